@@ -63,11 +63,12 @@ build/flags: FORCE
 	@$(MKDIR_P) $(@D)
 	@echo "$$BUILD_FLAGS" | cmp -s - $@ || echo "$$BUILD_FLAGS" >$@
 
-# PGXS's HEADERS would flatten the folders.
+# PGXS's HEADERS would flatten the folders.  An earlier release's files go first,
+# or a user's wildcard would find them.
 embeddable_dir = $(DESTDIR)$(includedir_server)/extension/$(MODULE_big)
 
 install: install-embeddable
-install-embeddable:
+install-embeddable: uninstall-embeddable
 	$(MKDIR_P) $(foreach d,$(sort $(dir $(EMBEDDABLE))),'$(embeddable_dir)/$(d)')
 	@for f in $(EMBEDDABLE); do $(INSTALL_DATA) $$f '$(embeddable_dir)'/$$f || exit; done
 

@@ -39,6 +39,12 @@ fails() {
 	like "$1" "status $status: $output" "^status $2: .*$3"
 }
 
+# skip_all REASON: ends a test that cannot run here.
+skip_all() {
+	echo "1..0 # SKIP $1"
+	exit 0
+}
+
 done_testing() {
 	echo "1..$tap_count"
 }

@@ -26,7 +26,7 @@ PG_FUNCTION_INFO_V1(bench_vacuum_shapes);
 PG_FUNCTION_INFO_V1(bench_info);
 
 /* The default_version of the control file. */
-#define EXTENSION_VERSION "1.0"
+#define EXTENSION_VERSION "1.1"
 
 #if defined(__clang__)
 #define COMPILER "clang " __clang_version__

@@ -19,6 +19,8 @@ jobs:
         shell: bash -el {0}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade suite builds release 1.0
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: server

@@ -28,8 +28,16 @@ pgxs_make() {
 build_in() {
 	mkdir -p "$1"
 	find "$1" -name build -prune -o -type f ! -name '*.[od]' -exec rm {} +
-	copy_source "$1"
+	copy_source "$1" "$2"
 	pgxs_make "$1" install DESTDIR="$WORK/root" >&2 || die "the build failed"
+}
+
+# install_cached SOURCE_DIR NAME: builds in a cache of that name's own.
+install_cached() {
+	local key
+	key=$(echo "$2 $PG_CONFIG ${CC:-} ${COPT:-}" | cksum | cut -d' ' -f1)
+
+	locked "$CACHE/build/$key" build_in "$CACHE/build/$key" "$1"
 }
 
 # link_missing FROM TO: fills TO with links to all that FROM has and it lacks,
@@ -83,12 +91,9 @@ overlay_server() {
 }
 
 install_extension() {
-	local key
-	key=$(echo "$ROOT $PG_CONFIG ${CC:-} ${COPT:-}" | cksum | cut -d' ' -f1)
-
 	find_roaring
 	say "Building for $("$PG_CONFIG" --version), $PG_CONFIG"
-	locked "$CACHE/build/$key" build_in "$CACHE/build/$key"
+	install_cached "$ROOT" "$ROOT"
 	overlay_server
 }
 

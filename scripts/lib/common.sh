@@ -53,10 +53,10 @@ locked() {
 	} 7>"$1.lock"
 }
 
-# copy_source DIR: the checkout, less what a build leaves, with its file times.
+# copy_source DIR [FROM]: the checkout, less what a build leaves, with its file times.
 copy_source() {
 	mkdir -p "$1"
-	tar -C "$ROOT" -c --format=posix --exclude=.git --exclude=build \
+	tar -C "${2:-$ROOT}" -c --format=posix --exclude=.git --exclude=build \
 		--exclude=results --exclude=output_iso --exclude='*.[od]' \
 		--exclude='*.so' . | tar -C "$1" -x --no-same-owner
 	chmod -R u+w,go+rX "$1"

@@ -17,6 +17,7 @@ list_tests() {
 	names test/server .sh | sed 's|^|server/|'
 	printf '%s\n' module/stress module/example
 	names test/scripts .sh | sed 's|^|scripts/|'
+	names test/upgrade .sh | sed 's|^|upgrade/|'
 	printf '%s\n' unit/check cross/qemu fuzz/brief coverage/lines
 	names test/package .sh | sed 's|^|package/|'
 }
@@ -84,6 +85,7 @@ prove_in_checkout() {
 }
 
 run_scripts() { prove_in_checkout "test/scripts/$1.sh"; }
+run_upgrade() { prove_in_checkout "test/upgrade/$1.sh"; }
 run_package() { prove_in_checkout "test/package/$1.sh"; }
 
 # The tests that need no server are the targets of test/unit/Makefile.

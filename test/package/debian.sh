@@ -4,10 +4,7 @@
 # shellcheck source=test/package/lib/install.sh
 . test/package/lib/install.sh
 
-if ! have apt-get; then
-	echo "1..0 # SKIP this is not Debian or Ubuntu"
-	exit
-fi
+have apt-get || skip_all "this is not Debian or Ubuntu"
 need_tools dpkg-buildpackage=build-essential dh=debhelper \
 	/usr/share/doc/postgresql-server-dev-all=postgresql-server-dev-all
 copy_source "$WORK/source"

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# What users of 1.0 have outside a database: an extension that embeds the tree
+# and the TidStore, results.csv, and command lines.
+
+# shellcheck source=test/upgrade/lib/release.sh
+. test/upgrade/lib/release.sh
+
+installed=$(pg_config --includedir-server)/extension/bench_radix_tree
+library=(compat.h radixtree.h radixtree tidstore.h tidstore.c tidstore)
+
+# It stands for any source that a later release drops or renames.
+echo '#error this is a source of an earlier release' >"$installed/tidstore/dropped.c"
+install_source "$ROOT" "$ROOT"
+is 'make install leaves no old source' \
+	"$(cd "$installed" && find . -type f | sort)" "$(find "${library[@]/#/./}" -name '*.[ch]' | sort)"
+
+# Their objects land beside the user's own, whose names may be any but these.
+is 'a new source file has a name that starts with art_' \
+	"$(comm -13 <(cd "$OLD" && ls tidstore/*.c) <(ls tidstore/*.c) | grep -v ^tidstore/art_)" ''
+
+# check_example NAME MAKE_ARGUMENT...: 1.0's example, which is in $WORK/NAME.
+check_example() {
+	ok "$1 sources: the example builds" pgxs_make "$WORK/$1" -f Makefile -f "$OLD/toolchain.mk" "${@:2}" install
+	ok "$1 sources: and passes" pgxs_make "$WORK/$1" "${@:2}" installcheck
+}
+
+start_cluster
+cp -R "$OLD/test/example" "$WORK/installed"
+check_example installed
+
+rm -r "$installed"
+cp -R "$OLD/test/example" "$WORK/copied"
+cp -R "${library[@]}" "$WORK/copied"
+find "$WORK/copied" -name '*.[od]' -delete
+check_example copied ART_DIR=.
+
+need_tools python3=python3
+csv=$OLD/test/scripts/format-1.csv
+like "1.0's results.csv opens" "$(scripts/bench --compare "$csv" "$csv")" '^0 of 21 figures changed'
+
+for script in bench test; do
+	is "scripts/$script keeps 1.0's options" \
+		"$(comm -23 <("$OLD/scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u) \
+			<("scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u))" ''
+done
+
+done_testing
