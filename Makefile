@@ -9,7 +9,7 @@ MODULE_big = bench_radix_tree
 EXTENSION = bench_radix_tree
 PGFILEDESC = "bench_radix_tree - measure dead-TID stores and radix trees"
 
-SOURCE_DIRS = btree measure relation stores tidstore treebench vacuum workload
+SOURCE_DIRS = advice bench/btree bench/tree bench/vacuum harness harness/workload relation rivals tidstore
 OBJS := $(patsubst %.c,%.o,$(sort $(wildcard *.c $(SOURCE_DIRS:%=%/*.c))))
 DATA = $(wildcard $(EXTENSION)--*.sql)
 EXTRA_CLEAN = build $(OBJS:.o=.d)

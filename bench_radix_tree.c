@@ -9,7 +9,7 @@
 
 #include "fmgr.h"
 
-#include "measure/settings.h"
+#include "harness/settings.h"
 
 PG_MODULE_MAGIC;
 

@@ -1,0 +1,453 @@
+/*-------------------------------------------------------------------------
+ *
+ * forecast.c
+ *	  What VACUUM would do with a surveyed relation, for a store and a setting.
+ *
+ * We replay the dead pages into the store, and empty it whenever VACUUM would.
+ * The array needs only a count.  The others are really built, and for
+ * PostgreSQL's a model picks the runs that matter.  It stands alone where the
+ * server lacks them, and where they would be large: advice on running out of
+ * memory must not be what runs out of it.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
+
+#include "advice/forecast.h"
+#include "advice/model.h"
+#include "compat.h"
+#include "harness/memory.h"
+
+/* Half of the /dev/shm that a container gets by default. */
+#define MAX_REAL_CORE_BYTES (32 * 1024 * 1024)
+
+/* See try_real_core_store(). */
+#define REAL_PASSES 8
+
+/* VACUUM may bypass the indexes below both of these. */
+#define BYPASS_SHARE_OF_PAGES 0.02
+#define BYPASS_BYTES (32 * 1024 * 1024)
+
+#define LOWEST_OCTAVE octave_of(0)
+#define HIGHEST_OCTAVE octave_of(PG_UINT64_MAX)
+
+#define ARRAY_HEADER_BYTES 8
+
+/* Yields the dead pages in the detail that a store's size depends on. */
+typedef struct Replay
+{
+	const uint8 *outline;
+	ArtTidStoreIter *iter; /* NULL where the outline will do */
+	OutlinePage page;
+	OffsetNumber offsets[MaxHeapTuplesPerPage];
+} Replay;
+
+/* What became of the dead pages at one setting. */
+typedef struct Trial
+{
+	int64 pages_left;  /* if it stopped early */
+	int64 times_full;  /* with pages still to scan */
+	bool items_left;   /* at the end of the scan */
+	bool small_at_end; /* enough so for a bypass */
+	size_t peak;
+	size_t peak_before_last_page;
+} Trial;
+
+const char *
+advice_store_name(AdviceStore store)
+{
+	static const char *const names[] = {
+		[ADVICE_ARRAY] = "array_minmax",
+		[ADVICE_CORE] = "core_tidstore",
+		[ADVICE_CORE_SHARED] = "core_tidstore_shared",
+		[ADVICE_TIDSTORE] = "tidstore",
+	};
+
+	return names[store];
+}
+
+/* The store that VACUUM uses on this server. */
+AdviceStore
+advice_server_store(bool parallel)
+{
+#ifdef HAVE_CORE_RADIX_TREE
+	return parallel ? ADVICE_CORE_SHARED : ADVICE_CORE;
+#else
+	return ADVICE_ARRAY;
+#endif
+}
+
+static int64
+pages_to_store(const Survey *survey)
+{
+	return survey->policy == INDEXES_NONE ? 0 : survey->heap.dead_pages;
+}
+
+static bool
+scans_indexes(const Survey *survey)
+{
+	return survey->policy == INDEXES_AUTO || survey->policy == INDEXES_ALWAYS;
+}
+
+static int
+octave_of(uint64 bytes)
+{
+	uint64 kb = Max(bytes / 1024, MIN_TIDSTORE_KB);
+
+	return pg_leftmost_one_pos64(Min(kb, (uint64) MAX_KILOBYTES));
+}
+
+static uint64
+octave_start(int octave)
+{
+	return UINT64CONST(1024) << octave;
+}
+
+/* VACUUM looks at its store before each page, and always scans the last. */
+static bool
+scan_goes_on(const Survey *survey, BlockNumber block)
+{
+	return block + 1 < survey->heap.rel_pages;
+}
+
+static Trial
+try_array(const Survey *survey, size_t limit)
+{
+	const uint8 *outline = survey->outline;
+	OutlinePage page = {0};
+	Trial trial = {0};
+	uint64 ntids = 0;
+
+	for (int64 left = pages_to_store(survey); left > 0; left--)
+	{
+		CHECK_FOR_INTERRUPTS();
+		outline_next(&outline, &page);
+		trial.peak_before_last_page = trial.peak;
+		ntids += page.noffsets;
+		trial.peak = Max(trial.peak, ntids * sizeof(ItemPointerData));
+		if (limit != 0 && array_store_is_full(ntids, limit) &&
+			scan_goes_on(survey, page.block))
+		{
+			trial.times_full++;
+			ntids = 0;
+		}
+	}
+	trial.items_left = ntids > 0;
+	trial.small_at_end =
+		ntids < (BYPASS_BYTES - ARRAY_HEADER_BYTES) / sizeof(ItemPointerData);
+	return trial;
+}
+
+static void
+replay_next_page(Replay *replay, Store *store)
+{
+	int noffsets;
+
+	outline_next(&replay->outline, &replay->page);
+	if (replay->iter != NULL)
+		noffsets =
+			ArtTidStoreGetBlockOffsets(ArtTidStoreIterateNext(replay->iter),
+									   replay->offsets, MaxHeapTuplesPerPage);
+	else
+	{
+		/* The fewest offsets that take as much room as the real ones. */
+		noffsets = Min(replay->page.noffsets, CORE_OFFSETS_IN_SLOT + 1);
+		for (int i = 0; i < noffsets; i++)
+			replay->offsets[i] = replay->page.last_offset - (noffsets - 1 - i);
+	}
+	store_add_block(store, replay->page.block, replay->offsets, noffsets);
+}
+
+/*
+ * Replay the dead pages into a store that is told of max_bytes.  It is emptied
+ * whenever it exceeds that, up to max_passes times, and then the trial stops.
+ * With a max_passes of 0 it is never emptied.
+ */
+static Trial
+try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
+{
+	const Survey *survey = forecaster->survey;
+	StoreParams params = {.work_mem = max_bytes};
+	Store *store = store_create(forecaster->type, &params);
+	size_t usage = store_usage(store);
+	Replay replay = {survey->outline};
+	Trial trial = {.pages_left = pages_to_store(survey), .peak = usage};
+
+	if (forecaster->store == ADVICE_TIDSTORE)
+		replay.iter = ArtTidStoreBeginIterate(survey->dead);
+
+	while (trial.pages_left > 0)
+	{
+		CHECK_FOR_INTERRUPTS();
+		replay_next_page(&replay, store);
+		usage = store_usage(store);
+		trial.pages_left--;
+		trial.peak_before_last_page = trial.peak;
+		trial.peak = Max(trial.peak, usage);
+		trial.items_left = max_passes == 0 || usage <= max_bytes ||
+						   !scan_goes_on(survey, replay.page.block);
+		if (trial.items_left)
+			continue;
+
+		if (++trial.times_full == max_passes)
+			break;
+		store_destroy(store);
+		store = store_create(forecaster->type, &params);
+	}
+	trial.small_at_end = usage < BYPASS_BYTES;
+
+	if (replay.iter != NULL)
+		ArtTidStoreEndIterate(replay.iter);
+	store_destroy(store);
+	return trial;
+}
+
+/* A setting that holds every dead TID: rounding up never adds a half. */
+static uint64
+surely_enough(const Forecaster *forecaster)
+{
+	return (uint64) forecaster->estimate * 3 / 2;
+}
+
+/*
+ * The least memory that makes one pass, among the settings of an octave.
+ * Overflowing on the last dead page only brings the one pass forward.
+ */
+static size_t
+octave_need(Forecaster *forecaster, int octave)
+{
+	if (forecaster->need[octave] == 0)
+		forecaster->need[octave] =
+			try_store(forecaster, octave_start(octave), 0).peak_before_last_page;
+	return forecaster->need[octave];
+}
+
+/*
+ * A store takes its memory in pieces whose size follows the octave of the
+ * setting.  So one setting can fail where a smaller one does not, and we look
+ * for the highest octave with any failure.  Returns that, or -1.
+ */
+static int
+highest_failing_octave(Forecaster *forecaster)
+{
+	uint64 enough = surely_enough(forecaster);
+	int octave = octave_of(enough);
+
+	if (enough <= octave_start(LOWEST_OCTAVE))
+		return -1;
+	while (octave < HIGHEST_OCTAVE &&
+		   octave_need(forecaster, octave) > octave_start(octave + 1))
+		octave++;
+	for (; octave >= LOWEST_OCTAVE; octave--)
+	{
+		if (octave_need(forecaster, octave) > octave_start(octave))
+			return octave;
+	}
+	return -1;
+}
+
+/* Does the real store need just what the model says, where one pass begins? */
+static bool
+model_is_confirmed(Forecaster *forecaster)
+{
+	int octave = highest_failing_octave(forecaster->model);
+
+	octave = Max(octave, LOWEST_OCTAVE);
+	return octave_need(forecaster, octave) ==
+		   octave_need(forecaster->model, octave);
+}
+
+/*
+ * Each run of a real store costs a tenth of the scan or more, and a small
+ * shared one maps new segments for every page.  So the model takes over where
+ * it has just proved exact: far above one pass, and after the first passes.
+ */
+static Trial
+try_real_core_store(Forecaster *forecaster, size_t bytes)
+{
+	Trial real;
+	Trial model;
+
+	if (bytes >= surely_enough(forecaster) && model_is_confirmed(forecaster))
+		return try_store(forecaster->model, bytes, 0);
+
+	real = try_store(forecaster, bytes, REAL_PASSES);
+	if (real.pages_left == 0)
+		return real;
+	model = try_store(forecaster->model, bytes, REAL_PASSES);
+	if (model.pages_left == real.pages_left && model.peak == real.peak)
+		forecaster = forecaster->model;
+	return try_store(forecaster, bytes, PG_INT64_MAX);
+}
+
+static Trial
+try_setting(Forecaster *forecaster, int64 setting_kb)
+{
+	const Survey *survey = forecaster->survey;
+	size_t bytes = (size_t) setting_kb * 1024;
+	Trial trial;
+
+	if (forecaster->store == ADVICE_ARRAY)
+		return try_array(survey, bytes);
+
+	/* The scan may have been this very trial. */
+	if (forecaster->store == ADVICE_TIDSTORE &&
+		bytes == survey->dead_max_bytes && bytes >= survey->dead_peak)
+		return (Trial){.items_left = true,
+					   .small_at_end = survey->dead_peak < BYPASS_BYTES,
+					   .peak = survey->dead_peak};
+
+	if (forecaster->model != NULL)
+		return try_real_core_store(forecaster, bytes);
+
+	trial = try_store(forecaster, bytes, PG_INT64_MAX);
+	if (trial.times_full == 0)
+		forecaster->need[octave_of(bytes)] = trial.peak_before_last_page;
+	return trial;
+}
+
+static int64
+store_one_pass_kb(Forecaster *forecaster)
+{
+	int octave;
+
+	if (forecaster->model != NULL && model_is_confirmed(forecaster))
+		forecaster = forecaster->model;
+	octave = highest_failing_octave(forecaster);
+	if (octave < 0)
+		return MIN_TIDSTORE_KB;
+	return (Min(octave_need(forecaster, octave), octave_start(octave + 1)) +
+			1023) /
+		   1024;
+}
+
+static int64
+array_one_pass_kb(const Survey *survey)
+{
+	uint64 ntids =
+		try_array(survey, 0).peak_before_last_page / sizeof(ItemPointerData);
+	uint64 bytes = ARRAY_HEADER_BYTES +
+				   (ntids + MaxHeapTuplesPerPage) * sizeof(ItemPointerData);
+
+	if (bytes > MaxAllocSize)
+		return NO_ONE_PASS_SETTING;
+	return Max((bytes + 1023) / 1024, MIN_ARRAY_KB);
+}
+
+/* The smallest setting at and above which there is at most one pass. */
+int64
+forecast_one_pass_kb(Forecaster *forecaster)
+{
+	const Survey *survey = forecaster->survey;
+	bool is_array = forecaster->store == ADVICE_ARRAY;
+
+	if (!scans_indexes(survey) || survey->heap.dead_pages <= 1)
+		return is_array ? MIN_ARRAY_KB : MIN_TIDSTORE_KB;
+	return is_array ? array_one_pass_kb(survey) : store_one_pass_kb(forecaster);
+}
+
+Forecast
+forecast_at(Forecaster *forecaster, int64 setting_kb)
+{
+	const Survey *survey = forecaster->survey;
+	BlockNumber few_pages = survey->heap.rel_pages * BYPASS_SHARE_OF_PAGES;
+	Forecast forecast = {.bypassed = survey->policy == INDEXES_OFF ||
+									 survey->policy == INDEXES_FAILSAFE};
+	Trial trial;
+
+	if (pages_to_store(survey) == 0)
+		return forecast;
+
+	trial = try_setting(forecaster, setting_kb);
+	forecast.peak_bytes = trial.peak;
+	if (survey->policy == INDEXES_AUTO && trial.times_full == 0 &&
+		trial.small_at_end && survey->heap.dead_pages < few_pages)
+		forecast.bypassed = true;
+	if (!forecast.bypassed)
+		forecast.index_passes = trial.times_full + trial.items_left;
+	return forecast;
+}
+
+/*
+ * The shared memory that a parallel VACUUM takes for its dead TIDs.  The array
+ * is reserved in full before the scan, however few of them there are.
+ */
+int64
+forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb)
+{
+	uint64 possible = (uint64) Max(forecaster->survey->heap.rel_pages, 1) *
+					  MaxHeapTuplesPerPage;
+	uint64 bytes = Min((uint64) setting_kb * 1024, MaxAllocSize);
+	uint64 allowed = (bytes - ARRAY_HEADER_BYTES) / sizeof(ItemPointerData);
+
+	if (forecaster->store != ADVICE_ARRAY)
+		return try_setting(forecaster, setting_kb).peak;
+	return ARRAY_HEADER_BYTES + Min(allowed, possible) * sizeof(ItemPointerData);
+}
+
+/* The model of a store of PostgreSQL's, or the real one if we can afford it. */
+static void
+choose_core_type(Forecaster *forecaster, bool use_model)
+{
+	const StoreType *real = NULL;
+	Forecaster *model;
+
+#ifdef HAVE_CORE_RADIX_TREE
+	if (!use_model)
+		real = store_type_by_name(advice_store_name(forecaster->store));
+#endif
+	forecaster->type = forecaster->store == ADVICE_CORE ?
+						   &core_tidstore_model :
+						   &core_tidstore_shared_model;
+	if (pages_to_store(forecaster->survey) > 0)
+		forecaster->estimate =
+			try_store(forecaster, (size_t) MAX_KILOBYTES * 1024, 0).peak;
+	forecaster->too_large =
+		real != NULL && forecaster->estimate >
+							Min(MAX_REAL_CORE_BYTES, memory_limit_remaining());
+	forecaster->modelled = real == NULL || forecaster->too_large;
+	if (forecaster->modelled)
+		return;
+
+	model = palloc(sizeof(Forecaster));
+	*model = *forecaster;
+	forecaster->model = model;
+	forecaster->type = real;
+}
+
+Forecaster *
+forecaster_create(const Survey *survey, AdviceStore store, bool use_model)
+{
+	Forecaster *forecaster = palloc0(sizeof(Forecaster));
+
+	forecaster->survey = survey;
+	forecaster->store = store;
+	if (store == ADVICE_TIDSTORE)
+	{
+		forecaster->type = store_type_by_name(advice_store_name(store));
+		forecaster->estimate = survey->dead_peak;
+		forecaster->too_large = forecaster->estimate > memory_limit_remaining();
+	}
+	else if (store != ADVICE_ARRAY)
+		choose_core_type(forecaster, use_model);
+	return forecaster;
+}
+
+List *
+forecaster_notes(const Forecaster *forecaster, int64 one_pass_kb)
+{
+	if (one_pass_kb == NO_ONE_PASS_SETTING)
+		return list_make1(
+			"the array cannot exceed 1GB, so no setting makes one pass");
+	if (forecaster->too_large && forecaster->modelled)
+		return list_make1("modelled, to spare the memory of the real store");
+	if (forecaster->too_large)
+		return list_make1("would exceed bench_radix_tree.memory_limit");
+	return NIL;
+}

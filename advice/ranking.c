@@ -1,0 +1,210 @@
+/*-------------------------------------------------------------------------
+ *
+ * ranking.c
+ *	  bench_vacuum_ranking: which relations lose most to extra index passes,
+ *	  and the settings that would prevent them.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "postmaster/autovacuum.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
+
+#include "advice/forecast.h"
+#include "harness/call.h"
+
+PG_FUNCTION_INFO_V1(bench_vacuum_ranking);
+
+/* Rows go on dying until VACUUM runs. */
+#define HEADROOM 1.25
+
+#define CONTAINER_SHM_BYTES (64 * 1024 * 1024)
+
+/* How one kind of VACUUM fares with a relation. */
+typedef struct Verdict
+{
+	int64 passes;
+	int64 extra_bytes; /* of indexes, scanned after the first pass */
+	int64 recommended_kb;
+} Verdict;
+
+typedef struct Entry
+{
+	Oid relid;
+	int64 dead_items;
+	int64 not_yet_removable;
+	int64 index_bytes;
+	Verdict manual;
+	Verdict automatic; /* zeros for a temporary table */
+	bool is_temp;
+	bool parallel;
+	int64 shared_bytes;
+	int64 recommended_shared_bytes;
+	char *note;
+} Entry;
+
+typedef struct Ranking
+{
+	MemoryContext context;
+	int64 autovacuum_kb;
+	List *entries;
+} Ranking;
+
+/* A SET in this session does not reach the autovacuum workers. */
+static int64
+autovacuum_setting_kb(void)
+{
+	if (autovacuum_work_mem != -1)
+		return autovacuum_work_mem;
+	return atol(GetConfigOptionResetString("maintenance_work_mem"));
+}
+
+/* Never less than the setting now: index builds use it too. */
+static int64
+recommend_kb(const Forecaster *forecaster, int64 one_pass_kb, int64 setting_kb)
+{
+	int64 most = forecaster->store == ADVICE_ARRAY ? (MaxAllocSize + 1) / 1024 :
+													 MAX_KILOBYTES;
+	int64 wanted =
+		one_pass_kb == NO_ONE_PASS_SETTING ?
+			most :
+			(int64) TYPEALIGN64(1024, (int64) (one_pass_kb * HEADROOM));
+
+	return Max(setting_kb, Min(wanted, most));
+}
+
+static Verdict
+judge_setting(Forecaster *forecaster, int64 setting_kb, List **notes)
+{
+	Verdict verdict = {forecast_at(forecaster, setting_kb).index_passes, 0,
+					   setting_kb};
+	int64 one_pass_kb = 0;
+
+	if (verdict.passes > 1)
+	{
+		one_pass_kb = forecast_one_pass_kb(forecaster);
+		verdict.extra_bytes =
+			(verdict.passes - 1) * forecaster->survey->index_bytes;
+		verdict.recommended_kb =
+			recommend_kb(forecaster, one_pass_kb, setting_kb);
+	}
+	if (*notes == NIL)
+		*notes = forecaster_notes(forecaster, one_pass_kb);
+	return verdict;
+}
+
+static void
+add_entry(const Survey *survey, void *arg)
+{
+	Ranking *ranking = arg;
+	Entry *entry = MemoryContextAllocZero(ranking->context, sizeof(Entry));
+	Forecaster *serial =
+		forecaster_create(survey, advice_server_store(false), false);
+	Forecaster *manual =
+		survey->parallel ?
+			forecaster_create(survey, advice_server_store(true), false) :
+			serial;
+	MemoryContext old_context;
+	List *notes = NIL;
+	const char *note;
+
+	entry->relid = survey->relid;
+	entry->dead_items = survey_dead_items(survey);
+	entry->not_yet_removable = survey->heap.not_yet_removable;
+	entry->index_bytes = survey->index_bytes;
+	entry->is_temp = survey->is_temp;
+	entry->parallel = survey->parallel;
+	entry->manual = judge_setting(manual, maintenance_work_mem, &notes);
+	if (!survey->is_temp)
+		entry->automatic = judge_setting(serial, ranking->autovacuum_kb, &notes);
+	if (survey->parallel)
+	{
+		entry->shared_bytes =
+			forecast_shared_bytes(manual, maintenance_work_mem);
+		entry->recommended_shared_bytes =
+			forecast_shared_bytes(manual, entry->manual.recommended_kb);
+	}
+
+	/* The rest of a parallel VACUUM's state needs some room too. */
+	if (Max(entry->shared_bytes, entry->recommended_shared_bytes) >
+		CONTAINER_SHM_BYTES - 1024 * 1024)
+		notes = lappend(
+			notes,
+			"too much for a 64MB /dev/shm: enlarge it, or use VACUUM (PARALLEL 0)");
+	note = survey_note(survey, notes);
+
+	old_context = MemoryContextSwitchTo(ranking->context);
+	entry->note = note != NULL ? pstrdup(note) : NULL;
+	ranking->entries = lappend(ranking->entries, entry);
+	MemoryContextSwitchTo(old_context);
+}
+
+static int
+compare_entries(const ListCell *cell_a, const ListCell *cell_b)
+{
+	const Entry *a = lfirst(cell_a);
+	const Entry *b = lfirst(cell_b);
+	int64 extra_a = a->manual.extra_bytes + a->automatic.extra_bytes;
+	int64 extra_b = b->manual.extra_bytes + b->automatic.extra_bytes;
+
+	if (extra_a != extra_b)
+		return extra_a > extra_b ? -1 : 1;
+	if (a->dead_items != b->dead_items)
+		return a->dead_items > b->dead_items ? -1 : 1;
+	return (a->relid > b->relid) - (a->relid < b->relid);
+}
+
+static void
+row_verdict(BenchCall *call, const Verdict *verdict)
+{
+	long long kb = verdict->recommended_kb;
+	char setting[32];
+
+	snprintf(setting, sizeof(setting), kb % 1024 == 0 ? "%lldMB" : "%lldkB",
+			 kb % 1024 == 0 ? kb / 1024 : kb);
+	row_int8(call, verdict->passes);
+	row_int8(call, verdict->extra_bytes);
+	row_text(call, setting);
+}
+
+static void
+add_ranking_row(BenchCall *call, const Entry *entry, int64 rank)
+{
+	row_int8(call, rank);
+	row_datum(call, REGCLASSOID, ObjectIdGetDatum(entry->relid));
+	row_int8(call, entry->dead_items);
+	row_int8(call, entry->not_yet_removable);
+	row_int8(call, entry->index_bytes);
+	row_verdict(call, &entry->manual);
+	if (entry->is_temp)
+		row_nulls(call, 3);
+	else
+		row_verdict(call, &entry->automatic);
+	row_bool(call, entry->parallel);
+	row_int8(call, entry->shared_bytes);
+	row_int8(call, entry->recommended_shared_bytes);
+	row_text(call, entry->note);
+	row_end(call);
+}
+
+Datum
+bench_vacuum_ranking(PG_FUNCTION_ARGS)
+{
+	BenchCall *call = bench_call_begin(fcinfo);
+	SurveyScope scope = arg_survey_scope(fcinfo, 0, 1);
+	Ranking ranking = {CurrentMemoryContext, autovacuum_setting_kb()};
+	ListCell *cell;
+
+	survey_each_heap(&scope, add_entry, &ranking);
+	list_sort(ranking.entries, compare_entries);
+	foreach(cell, ranking.entries)
+	{
+		CHECK_FOR_INTERRUPTS();
+		add_ranking_row(call, lfirst(cell), foreach_current_index(cell) + 1);
+	}
+	return bench_call_end(call);
+}

@@ -1,0 +1,302 @@
+/*-------------------------------------------------------------------------
+ *
+ * survey.c
+ *	  All that the advice needs to know of a relation, from one scan.
+ *
+ * We note how VACUUM would treat the indexes, collect the dead TIDs in our own
+ * TidStore, and release the lock.  Forecasts work from that alone.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/amapi.h"
+#include "access/xlog.h"
+#include "commands/vacuum.h"
+#include "miscadmin.h"
+#include "optimizer/paths.h"
+#include "storage/bufmgr.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "advice/survey.h"
+#include "harness/args.h"
+#include "harness/memory.h"
+#include "harness/settings.h"
+#include "relation/gate.h"
+
+/* Three numbers of up to five bytes. */
+#define MAX_OUTLINE_PAGE_BYTES 15
+
+/* Asking what is left of memory_limit is too slow to do for every page. */
+#define PAGES_PER_LIMIT_CHECK 256
+
+typedef struct Collector
+{
+	Survey *survey;
+	uint64 outline_capacity;
+	BlockNumber last_block;
+	uint32 npages;
+} Collector;
+
+static int
+compare_blocks(const void *a, const void *b)
+{
+	BlockNumber block_a =
+		ItemPointerGetBlockNumberNoCheck((const ItemPointerData *) a);
+	BlockNumber block_b =
+		ItemPointerGetBlockNumberNoCheck((const ItemPointerData *) b);
+
+	CHECK_FOR_INTERRUPTS();
+	return (block_a > block_b) - (block_a < block_b);
+}
+
+/* TIDs from a sequential scan are in order already, and need no copy. */
+static const ItemPointerData *
+in_block_order(const ItemPointerData *tids, int ntids)
+{
+	ItemPointerData *copy;
+	int ordered = 1;
+
+	while (ordered < ntids &&
+		   compare_blocks(&tids[ordered - 1], &tids[ordered]) <= 0)
+		ordered++;
+	if (ordered >= ntids)
+		return tids;
+
+	copy = memory_limit_alloc(ntids, sizeof(ItemPointerData), "extra_dead");
+	memcpy(copy, tids, ntids * sizeof(ItemPointerData));
+	qsort(copy, ntids, sizeof(ItemPointerData), compare_blocks);
+	return copy;
+}
+
+SurveyScope
+arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
+{
+	SurveyScope scope = {.setting_kb = maintenance_work_mem};
+
+	if (!PG_ARGISNULL(rel_argno))
+	{
+		scope.root = PG_GETARG_OID(rel_argno);
+		if (!OidIsValid(scope.root))
+			ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+					errmsg("relation with OID 0 does not exist"));
+	}
+	if (PG_ARGISNULL(extra_dead_argno))
+		return scope;
+
+	/* A TID means something in one heap only. */
+	if (PG_ARGISNULL(rel_argno))
+		ereport(
+			ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+			errmsg(
+				"argument \"rel\" must not be null when \"extra_dead\" is given"));
+	gate_close_heap(gate_open_heap(scope.root));
+
+	scope.extra_dead = arg_tid_array(fcinfo, extra_dead_argno, "extra_dead",
+									 &scope.nextra_dead);
+	scope.extra_dead = in_block_order(scope.extra_dead, scope.nextra_dead);
+	return scope;
+}
+
+static bool
+failsafe_would_trigger(Relation heap)
+{
+#if PG_VERSION_NUM >= 160000
+	struct VacuumCutoffs cutoffs = {.relfrozenxid = heap->rd_rel->relfrozenxid,
+									.relminmxid = heap->rd_rel->relminmxid};
+
+	return vacuum_xid_failsafe_check(&cutoffs);
+#else
+	return vacuum_xid_failsafe_check(heap->rd_rel->relfrozenxid,
+									 heap->rd_rel->relminmxid);
+#endif
+}
+
+static IndexPolicy
+choose_policy(Relation heap, List *indexes)
+{
+	const StdRdOptions *options = (const StdRdOptions *) heap->rd_options;
+
+	if (indexes == NIL)
+		return INDEXES_NONE;
+	if (failsafe_would_trigger(heap))
+		return INDEXES_FAILSAFE;
+	if (options == NULL ||
+		options->vacuum_index_cleanup == STDRD_OPTION_VACUUM_INDEX_CLEANUP_AUTO)
+		return INDEXES_AUTO;
+	return options->vacuum_index_cleanup == STDRD_OPTION_VACUUM_INDEX_CLEANUP_ON ?
+			   INDEXES_ALWAYS :
+			   INDEXES_OFF;
+}
+
+/* VACUUM goes parallel when one phase has two large indexes to share out. */
+static void
+survey_indexes(Survey *survey, Relation heap)
+{
+	List *indexes = gate_open_indexes(heap);
+	int for_bulk_delete = 0;
+	int for_cleanup = 0;
+	ListCell *cell;
+
+	foreach(cell, indexes)
+	{
+		Relation index = lfirst(cell);
+		BlockNumber nblocks = RelationGetNumberOfBlocks(index);
+		uint8 options = index->rd_indam->amparallelvacuumoptions;
+
+		survey->index_bytes += (int64) nblocks * BLCKSZ;
+		if (nblocks < (BlockNumber) min_parallel_index_scan_size)
+			continue;
+		if (options & VACUUM_OPTION_PARALLEL_BULKDEL)
+			for_bulk_delete++;
+		if (options & (VACUUM_OPTION_PARALLEL_CLEANUP |
+					   VACUUM_OPTION_PARALLEL_COND_CLEANUP))
+			for_cleanup++;
+	}
+
+	survey->policy = choose_policy(heap, indexes);
+	survey->parallel =
+		(survey->policy == INDEXES_AUTO || survey->policy == INDEXES_ALWAYS) &&
+		Max(for_bulk_delete, for_cleanup) > 1 && !survey->is_temp &&
+		max_parallel_maintenance_workers > 0 && IsUnderPostmaster;
+	gate_close_indexes(indexes);
+}
+
+static void
+append_number(Survey *survey, uint32 number)
+{
+	for (; number >= 0x80; number >>= 7)
+		survey->outline[survey->outline_length++] = (number & 0x7F) | 0x80;
+	survey->outline[survey->outline_length++] = number;
+}
+
+static void
+collect_block(void *arg, BlockNumber block, OffsetNumber *offsets, int noffsets)
+{
+	const char *what = "the dead TIDs";
+	Collector *collector = arg;
+	Survey *survey = collector->survey;
+	size_t usage;
+
+	/* With no index, VACUUM keeps no TID beyond its page. */
+	if (survey->policy == INDEXES_NONE)
+		return;
+
+	ArtTidStoreSetBlockOffsets(survey->dead, block, offsets, noffsets);
+	usage = ArtTidStoreMemoryUsage(survey->dead);
+	survey->dead_peak = Max(survey->dead_peak, usage);
+	if (++collector->npages % PAGES_PER_LIMIT_CHECK == 0 &&
+		memory_limit_remaining() == 0)
+		memory_limit_exceeded(what);
+
+	survey->outline = memory_limit_grow(
+		survey->outline, &collector->outline_capacity,
+		survey->outline_length + MAX_OUTLINE_PAGE_BYTES, sizeof(uint8), what);
+	append_number(survey, block - collector->last_block);
+	append_number(survey, noffsets);
+	append_number(survey, offsets[noffsets - 1] - noffsets);
+	collector->last_block = block;
+}
+
+static List *
+make_notes(const Survey *survey, const SurveyScope *scope)
+{
+	const HeapCensus *heap = &survey->heap;
+	List *notes = NIL;
+
+	if (RecoveryInProgress())
+		notes = lappend(
+			notes,
+			"a standby cannot see the primary's snapshots or settings, so VACUUM there may collect fewer items");
+
+	if (survey->policy == INDEXES_NONE && heap->dead_items > 0)
+		notes = lappend(
+			notes,
+			psprintf("no index: VACUUM frees its %lld dead items page by page",
+					 (long long) heap->dead_items));
+	else if (survey->policy == INDEXES_OFF)
+		notes = lappend(notes, "vacuum_index_cleanup is off");
+	else if (survey->policy == INDEXES_FAILSAFE)
+		notes = lappend(notes, "the wraparound failsafe skips the indexes");
+
+	if (heap->not_yet_removable > 0)
+		notes = lappend(
+			notes,
+			"an old transaction, snapshot or replication slot keeps some dead rows");
+
+	if (scope->nextra_dead > 0 && survey->relid != scope->root)
+		notes = lappend(notes, "the TOAST values of extra_dead are not counted");
+	else if (scope->nextra_dead > heap->assumed_dead &&
+			 survey->relid == scope->root)
+		notes = lappend(
+			notes,
+			psprintf("ignored %lld of extra_dead: repeated, or not a row",
+					 (long long) (scope->nextra_dead - heap->assumed_dead)));
+	return notes;
+}
+
+static Survey *
+survey_heap(Relation heap, const SurveyScope *scope)
+{
+	Survey *survey = palloc0(sizeof(Survey));
+	Collector collector = {survey};
+
+	report_progress("reading table \"%s\"", RelationGetRelationName(heap));
+	survey->relid = RelationGetRelid(heap);
+	survey->is_temp = RelationUsesLocalBuffers(heap);
+	survey_indexes(survey, heap);
+
+	survey->dead_max_bytes = (size_t) scope->setting_kb * 1024;
+	survey->dead = ArtTidStoreCreateLocal(survey->dead_max_bytes, true);
+	survey->heap = heap_read_dead_tids(
+		heap, scope->extra_dead,
+		survey->relid == scope->root ? scope->nextra_dead : 0, collect_block,
+		&collector);
+	survey->notes = make_notes(survey, scope);
+	return survey;
+}
+
+void
+survey_each_heap(const SurveyScope *scope, SurveyCallback callback, void *arg)
+{
+	List *relids = gate_list_heaps(scope->root);
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "vacuum survey", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old_context = MemoryContextSwitchTo(context);
+	ListCell *cell;
+
+	foreach(cell, relids)
+	{
+		Relation heap = gate_open_listed_heap(scope->root, lfirst_oid(cell));
+
+		CHECK_FOR_INTERRUPTS();
+		if (heap != NULL)
+		{
+			Survey *survey = survey_heap(heap, scope);
+
+			gate_close_heap(heap);
+			callback(survey, arg);
+		}
+		MemoryContextReset(context);
+	}
+	MemoryContextSwitchTo(old_context);
+	MemoryContextDelete(context);
+}
+
+/* The survey's notes and some more as one text, or NULL if there are none. */
+char *
+survey_note(const Survey *survey, List *more)
+{
+	List *notes = list_concat_copy(survey->notes, more);
+	StringInfoData text;
+	ListCell *cell;
+
+	if (notes == NIL)
+		return NULL;
+	initStringInfo(&text);
+	foreach(cell, notes)
+		appendStringInfo(&text, "%s%s", text.len > 0 ? "; " : "",
+						 (char *) lfirst(cell));
+	return text.data;
+}

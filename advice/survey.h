@@ -1,0 +1,107 @@
+/*-------------------------------------------------------------------------
+ *
+ * survey.h
+ *	  All that the advice needs to know of a relation, from one scan.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BENCH_ADVICE_SURVEY_H
+#define BENCH_ADVICE_SURVEY_H
+
+#include "fmgr.h"
+
+#include "relation/heap_reader.h"
+#include "tidstore.h"
+
+/* Whether VACUUM scans the indexes, once it has dead items. */
+typedef enum IndexPolicy
+{
+	INDEXES_NONE,	  /* there are none */
+	INDEXES_AUTO,	  /* unless few pages have dead items */
+	INDEXES_ALWAYS,	  /* vacuum_index_cleanup = on */
+	INDEXES_OFF,	  /* vacuum_index_cleanup = off */
+	INDEXES_FAILSAFE, /* wraparound is near */
+} IndexPolicy;
+
+typedef struct Survey
+{
+	Oid relid;
+	bool is_temp;
+	IndexPolicy policy;
+	bool parallel; /* a plain VACUUM would be */
+	int64 index_bytes;
+	HeapCensus heap;
+	List *notes; /* C strings that hold for every store */
+
+	/* The dead TIDs, and their outline: see outline_next(). */
+	ArtTidStore *dead;
+	size_t dead_max_bytes; /* the hint that it was created with */
+	size_t dead_peak;
+	uint8 *outline;
+	uint64 outline_length;
+} Survey;
+
+/* The arguments that say what to survey. */
+typedef struct SurveyScope
+{
+	Oid root; /* InvalidOid for the database */
+	const ItemPointerData *extra_dead;
+	int nextra_dead;
+	int64 setting_kb; /* the one most likely to be asked about */
+} SurveyScope;
+
+/* Called with no lock held, in a context that is reset afterwards. */
+typedef void (*SurveyCallback)(const Survey *survey, void *arg);
+
+extern SurveyScope arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno,
+									int extra_dead_argno);
+extern void survey_each_heap(const SurveyScope *scope, SurveyCallback callback,
+							 void *arg);
+extern char *survey_note(const Survey *survey, List *more);
+
+/* The dead items that VACUUM (VERBOSE) would report on this server. */
+static inline int64
+survey_dead_items(const Survey *survey)
+{
+	if (PG_VERSION_NUM >= 170000 && survey->policy == INDEXES_NONE)
+		return 0;
+	return survey->heap.dead_items;
+}
+
+/*
+ * The outline of a page is all that the size of PostgreSQL's stores depends
+ * on.  It spares us decoding every TID for every setting that we try.
+ */
+typedef struct OutlinePage
+{
+	BlockNumber block;
+	uint32 noffsets;
+	uint32 last_offset;
+} OutlinePage;
+
+/* Numbers are stored seven bits a byte, so a page takes about four bytes. */
+static inline uint32
+outline_number(const uint8 **cursor)
+{
+	uint32 number = 0;
+
+	for (int shift = 0;; shift += 7)
+	{
+		uint8 byte = *(*cursor)++;
+
+		number |= (uint32) (byte & 0x7F) << shift;
+		if (byte < 0x80)
+			return number;
+	}
+}
+
+/* Step to the next page.  Start from survey->outline and a zeroed page. */
+static inline void
+outline_next(const uint8 **cursor, OutlinePage *page)
+{
+	page->block += outline_number(cursor);
+	page->noffsets = outline_number(cursor);
+	page->last_offset = page->noffsets + outline_number(cursor);
+}
+
+#endif /* BENCH_ADVICE_SURVEY_H */

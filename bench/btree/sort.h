@@ -1,0 +1,26 @@
+/*-------------------------------------------------------------------------
+ *
+ * sort.h
+ *	  Checked sorts of an index's tuples, for any key shape.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BTREE_SORT_H
+#define BTREE_SORT_H
+
+#include "bench/btree/sample.h"
+
+typedef struct TupleSorter TupleSorter;
+
+/* The sample must not be empty. */
+extern TupleSorter *sorter_create(const IndexCopy *copy,
+								  const EntrySample *sample);
+
+/*
+ * Sort the sample, and raise an error unless the result is in the index's
+ * order.  The results are per tuple.
+ */
+extern double sort_time_ns(TupleSorter *sorter, KeyShape shape);
+extern double sort_column_compares(TupleSorter *sorter, KeyShape shape);
+
+#endif /* BTREE_SORT_H */

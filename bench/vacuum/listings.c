@@ -1,0 +1,157 @@
+/*-------------------------------------------------------------------------
+ *
+ * listings.c
+ *	  SQL functions that list the stores, the workloads and this machine's facts.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include <unistd.h>
+
+#include "storage/fd.h"
+#include "utils/guc.h"
+
+#ifdef HAVE_ROARING
+#include <roaring/roaring_version.h>
+#endif
+
+#include "harness/call.h"
+#include "harness/workload/workload.h"
+#include "rivals/tree.h"
+
+PG_FUNCTION_INFO_V1(bench_stores);
+PG_FUNCTION_INFO_V1(bench_workloads);
+PG_FUNCTION_INFO_V1(bench_vacuum_shapes);
+PG_FUNCTION_INFO_V1(bench_info);
+
+/* The default_version of the control file. */
+#define EXTENSION_VERSION "1.1"
+
+#if defined(__clang__)
+#define COMPILER "clang " __clang_version__
+#elif defined(__GNUC__)
+#define COMPILER "gcc " __VERSION__
+#else
+#define COMPILER "unknown"
+#endif
+
+#ifdef __OPTIMIZE__
+#define OPTIMIZED "on"
+#else
+#define OPTIMIZED "off"
+#endif
+
+#ifdef HAVE_ROARING
+#define CROARING_VERSION ROARING_VERSION
+#else
+#define CROARING_VERSION "none"
+#endif
+
+Datum
+bench_stores(PG_FUNCTION_ARGS)
+{
+	BenchCall *call = bench_call_begin(fcinfo);
+	List *types = store_types();
+	ListCell *cell;
+
+	foreach(cell, types)
+	{
+		const StoreType *type = lfirst(cell);
+
+		row_text(call, type->name);
+		row_bool(call, type->needs == NULL);
+		row_text(call,
+				 type->needs == NULL ?
+					 type->description :
+					 psprintf("%s; needs %s", type->description, type->needs));
+		row_end(call);
+	}
+	return bench_call_end(call);
+}
+
+static Datum
+list_catalog(FunctionCallInfo fcinfo, const WorkloadCatalog *catalog)
+{
+	BenchCall *call = bench_call_begin(fcinfo);
+
+	for (int i = 0; i < catalog->count; i++)
+	{
+		const Workload *workload = &catalog->workloads[i];
+
+		row_text(call, workload->name);
+		row_int8(call, workload->blocks);
+		row_int4(call, workload->rows_per_block);
+		row_text(call, probe_order_names[workload->index_order]);
+		row_text(call, workload->description);
+		row_end(call);
+	}
+	return bench_call_end(call);
+}
+
+Datum
+bench_workloads(PG_FUNCTION_ARGS)
+{
+	return list_catalog(fcinfo, &standard_workloads);
+}
+
+Datum
+bench_vacuum_shapes(PG_FUNCTION_ARGS)
+{
+	return list_catalog(fcinfo, &other_shapes);
+}
+
+static const char *
+cpu_model(void)
+{
+	FILE *file = AllocateFile("/proc/cpuinfo", "r");
+	char line[256];
+	char model[sizeof(line)] = "unknown";
+
+	if (file == NULL)
+		return "unknown";
+	while (fgets(line, sizeof(line), file) != NULL)
+	{
+		if (sscanf(line, "model name : %255[ -~]", model) == 1)
+			break;
+	}
+	FreeFile(file);
+	return pstrdup(model);
+}
+
+static void
+put_fact(BenchCall *call, const char *name, const char *value)
+{
+	row_text(call, name);
+	row_text(call, value);
+	row_end(call);
+}
+
+static void
+put_setting(BenchCall *call, const char *name, const char *setting)
+{
+	put_fact(call, name, GetConfigOptionByName(setting, NULL, false));
+}
+
+Datum
+bench_info(PG_FUNCTION_ARGS)
+{
+	BenchCall *call = bench_call_begin(fcinfo);
+
+	put_fact(call, "extension_version", EXTENSION_VERSION);
+	put_setting(call, "server_version", "server_version");
+	put_fact(call, "server_build", PG_VERSION_STR);
+	put_fact(call, "croaring_version", CROARING_VERSION);
+	put_fact(call, "cpu", cpu_model());
+	put_fact(call, "cpu_count", psprintf("%ld", sysconf(_SC_NPROCESSORS_ONLN)));
+	put_fact(call, "compiler", COMPILER);
+	put_fact(call, "optimization", OPTIMIZED);
+	put_fact(call, "vector_instructions", radix_tree_vector_instructions());
+	put_setting(call, "assertions", "debug_assertions");
+	put_setting(call, "block_size", "block_size");
+	put_setting(call, "repeats", "bench_radix_tree.repeats");
+	put_setting(call, "max_lookups", "bench_radix_tree.max_lookups");
+	put_setting(call, "seed", "bench_radix_tree.seed");
+	put_setting(call, "memory_limit", "bench_radix_tree.memory_limit");
+	return bench_call_end(call);
+}

@@ -1,0 +1,114 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore_impl.h
+ *	  The callbacks of a store that has the interface of the server's TidStore.
+ *
+ * Ours and the server's are driven by this same code.  Define TS(name) to give
+ * the full name of a type or function, and visit_block() to decode one result
+ * of an iteration, then include this.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BENCH_RIVALS_TIDSTORE_IMPL_H
+#define BENCH_RIVALS_TIDSTORE_IMPL_H
+
+/* As serial VACUUM creates it. */
+static void *
+ts_create_local(Store *store)
+{
+	return TS(CreateLocal)(store_max_bytes(store), true);
+}
+
+static void *
+ts_create_shared(Store *store)
+{
+	return TS(CreateShared)(store_max_bytes(store), store_tranche_id());
+}
+
+static void
+ts_destroy(Store *store)
+{
+	TS(Destroy)(store->state);
+}
+
+static void
+ts_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
+			 int noffsets)
+{
+	TS(SetBlockOffsets)(store->state, block, offsets, noffsets);
+}
+
+static void
+ts_iterate(Store *store, BlockVisitor visit, void *arg)
+{
+	TS(Iter) *iter = TS(BeginIterate)(store->state);
+	TS(IterResult) * result;
+
+	while ((result = TS(IterateNext)(iter)) != NULL)
+		visit_block(result, visit, arg);
+	TS(EndIterate)(iter);
+}
+
+static size_t
+ts_usage(const Store *store)
+{
+	return TS(MemoryUsage)(store->state);
+}
+
+static dsa_area *
+ts_get_area(const Store *store)
+{
+	return TS(GetDSA)(store->state);
+}
+
+static dsa_pointer
+ts_get_pointer(const Store *store)
+{
+	return TS(GetHandle)(store->state);
+}
+
+static void *
+ts_attach(StoreHandle handle)
+{
+	/* Give the tranche its name in this process too. */
+	store_tranche_id();
+	return TS(Attach)(handle.area, handle.pointer);
+}
+
+static void
+ts_detach(Store *store)
+{
+	TS(Detach)(store->state);
+}
+
+static void
+ts_lock(Store *store, bool exclusive)
+{
+	if (exclusive)
+		TS(LockExclusive)(store->state);
+	else
+		TS(LockShare)(store->state);
+}
+
+static void
+ts_unlock(Store *store)
+{
+	TS(Unlock)(store->state);
+}
+
+static const SharedStoreOps ts_shared_ops = {
+	.get_area = ts_get_area,
+	.get_pointer = ts_get_pointer,
+	.attach = ts_attach,
+	.detach = ts_detach,
+	.lock = ts_lock,
+	.unlock = ts_unlock,
+};
+
+/* For a StoreType's initializer; add .create. */
+#define TS_CALLBACKS \
+	.any_order = true, .add_block = ts_add_block, \
+	.contains = (StoreContains) TS(IsMember), .iterate = ts_iterate, \
+	.usage = ts_usage, .destroy = ts_destroy
+
+#endif /* BENCH_RIVALS_TIDSTORE_IMPL_H */
