@@ -23,6 +23,7 @@
 #include "advice/model.h"
 #include "compat.h"
 #include "harness/memory.h"
+#include "harness/store_args.h"
 
 /* Half of the /dev/shm that a container gets by default. */
 #define MAX_REAL_CORE_BYTES (32 * 1024 * 1024)

@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
@@ -104,19 +103,4 @@ memory_limit_grow(void *array, uint64 *capacity, uint64 needed, size_t size,
 	if (array == NULL)
 		return MemoryContextAllocHuge(CurrentMemoryContext, *capacity * size);
 	return repalloc_huge(array, *capacity * size);
-}
-
-/* Allocate zeroed memory.  Faulting in gigabytes takes seconds. */
-void *
-palloc0_interruptible(MemoryContext context, size_t bytes)
-{
-	const size_t step = 16 * 1024 * 1024;
-	char *memory = MemoryContextAllocHuge(context, bytes);
-
-	for (size_t done = 0; done < bytes; done += step)
-	{
-		CHECK_FOR_INTERRUPTS();
-		memset(memory + done, 0, Min(step, bytes - done));
-	}
-	return memory;
 }

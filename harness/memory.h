@@ -25,6 +25,4 @@ extern void *memory_limit_alloc(uint64 count, size_t size, const char *what);
 extern void *memory_limit_grow(void *array, uint64 *capacity, uint64 needed,
 							   size_t size, const char *what);
 
-extern void *palloc0_interruptible(MemoryContext context, size_t bytes);
-
 #endif /* BENCH_HARNESS_MEMORY_H */

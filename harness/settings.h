@@ -10,13 +10,12 @@
 
 #define BENCH_MAX_REPEATS 100
 
+/* bench_radix_tree.c defines these. */
 extern int bench_repeats;
 extern int bench_max_lookups; /* 0 means all */
 extern int bench_seed;
 extern int bench_memory_limit_kb;
 extern bool bench_progress;
-
-extern void bench_define_settings(void);
 
 /* How many of "wanted" lookups one timed run makes. */
 static inline uint64

@@ -13,7 +13,6 @@
 
 #include "miscadmin.h"
 
-#include "harness/memory.h"
 #include "rivals/types.h"
 
 /* Left for the allocator's headers when the bitmap is sized to work_mem. */

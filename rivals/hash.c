@@ -11,7 +11,7 @@
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
 
-#include "harness/workload/random.h"
+#include "rivals/mix.h"
 #include "rivals/types.h"
 
 /* Creating a bigger table would take too long to go without a cancel. */

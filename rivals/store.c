@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "storage/lwlock.h"
 #include "storage/shmem.h"
 #include "utils/memutils.h"
@@ -172,6 +173,21 @@ store_grow_array(Store *store, MemoryContext context, void *array,
 	if (array == NULL)
 		return MemoryContextAllocHuge(context, *capacity * size);
 	return repalloc_huge(array, *capacity * size);
+}
+
+/* Allocate zeroed memory.  Faulting in gigabytes takes seconds. */
+void *
+palloc0_interruptible(MemoryContext context, size_t bytes)
+{
+	const size_t step = 16 * 1024 * 1024;
+	char *memory = MemoryContextAllocHuge(context, bytes);
+
+	for (size_t done = 0; done < bytes; done += step)
+	{
+		CHECK_FOR_INTERRUPTS();
+		memset(memory + done, 0, Min(step, bytes - done));
+	}
+	return memory;
 }
 
 /*

@@ -12,7 +12,6 @@
 #ifndef BENCH_RIVALS_STORE_H
 #define BENCH_RIVALS_STORE_H
 
-#include "fmgr.h"
 #include "nodes/pg_list.h"
 #include "storage/itemptr.h"
 #include "utils/dsa.h"
@@ -100,9 +99,7 @@ struct Store
 
 /* registry.c */
 extern List *store_types(void);
-extern const StoreType *store_type_by_name(const char *typed);
-extern List *arg_store_types(FunctionCallInfo fcinfo, int argno);
-extern List *arg_shared_store_types(FunctionCallInfo fcinfo, int argno);
+extern List *default_store_types(void);
 
 /* store.c */
 extern Store *store_create(const StoreType *type, const StoreParams *params);
@@ -119,6 +116,7 @@ extern MemoryContext store_data_context(Store *store);
 extern bool store_may_allocate(Store *store, double bytes);
 extern void *store_grow_array(Store *store, MemoryContext context, void *array,
 							  uint64 *capacity, uint64 needed, size_t size);
+extern void *palloc0_interruptible(MemoryContext context, size_t bytes);
 extern int store_tranche_id(void);
 
 /* The offsets must ascend, and there must be at least one. */

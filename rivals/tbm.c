@@ -15,7 +15,6 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 
-#include "harness/memory.h"
 #include "rivals/types.h"
 
 #define WORDS_PER_PART ((MaxHeapTuplesPerPage + 63) / 64)

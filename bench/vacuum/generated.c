@@ -9,6 +9,7 @@
 
 #include "harness/args.h"
 #include "harness/pass.h"
+#include "harness/store_args.h"
 #include "harness/workload/workload.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum);

@@ -21,6 +21,7 @@
 #include "harness/memory.h"
 #include "harness/pass.h"
 #include "harness/phases.h"
+#include "harness/store_args.h"
 #include "harness/workload/workload.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_parallel);

@@ -14,6 +14,7 @@
 
 #include "bench/vacuum/parallel.h"
 #include "harness/phases.h"
+#include "harness/store_args.h"
 
 /* Blocks claimed at a time, and so set under one hold of the lock. */
 #define RANGE_BLOCKS 1024

@@ -15,6 +15,7 @@
 #include "harness/args.h"
 #include "harness/pass.h"
 #include "harness/settings.h"
+#include "harness/store_args.h"
 #include "relation/btree_page.h"
 #include "relation/gate.h"
 #include "relation/heap_reader.h"

@@ -12,6 +12,7 @@
 #define BENCH_WORKLOAD_RANDOM_H
 
 #include "harness/settings.h"
+#include "rivals/mix.h"
 
 typedef struct Rng
 {
@@ -27,15 +28,6 @@ enum
 	STREAM_LOAD_ORDER,
 	STREAM_KEYS,
 };
-
-/* SplitMix64's finalizer: a permutation of the 64-bit numbers. */
-static inline uint64
-rng_mix(uint64 x)
-{
-	x = (x ^ (x >> 30)) * UINT64CONST(0xbf58476d1ce4e5b9);
-	x = (x ^ (x >> 27)) * UINT64CONST(0x94d049bb133111eb);
-	return x ^ (x >> 31);
-}
 
 /* Seed from bench_radix_tree.seed.  Different streams are independent. */
 static inline Rng
