@@ -9,29 +9,38 @@ MODULE_big = bench_radix_tree
 EXTENSION = bench_radix_tree
 PGFILEDESC = "bench_radix_tree - measure dead-TID stores and radix trees"
 
-SOURCE_DIRS = advice bench/btree bench/tree bench/vacuum harness harness/workload relation rivals tidstore
-OBJS := $(patsubst %.c,%.o,$(sort $(wildcard *.c $(SOURCE_DIRS:%=%/*.c))))
-DATA = $(wildcard $(EXTENSION)--*.sql)
+# The build may be in another folder.  PGXS sets srcdir too late for these lists.
+SOURCE := $(or $(VPATH),$(dir $(firstword $(MAKEFILE_LIST))))
+SOURCE := $(SOURCE:%/=%)
+# conda-forge's PGXS has lost the line that sets this.
+VPATH := $(filter-out .,$(SOURCE))
+sources = $(sort $(patsubst $(SOURCE)/%,%,$(wildcard $(addprefix $(SOURCE)/,$(1)))))
+
+OBJS := $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c tidstore.c \
+	$(addsuffix /*.c,advice bench/* harness harness/workload relation rivals tidstore)))
+DATA := $(call sources,$(EXTENSION)--*.sql)
 EXTRA_CLEAN = build $(OBJS:.o=.d)
 
 # All that another extension needs to use the tree and the TidStore.
-EMBEDDABLE := $(wildcard compat.h radixtree.h radixtree/*.h tidstore.[ch] tidstore/*.[ch])
+EMBEDDABLE := $(call sources,compat.h radixtree.h radixtree/*.h tidstore.[ch] tidstore/*.[ch])
 
-REGRESS := $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS := $(basename $(notdir $(call sources,sql/*.sql)))
 REGRESS_OPTS = --load-extension=$(EXTENSION)
-ISOLATION := $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec))))
-ISOLATION_OPTS = --load-extension=$(EXTENSION) --inputdir=test/isolation
+ISOLATION := $(basename $(notdir $(call sources,test/isolation/specs/*.spec)))
+ISOLATION_OPTS = --load-extension=$(EXTENSION) --inputdir=$(SOURCE)/test/isolation
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
-ifeq ($(wildcard $(PGXS)),)
-$(error $(PG_CONFIG) has no PGXS: install the server's development files, or set PG_CONFIG)
+# Debian's client package has PGXS, and not the headers.
+ifneq ($(words $(wildcard $(PGXS) $(shell $(PG_CONFIG) --includedir-server)/postgres.h)),2)
+$(error $(PG_CONFIG) has no PGXS or no server headers: install the server's development files \
+	(on Debian or Ubuntu: postgresql-server-dev-NN), or set PG_CONFIG)
 endif
 
-# CRoaring has 64-bit bitmaps from version 4.  Look beside the server too.
+# CRoaring can shrink a 64-bit bitmap from 4.3 on.  Look beside the server too.
 PKG_CONFIG ?= pkg-config
 roaring_config = $(shell PKG_CONFIG_PATH="$(PKG_CONFIG_PATH):`$(PG_CONFIG) --libdir`/pkgconfig" \
-	$(PKG_CONFIG) $(1) 'roaring >= 4' 2>/dev/null)
+	$(PKG_CONFIG) $(1) 'roaring >= 4.3' 2>/dev/null)
 ROARING_LIBS := $(if $(filter no,$(WITH_ROARING)),,$(call roaring_config,--libs))
 ifneq ($(ROARING_LIBS),)
 PG_CPPFLAGS += -DHAVE_ROARING $(patsubst -I%,-isystem %,$(call roaring_config,--cflags))
@@ -47,7 +56,7 @@ ENV_CC := $(if $(filter environment%,$(origin CC)),$(CC))
 override with_llvm = no
 
 include $(PGXS)
-include toolchain.mk
+include $(SOURCE)/toolchain.mk
 
 # Before 16 every symbol is exported, and the server's wins a clash of names.
 ifeq ($(PORTNAME),linux)
@@ -60,7 +69,7 @@ override CPPFLAGS += -MMD -MP
 $(OBJS): build/flags
 build/flags: export BUILD_FLAGS := $(VERSION) $(CC) $(CFLAGS) $(CPPFLAGS) $(SHLIB_LINK)
 build/flags: FORCE
-	@$(MKDIR_P) $(@D)
+	@$(MKDIR_P) $(@D) $(sort $(dir $(OBJS)))
 	@echo "$$BUILD_FLAGS" | cmp -s - $@ || echo "$$BUILD_FLAGS" >$@
 
 # PGXS's HEADERS would flatten the folders.  An earlier release's files go first,
@@ -70,15 +79,15 @@ embeddable_dir = $(DESTDIR)$(includedir_server)/extension/$(MODULE_big)
 install: install-embeddable
 install-embeddable: uninstall-embeddable
 	$(MKDIR_P) $(foreach d,$(sort $(dir $(EMBEDDABLE))),'$(embeddable_dir)/$(d)')
-	@for f in $(EMBEDDABLE); do $(INSTALL_DATA) $$f '$(embeddable_dir)'/$$f || exit; done
+	@for f in $(EMBEDDABLE); do $(INSTALL_DATA) $(SOURCE)/$$f '$(embeddable_dir)'/$$f || exit; done
 
 uninstall: uninstall-embeddable
 uninstall-embeddable:
 	rm -rf '$(embeddable_dir)'
 
 # An archive of the last commit, as PGXN takes it.
-DIST = $(EXTENSION)-$(shell sed -n 's/^  "version": "\(.*\)",/\1/p' META.json)
+DIST = $(EXTENSION)-$(shell sed -n 's/^  "version": "\(.*\)",/\1/p' $(SOURCE)/META.json)
 dist:
-	git archive --format=zip --prefix=$(DIST)/ --output=$(DIST).zip HEAD
+	git -C $(SOURCE) archive --format=zip --prefix=$(DIST)/ --output='$(CURDIR)/$(DIST).zip' HEAD
 
 .PHONY: FORCE dist install-embeddable uninstall-embeddable

@@ -21,6 +21,8 @@ endif
 
 # c.h may include xlocale.h, which glibc has dropped.  A real one comes first.
 override CPPFLAGS += -idirafter build/include
-$(OBJS) $(MODULES:%=%.o): | build/include/xlocale.h
-build/include/xlocale.h:
-	$(MKDIR_P) $(@D) && touch $@
+$(OBJS) $(MODULES:%=%.o): | xlocale-stub
+# Phony, or a VPATH build would make do with the file of a build in the source.
+.PHONY: xlocale-stub
+xlocale-stub:
+	@$(MKDIR_P) build/include && : >>build/include/xlocale.h

@@ -195,6 +195,6 @@ const StoreType roaring_store = {
 	.iterate = tid_roaring_iterate,
 	.is_full = tid_roaring_is_full,
 #else
-	.needs = "a build with CRoaring 4 or later",
+	.needs = "a build with CRoaring 4.3 or later",
 #endif
 };

@@ -4,6 +4,11 @@
 set -euo pipefail
 umask 022
 
+# These would change what cd, tar, make, PGXS or git do, and nobody sets them for us.
+unset CDPATH POSIXLY_CORRECT TAR_OPTIONS MAKEFLAGS GNUMAKEFLAGS MAKEFILES MAKELEVEL \
+	DESTDIR VPATH PROFILE GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
+set +o noclobber +o noglob
+
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # Root's home is closed to the user that the server runs as.
@@ -13,7 +18,9 @@ if [[ -n ${BENCH_RADIX_TREE_CACHE:-} ]]; then
 elif ((EUID == 0)); then
 	CACHE=/var/cache/bench_radix_tree
 else
-	CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/bench_radix_tree
+	# With no HOME, a tilde is the folder that the password file names.
+	[[ -n ${HOME:-} ]] || unset HOME
+	CACHE=${XDG_CACHE_HOME:-~/.cache}/bench_radix_tree
 fi
 
 say() { printf '%s\n' "$*" >&2; }

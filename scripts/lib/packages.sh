@@ -82,7 +82,7 @@ use_libraries() {
 	export LD_LIBRARY_PATH=$1/usr/lib/$arch:$1/lib/$arch${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
 
-# Lets the build find CRoaring 4, if it can be had.  It is optional.
+# Lets the build find CRoaring 4.3 or later, if it can be had.  It is optional.
 find_roaring() {
 	local path
 	path=${PKG_CONFIG_PATH:-}:$("$PG_CONFIG" --libdir)/pkgconfig
@@ -90,12 +90,12 @@ find_roaring() {
 	[[ ${WITH_ROARING:-} != no ]] || return 0
 	if ! (need_tools pkg-config=pkg-config); then
 		say "Without pkg-config, the roaring store is left out."
-	elif PKG_CONFIG_PATH=$path pkg-config --exists 'roaring >= 4'; then
+	elif PKG_CONFIG_PATH=$path pkg-config --exists 'roaring >= 4.3'; then
 		return
-	elif conda_prefix "$CACHE/croaring" 'croaring>=4'; then
+	elif conda_prefix "$CACHE/croaring" 'croaring>=4.3'; then
 		export PKG_CONFIG_PATH=$CACHE/croaring/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 	else
-		say "CRoaring 4 was not found, so the roaring store is left out."
+		say "CRoaring 4.3 or later was not found, so the roaring store is left out."
 	fi
 }
 

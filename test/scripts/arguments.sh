@@ -11,6 +11,17 @@ for script in bench test lint; do
 done
 like "from another folder" "$(cd test && ../scripts/bench --help)" Usage:
 
+like "with CDPATH" "$(CDPATH=. scripts/bench --help)" Usage:
+link=$(mktemp -d)/bench
+trap 'rm -r "${link%/*}"' EXIT
+ln -s "$PWD/scripts/bench" "$link"
+like "through a link" "$("$link" --help)" Usage:
+
+# Root's cache does not depend on HOME, so pose as somebody else.
+# shellcheck disable=SC2016 # for the inner shell
+like "with no HOME" "$(env -i PATH="$PATH" EUID=1000 bash -c '. scripts/lib/common.sh && echo "$EUID $CACHE"')" \
+	'^1000 /.*\.cache/bench_radix_tree$'
+
 for option in --only --stores --repeats --report --pg; do
 	fails "$option with no value" 2 "$option needs a value" scripts/bench $option
 	fails "$option before another option" 2 "$option needs a value" scripts/bench $option --full
@@ -32,9 +43,16 @@ for script in bench test; do
 		env PG_CONFIG=true "scripts/$script"
 done
 
+fails "--source with no value" 2 '--source needs a source tree' scripts/test --source
+fails "--source that is not there" 1 'neither a source tree of PostgreSQL nor a tarball' scripts/test --source nowhere
+fails "--source that is no archive" 1 'cannot unpack .*Makefile' \
+	env BENCH_RADIX_TREE_CACHE="${link%/*}" scripts/test --source Makefile regress
+fails "--cassert with another version" 2 'give --source and no --pg' scripts/test --cassert --pg 17
+is "--cassert takes the server's suites" "$(cut -d/ -f1 <(scripts/test --cassert --list) | uniq | paste -sd ' ')" \
+	'regress isolation pgtap server module'
 fails "unknown test" 2 'no suite or test is named "nothing"' scripts/test nothing
 is "a test by name" "$(scripts/test --list server_order)" scripts/server_order
 is "a test by suite and name" "$(scripts/test --list scripts/arguments)" scripts/arguments
-is "a suite" "$(scripts/test --list package)" "$(printf 'package/%s\n' archive clone debian)"
+is "a suite" "$(scripts/test --list package)" "$(printf 'package/%s\n' archive build clone debian)"
 is "slow suites wait to be named" "$(grep -cE '^(cross|fuzz|coverage|package)/' <(scripts/test --list))" 0
 done_testing

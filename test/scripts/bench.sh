@@ -13,8 +13,12 @@ trap 'rm -rf "$dir"' EXIT
 interrupt() {
 	local script status=0 pid_file='' postmaster tries
 
+	# A shell cannot trap a signal that was ignored when it started, as under "&".
+	# With so many repeats, the run is sure to outlast our wait.
 	set -m
-	scripts/bench --only vacuum &>"$dir/log" </dev/null &
+	# shellcheck disable=SC2016 # that is Perl
+	perl -e '$SIG{INT} = $SIG{TERM} = "DEFAULT"; exec @ARGV' \
+		scripts/bench --full --repeats 100 &>"$dir/log" </dev/null &
 	script=$!
 	set +m
 	for ((tries = 0; tries < 3000; tries++)); do
@@ -34,7 +38,8 @@ interrupt INT -
 interrupt TERM ''
 
 is "--psql reaches its own cluster, whatever the environment names" \
-	"$(PGHOST=$dir PGSERVICE=mine PGOPTIONS='-c nonsense' scripts/bench --psql 2>/dev/null <<'SQL'
+	"$(PGHOST=$dir PGSERVICE=mine PGOPTIONS='-c nonsense' CDPATH=. DESTDIR=/nowhere PROFILE=dev \
+		MAKEFLAGS=-n VPATH=/nowhere TAR_OPTIONS=-z scripts/bench --psql 2>/dev/null <<'SQL'
 \pset tuples_only
 \pset format unaligned
 SELECT current_setting('listen_addresses') || store FROM bench_stores() WHERE store = 'tidstore';

@@ -2,6 +2,7 @@
 # The tree and the TidStore, copied out of the checkout as another extension
 # would copy them, need nothing else and keep to their own names.
 
+unset CDPATH
 cd "$(dirname "$0")/../.." || exit
 # shellcheck source=test/tap.sh
 . test/tap.sh

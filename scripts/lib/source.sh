@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# Gets PostgreSQL's source and builds servers from it, all within the cache.
+
+SOURCE_VERSION=18
+
+# source_apt ARGUMENT...: apt-get on the one list that download_source writes.
+source_apt() {
+	apt-get -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=- \
+		-o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Debug::NoLocking=1 "$@"
+}
+
+# download_source TARBALL: Debian's source package holds the release's own
+# tarball.  Only its unstable suite is sure to have the newest major version.
+download_source() {
+	local mirror scratch=$1.download
+	[[ ! -e $1 ]] || return 0
+
+	have apt-get || return
+	# shellcheck disable=SC2016 # apt expands this
+	mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' |
+		grep '/debian/$' | sed -n 1p) || return
+	say "Fetching the source of PostgreSQL $SOURCE_VERSION as $1"
+	rm -rf "$scratch" && mkdir -p "$scratch/lists/partial" || return
+	(
+		cd "$scratch" && echo "deb-src $mirror sid main" >sources.list &&
+			quietly source_apt update &&
+			quietly source_apt source --download-only "postgresql-$SOURCE_VERSION" &&
+			mv ./*.orig.tar.bz2 "$1"
+	) && rm -rf "$scratch"
+}
+
+# find_source [TREE_OR_TARBALL]: sets SOURCE to the one named, or to one that is
+# fetched.  Fails if there is none to fetch.
+find_source() {
+	SOURCE=${1:-$CACHE/postgresql-$SOURCE_VERSION.tar.bz2}
+	[[ $SOURCE == /* ]] || SOURCE=$PWD/$SOURCE
+	if [[ -z ${1:-} ]]; then
+		locked "$SOURCE" download_source "$SOURCE"
+	elif [[ ! -f $SOURCE && ! -f $SOURCE/configure ]]; then
+		die "\"$1\" is neither a source tree of PostgreSQL nor a tarball"
+	fi
+}
+
+# Prints something that changes whenever SOURCE does.
+source_fingerprint() {
+	if [[ -d $SOURCE ]]; then
+		find -H "$SOURCE" -name .git -prune -o -type f -printf '%P %s %T@\n' | LC_ALL=C sort
+	else
+		cksum <"$SOURCE"
+	fi
+}
+
+# unpack_source DIR: a clean copy of SOURCE, which itself is never written to.
+unpack_source() {
+	mkdir -p "$1"
+	if [[ -d $SOURCE ]]; then
+		tar -C "$SOURCE" -c --exclude=.git . | tar -C "$1" -x --no-same-owner
+	else
+		tar -C "$1" -x --no-same-owner --strip-components=1 -f "$SOURCE"
+	fi || die "cannot unpack $SOURCE"
+	chmod -R u+w,go+rX "$1"
+	[[ -f $1/configure && -f $1/src/include/postgres.h ]] || die "$SOURCE is not the source of PostgreSQL"
+	[[ ! -e $1/config.status ]] || quietly make -C "$1" distclean || die "cannot clean the copy of $SOURCE"
+}
+
+# compile_server DIR CONFIGURE_OPTION...: builds in DIR/source, and installs in DIR.
+compile_server() {
+	[[ ! -e $1/.complete ]] || return 0
+
+	[[ $SOURCE != *.bz2 ]] || need_tools bzip2=bzip2
+	rm -rf "$1"
+	unpack_source "$1/source"
+	need_tools bison=bison flex=flex
+	say "Building PostgreSQL with ${*:2} in $1, which takes some minutes"
+	# COPT is for the extension.  The three libraries are nothing that we test.
+	(
+		unset COPT
+		cd "$1/source" &&
+			./configure --prefix="$1" --without-readline --without-zlib --without-icu "${@:2}" &&
+			make -s -j"$(getconf _NPROCESSORS_ONLN)" world-bin && make -s install-world-bin
+	) &>"$1/build.log" || die "PostgreSQL did not build: $(tail "$1/build.log")"
+	touch "$1/.complete"
+}
+
+# use_built_server CONFIGURE_OPTION...: sets PG_CONFIG to a build of SOURCE.
+use_built_server() {
+	local dir
+	dir=$CACHE/built/$({ source_fingerprint && echo "$* ${CC:-}"; } | cksum | cut -d' ' -f1)
+
+	locked "$dir" compile_server "$dir" "$@"
+	export PG_CONFIG=$dir/bin/pg_config
+	check_server
+}
+
+# -O1 builds in half the time, and such a server is not for timing anyway.
+use_cassert_server() {
+	use_built_server --enable-cassert CFLAGS=-O1
+}
