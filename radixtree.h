@@ -47,7 +47,9 @@
  * find_batch      The same for n keys, with their cache misses overlapped.
  * begin_iterate, begin_iterate_range, iterate_next, end_iterate
  *                 Visit the keys in ascending order.  A range includes both its
- *                 ends.  End an iteration before freeing its tree.
+ *                 ends.  Keys can be set and deleted meanwhile: the next key is
+ *                 always the lowest above the one before.  An iterator lives in
+ *                 the tree's context, so end it before freeing the tree.
  * num_keys        The number of keys.
  * memory_usage    Local: the bytes of the context's blocks.  Shared: the bytes
  *                 taken from the DSA area, not its whole segments.
@@ -67,14 +69,17 @@
  * Limits
  * ------
  *
- * A set or delete, in any process, ends the life of all found pointers and of
- * all iterators: memory is kept free of holes by moving nodes and values.
+ * A pointer to a value of over 8 bytes lasts until its own key is set or deleted.
+ * One to a smaller value lasts until any key is added or deleted, in any process:
+ * memory is kept free of holes by moving nodes and those values.
  *
  * If set runs out of memory, it raises an error and the tree is as it was.
- * delete needs no memory; without any, it only leaves a node unshrunk.
+ * delete never fails; without memory, it only leaves a node unshrunk.
  *
  * Even find updates the process's private state, so threads cannot share one
  * foo_radix_tree.
+ *
+ * docs/embedding.md lists all differences from lib/radixtree.h.
  *
  *-------------------------------------------------------------------------
  */
@@ -116,6 +121,7 @@ typedef struct RadixTreeStats
 #include "radixtree/tree.h"
 #include "radixtree/search.h"
 #include "radixtree/alloc.h"
+#include "radixtree/leaf.h"
 #include "radixtree/insert.h"
 #include "radixtree/delete.h"
 #include "radixtree/iterate.h"

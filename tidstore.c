@@ -30,11 +30,25 @@ store_open(Directory directory)
 	return ts;
 }
 
+#if PG_VERSION_NUM >= 170000
+static dsa_pointer
+store_allocate(void *owner, Size size)
+{
+	Arena *arena = owner;
+
+	return segments_allocate(&arena->ctl->segments, arena->space, size);
+}
+#endif
+
 static void
 store_use_control(ArtTidStore *ts, ArtRef control)
 {
 	ts->ctl = art_space_address(ts->arena.space, control);
 	ts->arena.ctl = &ts->ctl->arena;
+#if PG_VERSION_NUM >= 170000
+	ts->arena.space->allocate = store_allocate;
+	ts->arena.space->owner = &ts->arena;
+#endif
 }
 
 static ArtTidStore *
@@ -42,13 +56,14 @@ store_create(Directory directory)
 {
 	ArtTidStore *ts = store_open(directory);
 	ArtSpace *space = ts->arena.space;
-	ArtRef control = art_space_alloc(
-		space, art_space_round(space, sizeof(StoreControl)), false);
+	ArtRef control =
+		art_space_alloc(space, art_space_round(space, sizeof(StoreControl)));
 
 	store_use_control(ts, control);
 	*ts->ctl = (StoreControl){.version = VERSION_STEP,
 							  .draft_group = NO_GROUP,
-							  .handle = (dsa_pointer) control};
+							  .handle = (dsa_pointer) control,
+							  .magic = STORE_MAGIC};
 	return ts;
 }
 
@@ -62,19 +77,17 @@ ArtTidStoreCreateLocal(size_t max_bytes, bool insert_only)
 ArtTidStore *
 ArtTidStoreCreateShared(size_t max_bytes, int tranche_id)
 {
-	/*
-	 * Keep DSA from doubling its segments.  It makes one to measure for each
-	 * larger block, so the area is never much larger than the store.
-	 */
+	/* Keep DSA from doubling its segments: see tidstore/segments.h. */
 #if PG_VERSION_NUM >= 170000
 	dsa_area *area =
-		dsa_create_ext(tranche_id, DSA_MIN_SEGMENT_SIZE, DSA_MIN_SEGMENT_SIZE);
+		dsa_create_ext(tranche_id, SEGMENT_MIN_SIZE, SEGMENT_MIN_SIZE);
 #else
 	dsa_area *area = dsa_create(tranche_id);
 #endif
 	ArtTidStore *ts = store_create(
 		(Directory){.shared = shared_groups_create(area, tranche_id)});
 
+	ts->ctl->arena.segments.max_bytes = max_bytes;
 	ts->ctl->directory = shared_groups_get_handle(ts->directory.shared);
 	return ts;
 }
@@ -84,9 +97,11 @@ ArtTidStoreAttach(dsa_handle area_handle, dsa_pointer handle)
 {
 	dsa_area *area = dsa_attach(area_handle);
 	const StoreControl *ctl = dsa_get_address(area, handle);
-	ArtTidStore *ts = store_open(
-		(Directory){.shared = shared_groups_attach(area, ctl->directory)});
+	ArtTidStore *ts;
 
+	Assert(ctl->magic == STORE_MAGIC);
+	ts = store_open(
+		(Directory){.shared = shared_groups_attach(area, ctl->directory)});
 	store_use_control(ts, handle);
 	return ts;
 }
@@ -96,6 +111,7 @@ ArtTidStoreDetach(ArtTidStore *ts)
 {
 	dsa_area *area = ArtTidStoreGetDSA(ts);
 
+	Assert(area != NULL);
 	shared_groups_detach(ts->directory.shared);
 	dsa_detach(area);
 }
@@ -114,8 +130,8 @@ ArtTidStoreDestroy(ArtTidStore *ts)
 
 	/* The area goes with its last user, unless the caller has pinned it. */
 	store_refresh(ts);
-	arena_free_draft(&ts->arena);
-	arena_truncate(&ts->arena, 0);
+	arena_destroy(&ts->arena);
+	ts->ctl->magic = 0;
 	dsa_free(area, ts->ctl->handle);
 	shared_groups_free(ts->directory.shared);
 	dsa_detach(area);
@@ -130,6 +146,7 @@ ArtTidStoreGetDSA(ArtTidStore *ts)
 dsa_pointer
 ArtTidStoreGetHandle(ArtTidStore *ts)
 {
+	Assert(ts->directory.shared != NULL && ts->ctl->magic == STORE_MAGIC);
 	return ts->ctl->handle;
 }
 
@@ -206,22 +223,23 @@ compact(ArtTidStore *ts)
 		ts->arena.space->context,
 		(Size) DIRECTORY_CALL(ts->directory, num_keys) * sizeof(ArenaItem),
 		MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
+	Size nitems = 0;
+	Container *container;
+	uint64 group;
 
-	if (items != NULL)
-	{
-		Size nitems = 0;
-		Container *container;
-		uint64 group;
-
-		while ((container = DIRECTORY_CALL(iter, iterate_next, &group)) != NULL)
-			if (container_in_arena(*container))
-				items[nitems++] =
-					(ArenaItem){container_offset(*container),
-								group_size(&ts->arena, *container), container};
-		arena_compact(&ts->arena, items, nitems);
-		pfree(items);
-	}
+	while (items != NULL &&
+		   (container = DIRECTORY_CALL(iter, iterate_next, &group)) != NULL)
+		if (container_in_arena(*container))
+			items[nitems++] =
+				(ArenaItem){container_offset(*container),
+							group_size(&ts->arena, *container), container};
 	DIRECTORY_CALL(iter, end_iterate);
+	if (items == NULL)
+		return;
+
+	arena_compact(&ts->arena, items, nitems);
+	pfree(items);
+	arena_trim(&ts->arena);
 }
 
 /*
@@ -254,8 +272,7 @@ move_draft(ArtTidStore *ts, uint32 group, Container container)
 	ctl->draft_group = group;
 	if (container_in_arena(container))
 	{
-		arena_free(arena, container_offset(container),
-				   group_size(arena, container));
+		arena_free(arena, group_size(arena, container));
 		if (arena_wants_compacting(arena,
 								   DIRECTORY_CALL(ts->directory, num_keys)))
 			compact(ts);

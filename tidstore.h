@@ -35,11 +35,24 @@ typedef struct ArtTidStoreIterResult
 	const void *internal_page;
 } ArtTidStoreIterResult;
 
+/* clang-format off */
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /*
- * Local state goes in a child of CurrentMemoryContext.  max_bytes and
- * insert_only are hints that this store has no use for: it always grows in
- * small steps, and a block can always be set again.  It is for the caller to
- * compare ArtTidStoreMemoryUsage with its limit.
+ * Each library that compiles the store in must run its own copy.  Before 16,
+ * PGXS exports every symbol, and the first library loaded would serve them all.
+ */
+#ifdef __GNUC__
+#pragma GCC visibility push(hidden)
+#endif
+
+/*
+ * Local state goes in a child of CurrentMemoryContext.  max_bytes is no limit: it
+ * is for the caller to compare ArtTidStoreMemoryUsage with that.  A shared store
+ * only keeps its segments near it, for as long as the caller does.  insert_only
+ * has no effect, as a block can always be set again.
  */
 extern ArtTidStore *ArtTidStoreCreateLocal(size_t max_bytes, bool insert_only);
 extern ArtTidStore *ArtTidStoreCreateShared(size_t max_bytes, int tranche_id);
@@ -93,5 +106,14 @@ extern size_t ArtTidStoreMemoryUsage(ArtTidStore *ts);
 
 /* Check every invariant; if false, *reason says which is broken.  Slow. */
 extern bool ArtTidStoreVerify(ArtTidStore *ts, const char **reason);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+/* clang-format on */
 
 #endif /* ART_TIDSTORE_H */

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * radixtree/alloc.h
- *	  Making, resizing and freeing nodes and leaves.
+ *	  Making, resizing and freeing nodes.
  *
  * Freeing one moves another, so it ends the life of every link and pointer into
  * the tree that the caller holds: it comes last in each operation.
@@ -15,6 +15,7 @@
 static inline void
 art_link_node(ArtLink link, ArtRef ref, const ArtNode *node)
 {
+	Assert(art_path_shift(node->path) <= link.shift);
 	*link.slot = (ref & ~(ArtRef) ART_TAG_MASK) | art_node_kind(node) |
 				 (art_path_shift(node->path) != link.shift ? ART_SKIPS : 0);
 }
@@ -36,14 +37,21 @@ art_find_link(ArtTree *tree, ArtRef item, uint64 key)
 		int shift = link.shift;
 
 		if (kind == ART_LEAF || (ref & ~(ArtRef) ART_TAG_MASK) == item)
+		{
+			Assert(kind != ART_LEAF || ref - ART_LEAF == item);
 			return link;
+		}
 		node = art_node_at(tree, ref, art_is_shared(tree));
 		if (ref & ART_SKIPS)
 			shift = art_path_shift(node->path);
 		link.slot = art_node_find(node, kind, art_chunk(key, shift));
 		link.shift = shift - ART_SPAN;
+		Assert(link.slot != NULL);
 	}
 }
+
+StaticAssertDecl(offsetof(ArtNode, path) == 0 && offsetof(ArtLeaf, key) == 0,
+				 "art_fill_hole reads both as the item's first word");
 
 /*
  * Move the pool's topmost item into a hole.  Nodes and leaves both start with
@@ -53,10 +61,13 @@ static art_noinline void
 art_fill_hole(ArtTree *tree, const ArtPool *pool, ArtRef hole)
 {
 	ArtRef topmost = art_pool_topmost(pool);
-	uint64 *from =
-		(uint64 *) art_address(&tree->space, topmost, art_is_shared(tree));
+	const uint64 *from = (const uint64 *) art_address(&tree->space, topmost,
+													  art_is_shared(tree));
+	ArtSlot *slot = art_find_link(tree, topmost, *from).slot;
+	ArtRef tag = *slot - topmost;
 
-	*art_find_link(tree, topmost, from[0]).slot += hole - topmost;
+	Assert(tag <= ART_TAG_MASK);
+	*slot = hole + tag;
 	memcpy(art_address(&tree->space, hole, art_is_shared(tree)), from,
 		   pool->item_size);
 	if (pool != &tree->ctl->leaves)
@@ -72,16 +83,13 @@ art_release(ArtTree *tree, ArtPool *pool, ArtRef item)
 	art_pool_pop(&tree->space, pool);
 }
 
-static inline void
-art_release_leaf(ArtTree *tree, ArtRef ref)
-{
-	art_release(tree, &tree->ctl->leaves, ref - ART_LEAF);
-}
-
 /* The caller sees to it that write_link is not within this node. */
 static inline void
 art_release_node(ArtTree *tree, ArtRef ref, const ArtNode *node)
 {
+	Assert(tree->write_link.slot == NULL ||
+		   (uintptr_t) tree->write_link.slot - (uintptr_t) node >=
+			   art_size_classes[node->size_class].size);
 	tree->recent_prefix = PG_UINT64_MAX;
 	art_release(tree, &tree->ctl->nodes[node->size_class],
 				ref & ~(ArtRef) ART_TAG_MASK);
@@ -104,21 +112,51 @@ art_write_start(ArtTree *tree, uint64 key)
 }
 
 /*
+ * Give a full pool a spare block, if that can be done with no risk of an error.
+ * A shared tree has to make do with the empty blocks that it has.
+ */
+static art_noinline bool
+art_find_spare(ArtTree *tree, ArtPool *pool)
+{
+	ArtSpace *space = &tree->space;
+	ArtRef *largest = &space->ctl->stash;
+
+	Assert(!art_pool_has_room(pool));
+	if (!art_is_shared(tree))
+	{
+		Size size = art_pool_next_block_size(space, pool);
+
+		pool->spare = art_space_try_alloc(space, size);
+		if (pool->spare != 0)
+			art_block_at(space, pool->spare)->size = size;
+		return pool->spare != 0;
+	}
+
+	for (int i = 0; i < ART_NUM_CLASSES; i++)
+	{
+		ArtRef *spare = &tree->ctl->nodes[i].spare;
+
+		if (art_block_size(space, *spare) > art_block_size(space, *largest))
+			largest = spare;
+	}
+	if (art_block_size(space, *largest) < art_pool_block_for(pool, 1))
+		return false;
+	pool->spare = *largest;
+	*largest = 0;
+	return true;
+}
+
+/*
  * Replace the link's node by a copy in another size class, and return that.
- * The caller releases the old one.  When memory is short, returns NULL if
- * "optional" and raises an error if not.
+ * The caller releases the old one.  Raises an error when memory is short.
  */
 static inline ArtNode *
-art_resize_node(ArtTree *tree, ArtLink link, ArtNode *old, int size_class,
-				bool optional)
+art_resize_node(ArtTree *tree, ArtLink link, ArtNode *old, int size_class)
 {
-	ArtRef ref =
-		art_pool_push(&tree->space, &tree->ctl->nodes[size_class], optional);
-	ArtNode *node;
+	ArtRef ref = art_pool_push(&tree->space, &tree->ctl->nodes[size_class]);
+	ArtNode *node = art_node_at(tree, ref, art_is_shared(tree));
 
-	if (ref == 0)
-		return NULL;
-	node = art_node_at(tree, ref, art_is_shared(tree));
+	Assert(size_class != old->size_class);
 	art_node_init(node, size_class, old->path);
 	art_node_copy(node, old);
 	art_link_node(link, ref, node);

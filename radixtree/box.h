@@ -48,12 +48,19 @@ art_box_value(ArtTree *tree, void *cell, bool shared)
 									   art_address(&tree->space, word, shared);
 }
 
+/* An allocator need not take a request for nothing. */
+static inline Size
+art_box_size(Size value_size)
+{
+	return MAXALIGN(Max(value_size, 1));
+}
+
 /* Free the box that a cell's word points to, if it does. */
 static inline void
 art_box_free(ArtTree *tree, ArtRef word, Size size)
 {
 	if (word != 0 && !art_box_is_embedded(word))
-		art_space_free(&tree->space, word, MAXALIGN(size));
+		art_space_free(&tree->space, word, art_box_size(size));
 }
 
 static inline void
@@ -67,7 +74,7 @@ static inline ArtRef
 art_box_alloc(ArtTree *tree, Size size)
 {
 	if (art_is_shared(tree))
-		return art_space_alloc(&tree->space, MAXALIGN(size), false);
+		return art_space_alloc(&tree->space, art_box_size(size));
 	if (tree->box_context == NULL)
 		tree->box_context =
 			AllocSetContextCreate(tree->space.context, "radix tree values",
@@ -81,13 +88,15 @@ art_box_alloc(ArtTree *tree, Size size)
  * and is "loose" until the key is in: should that fail, the next set frees it.
  */
 static pg_attribute_always_inline bool
-art_box_set(ArtTree *tree, uint64 key, const void *value,
-			Size (*size_of)(void *), bool embeddable, bool shared)
+art_box_set(ArtTree *tree, uint64 key, void *value, Size (*size_of)(void *),
+			bool embeddable, bool shared)
 {
-	Size size = size_of(unconstify(void *, value));
+	Size size = size_of(value);
 	ArtSlot cell = 0;
 	ArtRef word;
 	void *existing;
+	void *old_value;
+	Size old_size;
 
 	art_begin_write(tree, shared);
 	art_box_free_loose(tree);
@@ -98,7 +107,8 @@ art_box_set(ArtTree *tree, uint64 key, const void *value,
 	}
 	else
 	{
-		word = tree->ctl->loose_box = art_box_alloc(tree, Max(size, 1));
+		word = tree->ctl->loose_box = art_box_alloc(tree, size);
+		Assert(!art_box_is_embedded(word));
 		tree->ctl->loose_box_size = size;
 		memcpy(art_address(&tree->space, word, shared), value, size);
 	}
@@ -108,8 +118,17 @@ art_box_set(ArtTree *tree, uint64 key, const void *value,
 	tree->ctl->loose_box = 0;
 	if (existing == NULL)
 		return false;
-	art_box_free(tree, art_box_read_cell(existing, shared),
-				 size_of(art_box_value(tree, existing, shared)));
+
+	/* As in lib/radixtree.h, a value of the same size keeps its address. */
+	old_value = art_box_value(tree, existing, shared);
+	old_size = size_of(old_value);
+	if (old_size == size && old_value != existing && !art_box_is_embedded(word))
+	{
+		memmove(old_value, value, size);
+		art_box_free(tree, word, size);
+		return true;
+	}
+	art_box_free(tree, art_box_read_cell(existing, shared), old_size);
 	art_box_write_cell(existing, word, shared);
 	return true;
 }

@@ -37,6 +37,7 @@ struct ART_TREE
 struct ART_ITER
 {
 	ArtCursor cursor;
+	uint32 magic;
 };
 
 #ifdef RT_VARLEN_VALUE_SIZE
@@ -93,24 +94,28 @@ ART_NAME(detach)(ART_TREE *tree)
 RT_SCOPE dsa_pointer
 ART_NAME(get_handle)(ART_TREE *tree)
 {
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 	return tree->ctl->handle;
 }
 
 RT_SCOPE void
 ART_NAME(lock_exclusive)(ART_TREE *tree)
 {
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 	LWLockAcquire(&tree->ctl->lock, LW_EXCLUSIVE);
 }
 
 RT_SCOPE void
 ART_NAME(lock_share)(ART_TREE *tree)
 {
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 	LWLockAcquire(&tree->ctl->lock, LW_SHARED);
 }
 
 RT_SCOPE void
 ART_NAME(unlock)(ART_TREE *tree)
 {
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 	LWLockRelease(&tree->ctl->lock);
 }
 
@@ -220,10 +225,14 @@ RT_SCOPE bool ART_NAME(delete)(ART_TREE *tree, uint64 key)
 RT_SCOPE ART_ITER *
 ART_NAME(begin_iterate_range)(ART_TREE *tree, uint64 first, uint64 last)
 {
-	/* The caller's context may be one that cannot free. */
+	/*
+	 * Not in the caller's context, as in 18: that may be one that cannot free,
+	 * or that goes before the iterator, and users of 1.0 count on this.
+	 */
 	ART_ITER *iter = (ART_ITER *) MemoryContextAlloc(tree->base.space.context,
 													 sizeof(ART_ITER));
 
+	iter->magic = ART_ITER_MAGIC;
 	art_cursor_init(&iter->cursor, &tree->base, first, last);
 	return iter;
 }
@@ -237,6 +246,11 @@ ART_NAME(begin_iterate)(ART_TREE *tree)
 RT_SCOPE RT_VALUE_TYPE *
 ART_NAME(iterate_next)(ART_ITER *iter, uint64 *key_p)
 {
+	Assert(iter->magic == ART_ITER_MAGIC);
+#ifdef RT_VARLEN_VALUE_SIZE
+	/* Replacing a value moves no node, but can unmap the old one's segment. */
+	art_begin_read(iter->cursor.tree, ART_SHARED);
+#endif
 	return ART_NAME(art_value_of)(
 		iter->cursor.tree,
 		art_cursor_next(&iter->cursor, key_p, ART_CELL_SIZE, ART_SHARED));
@@ -245,18 +259,23 @@ ART_NAME(iterate_next)(ART_ITER *iter, uint64 *key_p)
 RT_SCOPE void
 ART_NAME(end_iterate)(ART_ITER *iter)
 {
+	/* If the tree was freed first, a server with assertions has wiped this. */
+	Assert(iter->magic == ART_ITER_MAGIC);
+	iter->magic = 0;
 	pfree(iter);
 }
 
 RT_SCOPE uint64
 ART_NAME(num_keys)(ART_TREE *tree)
 {
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 	return (uint64) tree->ctl->num_keys;
 }
 
 RT_SCOPE uint64
 ART_NAME(memory_usage)(ART_TREE *tree)
 {
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 	return art_space_usage(&tree->base.space);
 }
 

@@ -24,13 +24,26 @@ art_shrink(ArtTree *tree, ArtLink link, ArtNode *old)
 {
 	ArtRef old_ref = *link.slot;
 	int size_class = old->size_class;
+	ArtPool *pool;
 
 	while (art_can_shrink(size_class, old->count - 1))
 		size_class--;
-	if (art_resize_node(tree, link, old, size_class, true) == NULL)
+	pool = &tree->ctl->nodes[size_class];
+	if (!art_pool_has_room(pool) && !art_find_spare(tree, pool))
 		return false;
+	art_resize_node(tree, link, old, size_class);
 	art_release_node(tree, old_ref, old);
 	return true;
+}
+
+static inline ArtSlot
+art_only_child(ArtNode *node)
+{
+	ArtChunkSet chunks = art_node_chunks(node);
+
+	Assert(node->count == 1);
+	return art_node_fetch(node, art_node_kind(node),
+						  (uint8) art_set_pop(&chunks));
 }
 
 /*
@@ -43,10 +56,9 @@ art_collapse(ArtTree *tree, ArtLink link)
 {
 	ArtRef ref = *link.slot;
 	ArtNode *node = art_node_at(tree, ref, art_is_shared(tree));
-	ArtChunkSet chunks = art_node_chunks(node);
-	ArtRef child =
-		art_node_fetch(node, art_ref_kind(ref), (uint8) art_set_pop(&chunks));
+	ArtRef child = art_only_child(node);
 
+	Assert(art_path_shift(node->path) > 0);
 	if (art_ref_kind(child) == ART_LEAF)
 		*link.slot = child;
 	else
@@ -69,9 +81,10 @@ art_link_at(ArtTree *tree, uint64 key, int shift)
 
 		if (node_shift == shift)
 			return link;
-		link.slot = art_node_find(node, art_ref_kind(*link.slot),
-								  art_chunk(key, node_shift));
-		link.shift = node_shift - ART_SPAN;
+		Assert(node_shift > shift);
+		link = art_link(art_node_find(node, art_ref_kind(*link.slot),
+									  art_chunk(key, node_shift)),
+						node_shift - ART_SPAN);
 	}
 }
 
@@ -83,17 +96,13 @@ art_release_lone(ArtTree *tree, ArtRef ref, Size cell_size)
 
 	if (art_ref_kind(ref) == ART_LEAF)
 	{
-		art_release_leaf(tree, ref);
+		art_release_leaf(tree, ref, cell_size);
 		return;
 	}
 	node = art_node_at(tree, ref, art_is_shared(tree));
+	Assert(art_path_shift(node->path) == 0 && node->count == 1);
 	if (!art_cell_fits_slot(cell_size))
-	{
-		ArtChunkSet chunks = art_node_chunks(node);
-
-		art_release_leaf(tree, art_node_fetch(node, art_ref_kind(ref),
-											  (uint8) art_set_pop(&chunks)));
-	}
+		art_release_leaf(tree, art_only_child(node), cell_size);
 	art_forget_nodes(tree);
 	art_release_node(tree, ref, node);
 }
@@ -136,9 +145,23 @@ art_remove_in_place(ArtTree *tree, uint64 key, bool shared)
 		node->count <= art_size_classes[node->size_class].min_count)
 		return false;
 	art_node_remove(node, kind, (uint8) key, slot);
-	tree->ctl->num_keys--;
-
+	art_count_key(tree->ctl, -1);
 	return true;
+}
+
+/* Once the tree is whole again, free the blocks that it can do without. */
+static pg_attribute_always_inline void
+art_give_back(ArtTree *tree, Size cell_size)
+{
+	ArtControl *ctl = tree->ctl;
+
+	if (!art_cell_fits_slot(cell_size) && unlikely(art_wants_sweep(ctl)))
+		art_sweep_leaves(tree, cell_size);
+	if (unlikely(ctl->num_keys == 0))
+	{
+		art_block_free(&tree->space, ctl->space.stash);
+		ctl->space.stash = 0;
+	}
 }
 
 /* Remove the key, and tell whether it was there. */
@@ -160,8 +183,9 @@ art_remove(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 		if (!art_holds_only(tree, root, key, shared))
 			return false;
 		tree->ctl->root = 0;
-		tree->ctl->num_keys = 0;
+		art_count_key(tree->ctl, -1);
 		art_release_lone(tree, root, cell_size);
+		art_give_back(tree, cell_size);
 		return true;
 	}
 
@@ -181,7 +205,7 @@ art_remove(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 		{
 			if (art_ref_kind(*slot) == ART_LEAF)
 				return false;
-			link = (ArtLink){slot, shift - ART_SPAN};
+			link = art_link(slot, shift - ART_SPAN);
 		}
 		else if (unlikely(art_can_shrink(node->size_class, node->count - 1)) &&
 				 !art_wants_full_node(tree, link) &&
@@ -193,7 +217,7 @@ art_remove(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 
 	entry = *slot;
 	art_node_remove(node, art_ref_kind(*link.slot), art_chunk(key, shift), slot);
-	tree->ctl->num_keys--;
+	art_count_key(tree->ctl, -1);
 
 	/* That can have moved a slot, so what was remembered below here is void. */
 	art_remember_write(tree, link, node->path);
@@ -204,6 +228,7 @@ art_remove(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 		art_release_lone(tree, entry, cell_size);
 		if (collapse)
 			art_collapse(tree, art_link_at(tree, key, shift));
+		art_give_back(tree, cell_size);
 	}
 	return true;
 }

@@ -31,7 +31,7 @@ art_new_entry(ArtTree *tree, int shift, uint64 key, const void *cell,
 		memcpy(&entry, cell, Min(cell_size, sizeof(entry)));
 		return entry;
 	}
-	entry = art_pool_push(&tree->space, &tree->ctl->leaves, false) | ART_LEAF;
+	entry = art_new_leaf(tree, cell_size, shared);
 	leaf = art_leaf_at(tree, entry, shared);
 	leaf->key = key;
 	leaf->cell[0] = 0;
@@ -72,9 +72,10 @@ art_split(ArtTree *tree, ArtLink link, uint64 other, uint64 key,
 	ArtNode *node;
 	ArtSlot *slot;
 
+	Assert(shift <= link.shift);
 	if (art_needs_leaf(shift, cell_size))
-		art_pool_reserve(&tree->space, &tree->ctl->leaves);
-	ref = art_pool_push(&tree->space, &tree->ctl->nodes[size_class], false);
+		art_reserve_leaf(tree);
+	ref = art_pool_push(&tree->space, &tree->ctl->nodes[size_class]);
 	node = art_node_at(tree, ref, shared);
 	art_node_init(node, size_class, art_make_path(key, shift));
 
@@ -85,14 +86,14 @@ art_split(ArtTree *tree, ArtLink link, uint64 other, uint64 key,
 	art_remember_write(tree, link, node->path);
 
 	if (art_ref_kind(old) != ART_LEAF)
-		art_link_node((ArtLink){slot, shift - ART_SPAN}, old,
+		art_link_node(art_link(slot, shift - ART_SPAN), old,
 					  art_node_at(tree, old, shared));
 	else if (art_needs_leaf(shift, cell_size))
 		*slot = old;
 	else
 	{
 		*slot = art_leaf_at(tree, old, shared)->cell[0];
-		art_release_leaf(tree, old);
+		art_release_leaf(tree, old, cell_size);
 	}
 }
 
@@ -110,9 +111,10 @@ art_grow(ArtTree *tree, ArtLink link, uint64 key, const void *cell,
 	ArtNode *node;
 	ArtSlot entry;
 
+	Assert(!art_node_has_room(old) && size_class < ART_NUM_CLASSES);
 	if (art_needs_leaf(shift, cell_size))
-		art_pool_reserve(&tree->space, &tree->ctl->leaves);
-	node = art_resize_node(tree, link, old, size_class, false);
+		art_reserve_leaf(tree);
+	node = art_resize_node(tree, link, old, size_class);
 
 	/* A constant size saves the usual case a call of memcpy. */
 	if (cell_size == sizeof(ArtSlot))
@@ -146,6 +148,8 @@ art_insert_in_place(ArtTree *tree, uint64 key, bool *found, bool shared)
 	kind = art_ref_kind(tree->recent_node);
 	node = art_node_at(tree, tree->recent_node, shared);
 
+	Assert(node->path == art_make_path(key, 0));
+
 	/* Searching chunks that were just written would stall the CPU. */
 	if (key > ctl->highest)
 		ctl->highest = key;
@@ -157,7 +161,7 @@ art_insert_in_place(ArtTree *tree, uint64 key, bool *found, bool shared)
 	if (kind != ART_FULL && !art_node_has_room(node))
 		return NULL;
 	*found = false;
-	ctl->num_keys++;
+	art_count_key(ctl, 1);
 	slot = art_node_add(node, kind, (uint8) key);
 	*slot = 0;
 	return slot;
@@ -185,6 +189,7 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 
 		if (unlikely(kind == ART_EMPTY))
 		{
+			Assert(link.slot == &tree->ctl->root && tree->ctl->num_keys == 0);
 			*link.slot = art_new_entry(tree, ART_TOP_SHIFT, key, cell,
 									   cell_size, shared);
 			art_forget_nodes(tree);
@@ -211,6 +216,7 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 			shift = art_path_shift(node->path);
 		}
 
+		Assert(node->path == art_make_path(key, shift));
 		slot = art_node_find(node, kind, art_chunk(key, shift));
 		if (slot == NULL)
 		{
@@ -228,9 +234,9 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 		}
 		if (shift == 0)
 			return art_slot_cell(tree, slot, cell_size, shared);
-		link = (ArtLink){slot, shift - ART_SPAN};
+		link = art_link(slot, shift - ART_SPAN);
 	}
-	tree->ctl->num_keys++;
+	art_count_key(tree->ctl, 1);
 	tree->ctl->highest = Max(tree->ctl->highest, key);
 	if (art_path_shift(tree->write_path) == 0 && tree->write_link.slot != NULL)
 		art_remember_node(tree, key, *tree->write_link.slot);

@@ -3,6 +3,9 @@
  * radixtree/iterate.h
  *	  Visiting a range of keys in ascending order.
  *
+ * A cursor points into nodes, which move when a key is added or removed.  It
+ * then starts again from the root, just after the key that it returned last.
+ *
  *-------------------------------------------------------------------------
  */
 #ifndef ART_ITERATE_H
@@ -22,6 +25,11 @@ typedef struct ArtCursor
 	ArtNode *node;
 	ArtKind kind;
 
+	const ArtControl *ctl;
+	uint64 seen_changes; /* ctl->nchanges while the pointers here were good */
+	uint64 latest;		 /* the key returned last, if "started" */
+	bool started;
+
 	ArtTree *tree;
 	uint64 first;
 	uint64 last;
@@ -35,11 +43,32 @@ art_cursor_init(ArtCursor *cursor, ArtTree *tree, uint64 first, uint64 last)
 {
 	art_begin_read(tree, art_is_shared(tree));
 	cursor->ready = 0;
+	cursor->ctl = tree->ctl;
+	cursor->seen_changes = tree->ctl->nchanges;
+	cursor->started = false;
 	cursor->tree = tree;
 	cursor->first = first;
 	cursor->last = last;
 	cursor->pending = first <= last ? tree->ctl->root : 0;
 	cursor->depth = 0;
+}
+
+/* With an empty range, it stays at its end whatever keys come later. */
+static inline void
+art_cursor_finish(ArtCursor *cursor)
+{
+	art_cursor_init(cursor, cursor->tree, 1, 0);
+}
+
+static art_noinline void
+art_cursor_resume(ArtCursor *cursor)
+{
+	if (!cursor->started)
+		art_cursor_init(cursor, cursor->tree, cursor->first, cursor->last);
+	else if (cursor->latest < cursor->last)
+		art_cursor_init(cursor, cursor->tree, cursor->latest + 1, cursor->last);
+	else
+		art_cursor_finish(cursor);
 }
 
 /* Step into a node, leaving out the children that lie outside the range. */
@@ -51,6 +80,7 @@ art_cursor_enter(ArtCursor *cursor, ArtNode *node)
 	int lowest = 0;
 	int highest = ART_FANOUT - 1;
 
+	Assert(cursor->depth < ART_MAX_HEIGHT);
 	if (art_path_covers(node->path, cursor->first))
 		lowest = art_chunk(cursor->first, shift);
 	else if (node->path < cursor->first)
@@ -95,7 +125,10 @@ art_cursor_advance(ArtCursor *cursor)
 	ArtTree *tree = cursor->tree;
 	ArtRef child = cursor->pending;
 
+	Assert(cursor->ready == 0 && cursor->seen_changes == tree->ctl->nchanges);
+	art_begin_read(tree, art_is_shared(tree));
 	cursor->pending = 0;
+	cursor->started = true;
 	for (;;)
 	{
 		ArtCursorLevel *level;
@@ -114,7 +147,10 @@ art_cursor_advance(ArtCursor *cursor)
 		child = 0;
 
 		if (cursor->depth == 0)
+		{
+			art_cursor_finish(cursor);
 			return NULL;
+		}
 		level = &cursor->levels[cursor->depth - 1];
 		if (art_path_shift(level->node->path) == 0 &&
 			art_cursor_refill(cursor, level))
@@ -134,13 +170,15 @@ art_cursor_next(ArtCursor *cursor, uint64 *key_p, Size cell_size, bool shared)
 {
 	uint64 key;
 
+	if (unlikely(cursor->seen_changes != cursor->ctl->nchanges))
+		art_cursor_resume(cursor);
 	if (cursor->ready == 0)
 	{
 		ArtLeaf *leaf = art_cursor_advance(cursor);
 
 		if (leaf != NULL)
 		{
-			*key_p = leaf->key;
+			*key_p = cursor->latest = leaf->key;
 			return leaf->cell;
 		}
 		if (cursor->ready == 0)
@@ -148,7 +186,7 @@ art_cursor_next(ArtCursor *cursor, uint64 *key_p, Size cell_size, bool shared)
 	}
 	key = cursor->base_key + pg_rightmost_one_pos64(cursor->ready);
 	cursor->ready &= cursor->ready - 1;
-	*key_p = key;
+	*key_p = cursor->latest = key;
 	return art_slot_cell(cursor->tree,
 						 art_node_find(cursor->node, cursor->kind, (uint8) key),
 						 cell_size, shared);

@@ -240,6 +240,7 @@ art_list_find(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	uint32 at;
 
+	Assert(kind == ART_TINY || kind == ART_VECTOR);
 	if (kind == ART_TINY)
 	{
 		at = art_search_4(node->chunks, chunk);
@@ -254,20 +255,23 @@ art_node_init(ArtNode *node, int size_class, uint64 path)
 {
 	const ArtSizeClass *info = &art_size_classes[size_class];
 
+	Assert(path == art_make_path(path, art_path_shift(path)));
 	if (info->kind == ART_FULL)
 		memset(node, 0, sizeof(ArtFullNode));
 	else if (info->kind == ART_INDEXED)
 		memset(node, 0, offsetof(ArtIndexedNode, slots) + sizeof(ArtSlot));
-	*node = (ArtNode){.path = path,
-					  .size_class = (uint8) size_class,
-					  .u.slots_at = info->slots_at};
+	else
+		memset(node, 0, sizeof(ArtNode));
+	node->path = path;
+	node->size_class = (uint8) size_class;
+	node->u.slots_at = info->slots_at;
 }
 
 /* The chunk's slot, or NULL. */
 static pg_attribute_always_inline ArtSlot *
 art_node_find(ArtNode *node, ArtKind kind, uint8 chunk)
 {
-
+	Assert(kind == art_node_kind(node));
 	if (kind == ART_FULL)
 	{
 		ArtFullNode *full = (ArtFullNode *) node;
@@ -304,6 +308,8 @@ art_node_fetch(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	const ArtSlot *slot;
 
+	/* The TidStore's stand-in for an empty region is a full node of zeros. */
+	Assert(kind == art_node_kind(node) || node->count == 0);
 	if (kind == ART_FULL)
 		return ((ArtFullNode *) node)->slots[chunk];
 	if (kind == ART_INDEXED)
@@ -326,8 +332,10 @@ art_node_has_room(const ArtNode *node)
 static pg_attribute_always_inline ArtSlot *
 art_node_add(ArtNode *node, ArtKind kind, uint8 chunk)
 {
-	uint32 at = node->count++;
+	uint32 at = node->count;
 
+	Assert(art_node_has_room(node) && art_node_find(node, kind, chunk) == NULL);
+	node->count++;
 	if (kind == ART_FULL)
 	{
 		ArtFullNode *full = (ArtFullNode *) node;
@@ -357,8 +365,10 @@ art_node_add(ArtNode *node, ArtKind kind, uint8 chunk)
 static pg_attribute_always_inline void
 art_node_remove(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot *slot)
 {
-	uint32 last = --node->count;
+	uint32 last = node->count - 1;
 
+	Assert(slot != NULL && slot == art_node_find(node, kind, chunk));
+	node->count--;
 	if (kind == ART_FULL)
 	{
 		art_set_remove(&((ArtFullNode *) node)->present, chunk);
@@ -445,6 +455,9 @@ art_node_copy(ArtNode *to, ArtNode *from)
 {
 	ArtKind to_kind = art_node_kind(to);
 	ArtKind from_kind = art_node_kind(from);
+
+	Assert(to->count == 0 &&
+		   from->count <= art_size_classes[to->size_class].capacity);
 
 	/* The steps of growth have short cuts. */
 	if (from_kind >= ART_VECTOR && to_kind >= ART_VECTOR)

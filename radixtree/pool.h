@@ -6,7 +6,8 @@
  * Items have no header and the stack has no holes: whoever frees an item moves
  * the topmost one into its place (see art_release).  So a pool holds what is
  * in use plus at most two partly used blocks, whatever the order of inserts and
- * deletes, where a slab is pinned by its last live item.
+ * deletes, where a slab is pinned by its last live item.  The exception is
+ * leaves with large values, which must not move: see leaf.h.
  *
  *-------------------------------------------------------------------------
  */
@@ -18,8 +19,14 @@ enum
 	ART_MIN_BLOCK = 512,
 
 	/*
+	 * No larger than a superblock of DSA's, which is what lib/radixtree.h takes
+	 * from an area at a time.  Only a larger value gets a larger block.
+	 */
+	ART_MAX_BLOCK = 64 * 1024,
+
+	/*
 	 * A new block adds this fraction to its pool.  Shared pools take longer
-	 * strides, since a large block can cost a DSM segment, and those are few.
+	 * strides, since their blocks are rounded up to pages.
 	 */
 	ART_LOCAL_GROWTH = 64,
 	ART_SHARED_GROWTH = 16,
@@ -39,78 +46,163 @@ typedef struct ArtPool
 	ArtRef block; /* the top block; empty only if it is the only one */
 	ArtRef spare; /* an emptied block, kept in case the stack rises again */
 	uint64 count;
-	uint64 item_size;
+	uint32 item_size;
+	bool shrinks; /* its items are nodes that a delete may move to another pool */
 } ArtPool;
 
+static inline ArtBlock *
+art_block_at(const ArtSpace *space, ArtRef block)
+{
+	return (ArtBlock *) art_space_address(space, block);
+}
+
+/* 0 for no block. */
+static inline uint64
+art_block_size(const ArtSpace *space, ArtRef block)
+{
+	return block != 0 ? art_block_at(space, block)->size : 0;
+}
+
+/* "block" may be 0. */
 static inline void
 art_block_free(ArtSpace *space, ArtRef block)
 {
-	art_space_free(space, block,
-				   ((ArtBlock *) art_space_address(space, block))->size);
+	if (block != 0)
+		art_space_free(space, block, art_block_size(space, block));
+}
+
+static inline ArtRef
+art_block_alloc(ArtSpace *space, Size size)
+{
+	ArtRef block = art_space_alloc(space, size);
+
+	art_block_at(space, block)->size = size;
+	return block;
+}
+
+/* The size of a block for this many items, wherever it is aligned. */
+static inline Size
+art_pool_block_for(const ArtPool *pool, uint64 nitems)
+{
+	return sizeof(ArtBlock) + ART_NODE_ALIGN + nitems * pool->item_size;
+}
+
+static inline Size
+art_pool_next_block_size(const ArtSpace *space, const ArtPool *pool)
+{
+	uint64 most =
+		(ART_MAX_BLOCK - art_pool_block_for(pool, 0)) / pool->item_size;
+	uint64 nitems =
+		pool->count / (space->area ? ART_SHARED_GROWTH : ART_LOCAL_GROWTH);
+
+	nitems = Max(Min(nitems, most), ART_MIN_BLOCK / pool->item_size + 1);
+	return art_space_round(space, art_pool_block_for(pool, nitems));
+}
+
+static inline ArtRef
+art_block_start(ArtRef block)
+{
+	return TYPEALIGN64(ART_NODE_ALIGN, block + sizeof(ArtBlock));
+}
+
+/* Just past the last item that the block has room for. */
+static inline ArtRef
+art_block_end(const ArtSpace *space, const ArtPool *pool, ArtRef block)
+{
+	ArtRef limit = block + art_block_size(space, block);
+
+	return limit - (limit - art_block_start(block)) % pool->item_size;
 }
 
 static inline void
 art_pool_enter_block(ArtSpace *space, ArtPool *pool, ArtRef block)
 {
-	ArtRef limit = block + ((ArtBlock *) art_space_address(space, block))->size;
-
 	pool->block = block;
-	pool->start = TYPEALIGN64(ART_NODE_ALIGN, block + sizeof(ArtBlock));
-	pool->end = limit - (limit - pool->start) % pool->item_size;
+	pool->start = art_block_start(block);
+	pool->end = art_block_end(space, pool, block);
+	Assert(pool->start < pool->end);
+}
+
+/*
+ * A delete must not ask a DSA area for memory, yet it needs some to shrink a
+ * node.  So a shared space keeps one empty block in its stash, as large as any
+ * that holds nodes.  That takes the first block's worth of shrunk nodes, whose
+ * old block then takes the next.  Keep the larger of this block and that one.
+ */
+static inline void
+art_stash_block(ArtSpace *space, ArtRef block)
+{
+	ArtRef smaller = block;
+
+	if (space->area != NULL &&
+		art_block_size(space, block) > art_block_size(space, space->ctl->stash))
+	{
+		smaller = space->ctl->stash;
+		space->ctl->stash = block;
+	}
+	art_block_free(space, smaller);
+}
+
+static inline bool
+art_pool_has_room(const ArtPool *pool)
+{
+	return pool->top != pool->end || pool->spare != 0;
+}
+
+static art_noinline void
+art_pool_add_spare(ArtSpace *space, ArtPool *pool)
+{
+	Size size = art_pool_next_block_size(space, pool);
+
+	Assert(pool->spare == 0);
+	if (space->area != NULL && pool->shrinks && pool->count > 0 &&
+		art_block_size(space, space->ctl->stash) < size)
+		art_stash_block(space, art_block_alloc(space, size));
+	pool->spare = art_block_alloc(space, size);
+}
+
+/* Make sure that the next push cannot fail. */
+static inline void
+art_pool_reserve(ArtSpace *space, ArtPool *pool)
+{
+	if (unlikely(!art_pool_has_room(pool)))
+		art_pool_add_spare(space, pool);
 }
 
 /* Put an empty block on top of the stack. */
-static art_noinline bool
-art_pool_extend(ArtSpace *space, ArtPool *pool, bool optional)
+static art_noinline void
+art_pool_extend(ArtSpace *space, ArtPool *pool)
 {
-	ArtRef block = pool->spare;
-
-	if (block == 0)
-	{
-		uint64 items =
-			pool->count / (space->area ? ART_SHARED_GROWTH : ART_LOCAL_GROWTH);
-		Size size;
-
-		items = Max(items, ART_MIN_BLOCK / pool->item_size + 1);
-		size = art_space_round(space, sizeof(ArtBlock) + ART_NODE_ALIGN +
-										  items * pool->item_size);
-		block = art_space_alloc(space, size, optional);
-		if (block == 0)
-			return false;
-		((ArtBlock *) art_space_address(space, block))->size = size;
-	}
-	((ArtBlock *) art_space_address(space, block))->below = pool->block;
-	pool->spare = 0;
-	art_pool_enter_block(space, pool, block);
+	Assert(pool->top == pool->end);
+	art_pool_reserve(space, pool);
+	art_block_at(space, pool->spare)->below = pool->block;
+	art_pool_enter_block(space, pool, pool->spare);
 	pool->top = pool->start;
-	return true;
+	pool->spare = 0;
 }
 
 /* The top block is empty: step down to the one below it. */
 static art_noinline void
 art_pool_retreat(ArtSpace *space, ArtPool *pool)
 {
-	if (pool->spare != 0)
-		art_block_free(space, pool->spare);
+	Assert(pool->top == pool->start);
+	art_stash_block(space, pool->spare);
 	pool->spare = 0;
 	if (pool->count == 0)
 		return;
 	pool->spare = pool->block;
-	art_pool_enter_block(
-		space, pool,
-		((ArtBlock *) art_space_address(space, pool->block))->below);
+	art_pool_enter_block(space, pool, art_block_at(space, pool->block)->below);
 	pool->top = pool->end;
 }
 
-/* When memory is short, returns 0 if "optional" and raises an error if not. */
+/* Raises an error when memory is short. */
 static inline ArtRef
-art_pool_push(ArtSpace *space, ArtPool *pool, bool optional)
+art_pool_push(ArtSpace *space, ArtPool *pool)
 {
 	ArtRef item;
 
-	if (unlikely(pool->top == pool->end) &&
-		!art_pool_extend(space, pool, optional))
-		return 0;
+	if (unlikely(pool->top == pool->end))
+		art_pool_extend(space, pool);
 	item = pool->top;
 	pool->top += pool->item_size;
 	pool->count++;
@@ -120,42 +212,29 @@ art_pool_push(ArtSpace *space, ArtPool *pool, bool optional)
 static inline ArtRef
 art_pool_topmost(const ArtPool *pool)
 {
+	Assert(pool->top > pool->start);
 	return pool->top - pool->item_size;
 }
 
 static inline void
 art_pool_pop(ArtSpace *space, ArtPool *pool)
 {
+	Assert(pool->count > 0 && pool->top > pool->start);
 	pool->top -= pool->item_size;
 	pool->count--;
 	if (pool->top == pool->start && (pool->count != 0 || pool->spare != 0))
 		art_pool_retreat(space, pool);
 }
 
-/*
- * Make sure that the next push cannot fail, for an operation that needs two
- * items.  The block waits as the spare.
- */
-static inline void
-art_pool_reserve(ArtSpace *space, ArtPool *pool)
-{
-	if (unlikely(pool->top == pool->end) && pool->spare == 0)
-	{
-		art_pool_push(space, pool, false);
-		art_pool_pop(space, pool);
-	}
-}
-
 static inline void
 art_pool_destroy(ArtSpace *space, ArtPool *pool)
 {
-	if (pool->spare != 0)
-		art_block_free(space, pool->spare);
+	art_block_free(space, pool->spare);
 	while (pool->block != 0)
 	{
 		ArtRef block = pool->block;
 
-		pool->block = ((ArtBlock *) art_space_address(space, block))->below;
+		pool->block = art_block_at(space, block)->below;
 		art_block_free(space, block);
 	}
 }

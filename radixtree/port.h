@@ -18,6 +18,12 @@
 #include "utils/dsa.h"
 #include "utils/memutils.h"
 
+/* Code written for lib/radixtree.h may count on getting these from it. */
+#include "nodes/bitmapset.h"
+#if PG_VERSION_NUM >= 160000
+#include "port/simd.h"
+#endif
+
 /* Marks a rare path in a header, which not every includer uses. */
 #define art_noinline pg_noinline pg_attribute_unused()
 
@@ -43,6 +49,7 @@ typedef struct ArtSpaceControl
 {
 	uint64 bytes;  /* taken from the DSA area */
 	uint64 nfreed; /* blocks given back, each perhaps with its segment */
+	ArtRef stash;  /* see art_stash_block */
 } ArtSpaceControl;
 
 typedef struct ArtSpace
@@ -50,6 +57,10 @@ typedef struct ArtSpace
 	MemoryContext context; /* our own; holds everything that is local */
 	dsa_area *area;		   /* NULL for a local space */
 	ArtSpaceControl *ctl;
+
+	/* If set, called in place of dsa_allocate by whoever owns the area. */
+	dsa_pointer (*allocate)(void *owner, Size size);
+	void *owner;
 
 	/* What to add to a dsa_pointer to get its address, by segment; or 0. */
 	uintptr_t *segment_bias;
@@ -92,22 +103,34 @@ art_space_round(const ArtSpace *space, Size size)
 	return TYPEALIGN(ART_DSA_PAGE_SIZE, Max(size, 2 * ART_DSA_PAGE_SIZE + 1));
 }
 
-/* When memory is short, returns 0 if "optional" and raises an error if not. */
+/* Raises an error when memory is short. */
 static inline ArtRef
-art_space_alloc(ArtSpace *space, Size size, bool optional)
+art_space_alloc(ArtSpace *space, Size size)
 {
 	dsa_pointer block;
 
+	Assert(size > 0);
 	if (space->area == NULL)
-		return (uintptr_t) MemoryContextAllocExtended(
-			space->context, size,
-			MCXT_ALLOC_HUGE | (optional ? MCXT_ALLOC_NO_OOM : 0));
+		return (uintptr_t) MemoryContextAllocExtended(space->context, size,
+													  MCXT_ALLOC_HUGE);
 
-	block = dsa_allocate_extended(
-		space->area, size, DSA_ALLOC_HUGE | (optional ? DSA_ALLOC_NO_OOM : 0));
-	if (DsaPointerIsValid(block))
-		space->ctl->bytes += size;
+	block = space->allocate != NULL ?
+				space->allocate(space->owner, size) :
+				dsa_allocate_extended(space->area, size, DSA_ALLOC_HUGE);
+	space->ctl->bytes += size;
 	return block;
+}
+
+/*
+ * The same, but returns 0.  A shared space has no such call: DSA_ALLOC_NO_OOM
+ * does not cover the creation of a segment, which raises an error of its own.
+ */
+static inline ArtRef
+art_space_try_alloc(ArtSpace *space, Size size)
+{
+	Assert(space->area == NULL);
+	return (uintptr_t) MemoryContextAllocExtended(
+		space->context, size, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
 }
 
 /* Forget the segments' addresses if any of them can have been unmapped. */
@@ -124,6 +147,7 @@ art_space_refresh(ArtSpace *space)
 static inline void
 art_space_free(ArtSpace *space, ArtRef block, Size size)
 {
+	Assert(block != 0);
 	if (space->area == NULL)
 	{
 		pfree((void *) (uintptr_t) block);
@@ -149,6 +173,7 @@ art_space_map_segment(ArtSpace *space, ArtRef ref)
 {
 	int segment = (int) (ref >> ART_SEGMENT_SHIFT);
 
+	Assert(segment < ART_MAX_SEGMENTS);
 	space->segment_bias[segment] =
 		(uintptr_t) art_space_address(space, ref) - (uintptr_t) ref;
 	space->nsegments = Max(space->nsegments, segment + 1);
@@ -164,11 +189,13 @@ art_address(ArtSpace *space, ArtRef ref, bool shared)
 {
 	uintptr_t bias;
 
+	Assert(ref != 0 && shared == (space->area != NULL));
 	if (!shared)
 		return (void *) (uintptr_t) ref;
 	bias = space->segment_bias[ref >> ART_SEGMENT_SHIFT];
 	if (unlikely(bias == 0))
 		bias = art_space_map_segment(space, ref);
+	Assert(bias + (uintptr_t) ref == (uintptr_t) art_space_address(space, ref));
 	return (void *) (bias + (uintptr_t) ref);
 }
 

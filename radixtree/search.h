@@ -21,19 +21,22 @@ enum
 static pg_attribute_always_inline ArtRef
 art_descend(ArtTree *tree, uint64 key, bool shared)
 {
+	const int skipping_full = (int) ART_FULL | ART_SKIPS;
 	ArtRef ref = tree->ctl->root;
 	int shift = ART_TOP_SHIFT;
 
 	/* Most trees start like this, with a node that is not in the last level. */
-	if (art_ref_is(ref, ART_FULL | ART_SKIPS))
+	if (art_ref_is(ref, skipping_full))
 	{
-		ArtNode *top = art_tagged_node(tree, ref, ART_FULL | ART_SKIPS, shared);
+		ArtNode *top = art_tagged_node(tree, ref, skipping_full, shared);
 
 		if (!art_path_covers(top->path, key))
 			return 0;
 		shift = art_path_shift(top->path);
 		if (unlikely(shift == 0))
 			return ref;
+
+		/* The path's chunk is 0 here, and art_path_covers has just done this XOR. */
 		ref = art_node_fetch(top, ART_FULL, art_chunk(top->path ^ key, shift));
 		shift -= ART_SPAN;
 	}
@@ -102,6 +105,7 @@ art_last_level_cell(ArtTree *tree, ArtRef ref, uint64 key, Size cell_size,
 	ArtSlot *slot = art_node_find(art_node_at(tree, ref, shared),
 								  art_ref_kind(ref), (uint8) key);
 
+	Assert(art_node_at(tree, ref, shared)->path == art_make_path(key, 0));
 	return slot ? art_slot_cell(tree, slot, cell_size, shared) : NULL;
 }
 
@@ -166,6 +170,7 @@ art_lookup_batch(ArtTree *tree, const uint64 *keys, int n, void **cells,
 		int number;
 	} searches[ART_BATCH_SIZE];
 
+	Assert(n <= ART_BATCH_SIZE);
 	art_begin_read(tree, shared);
 	for (int i = 0; i < n; i++)
 	{

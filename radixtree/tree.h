@@ -19,7 +19,19 @@ enum
 	 * is worth the 2kB of the fastest kind, however few children it has.
 	 */
 	ART_KEYS_FOR_FULL_TOP = 128,
+
+	ART_TREE_MAGIC = 0x41525474,
+	ART_ITER_MAGIC = 0x41525469,
 };
+
+/* The holes in a pool of leaves that cannot move; see leaf.h. */
+typedef struct ArtFreeLeaves
+{
+	ArtRef first;
+	uint64 count;
+	uint64 freed_since_sweep;
+	uint64 live_after_sweep;
+} ArtFreeLeaves;
 
 /* What all the processes of a shared tree see. */
 typedef struct ArtControl
@@ -27,15 +39,21 @@ typedef struct ArtControl
 	ArtSlot root;
 	uint64 version; /* advances with each write to a shared tree */
 	int64 num_keys;
-	uint64 highest; /* no key in the tree is above this */
+	uint64 nchanges; /* keys ever added or removed; see art_cursor_next */
+	uint64 highest;	 /* no key in the tree is above this */
 	ArtPool leaves;
+	ArtFreeLeaves free_leaves;
 	ArtPool nodes[ART_NUM_CLASSES];
 	ArtRef loose_box; /* see art_box_set */
 	uint64 loose_box_size;
 	ArtSpaceControl space;
 	dsa_pointer handle;
+	uint32 magic;
 	LWLock lock;
 } ArtControl;
+
+StaticAssertDecl(sizeof(ArtControl) <= ART_DSA_SMALL_BLOCK,
+				 "a shared tree's control would take a size class of its own");
 
 /* A place that holds a ref: the root, or a slot above the last level. */
 typedef struct ArtLink
@@ -68,6 +86,7 @@ typedef struct ArtTree
 static pg_attribute_always_inline ArtNode *
 art_node_at(ArtTree *tree, ArtRef ref, bool shared)
 {
+	Assert(art_ref_kind(ref) != ART_LEAF);
 	return (ArtNode *) art_address(&tree->space, ref & ~(ArtRef) ART_TAG_MASK,
 								   shared);
 }
@@ -76,12 +95,14 @@ art_node_at(ArtTree *tree, ArtRef ref, bool shared)
 static pg_attribute_always_inline ArtNode *
 art_tagged_node(ArtTree *tree, ArtRef ref, int tag, bool shared)
 {
+	Assert(art_ref_is(ref, tag));
 	return (ArtNode *) art_address(&tree->space, ref - tag, shared);
 }
 
 static pg_attribute_always_inline ArtLeaf *
 art_leaf_at(ArtTree *tree, ArtRef ref, bool shared)
 {
+	Assert(art_ref_kind(ref) == ART_LEAF);
 	return (ArtLeaf *) art_address(&tree->space, ref - ART_LEAF, shared);
 }
 
@@ -98,9 +119,27 @@ art_cell_fits_slot(Size cell_size)
 }
 
 static inline ArtLink
+art_link(ArtSlot *slot, int shift)
+{
+	ArtLink link = {slot, shift};
+
+	Assert(slot != NULL && shift >= 0);
+	return link;
+}
+
+static inline ArtLink
 art_root_link(ArtTree *tree)
 {
-	return (ArtLink){&tree->ctl->root, ART_TOP_SHIFT};
+	return art_link(&tree->ctl->root, ART_TOP_SHIFT);
+}
+
+/* "change" is 1 for a key that was added, and -1 for one that was removed. */
+static inline void
+art_count_key(ArtControl *ctl, int change)
+{
+	ctl->num_keys += change;
+	ctl->nchanges++;
+	Assert(ctl->num_keys >= 0);
 }
 
 static inline bool
@@ -113,6 +152,8 @@ art_wants_full_node(const ArtTree *tree, ArtLink link)
 static inline void
 art_remember_node(ArtTree *tree, uint64 key, ArtRef ref)
 {
+	Assert(art_node_at(tree, ref, art_is_shared(tree))->path ==
+		   art_make_path(key, 0));
 	tree->recent_prefix = key >> ART_SPAN;
 	tree->recent_node = ref;
 }
@@ -143,6 +184,7 @@ art_catch_up(ArtTree *tree)
 static pg_attribute_always_inline void
 art_begin_read(ArtTree *tree, bool shared)
 {
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 	if (shared && unlikely(tree->seen_version != tree->ctl->version))
 		art_catch_up(tree);
 }
@@ -176,25 +218,32 @@ art_use_control(ArtTree *tree, ArtRef control)
 {
 	tree->ctl = (ArtControl *) art_space_address(&tree->space, control);
 	tree->space.ctl = &tree->ctl->space;
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 }
 
 /* Make an opened tree a new, empty one. */
 static inline void
 art_create_control(ArtTree *tree, Size cell_size)
 {
-	ArtControl initial = {0};
+	ArtControl initial;
 	ArtRef control;
 
+	/* The control counts the memory taken, and is the first to take some. */
+	memset(&initial, 0, sizeof(initial));
 	tree->space.ctl = &initial.space;
 	control = art_space_alloc(
-		&tree->space, art_space_round(&tree->space, sizeof(ArtControl)), false);
+		&tree->space, art_space_round(&tree->space, sizeof(ArtControl)));
 	initial.handle = (dsa_pointer) control;
+	initial.magic = ART_TREE_MAGIC;
 	initial.leaves.item_size =
 		offsetof(ArtLeaf, cell) + TYPEALIGN(sizeof(ArtSlot), cell_size);
 	for (int i = 0; i < ART_NUM_CLASSES; i++)
+	{
 		initial.nodes[i].item_size = art_size_classes[i].size;
+		initial.nodes[i].shrinks = i > 0;
+	}
+	memcpy(art_space_address(&tree->space, control), &initial, sizeof(initial));
 	art_use_control(tree, control);
-	*tree->ctl = initial;
 }
 
 /* Free this process's memory, which for a local tree is all of it. */
@@ -209,9 +258,14 @@ art_destroy_shared(ArtTree *tree)
 {
 	ArtControl *ctl = tree->ctl;
 
+	Assert(ctl->magic == ART_TREE_MAGIC);
 	art_pool_destroy(&tree->space, &ctl->leaves);
 	for (int i = 0; i < ART_NUM_CLASSES; i++)
 		art_pool_destroy(&tree->space, &ctl->nodes[i]);
+	art_block_free(&tree->space, ctl->space.stash);
+
+	/* For a process that has wrongly stayed attached. */
+	ctl->magic = 0;
 	dsa_free(tree->space.area, ctl->handle);
 }
 

@@ -51,7 +51,7 @@ art_collect_stats(ArtTree *tree, RadixTreeStats *stats)
 
 	art_begin_read(tree, art_is_shared(tree));
 	stats->height = art_height(tree, tree->ctl->root);
-	stats->num_leaves = tree->ctl->leaves.count;
+	stats->num_leaves = art_live_leaves(tree->ctl);
 	stats->num_classes = ART_NUM_CLASSES;
 	for (int i = 0; i < ART_NUM_CLASSES; i++)
 	{
@@ -198,11 +198,30 @@ art_check_subtree(ArtTree *tree, ArtRef ref, uint64 prefix, int link_shift,
 	return problem;
 }
 
+static inline bool
+art_free_leaves_are_listed(ArtTree *tree)
+{
+	ArtRef ref = tree->ctl->free_leaves.first;
+
+	for (uint64 left = tree->ctl->free_leaves.count; left > 0; left--)
+	{
+		const ArtLeaf *leaf;
+
+		if (art_ref_kind(ref) != ART_LEAF)
+			return false;
+		leaf = art_leaf_at(tree, ref, art_is_shared(tree));
+		if (leaf->key != ART_FREE_LEAF_KEY)
+			return false;
+		ref = leaf->cell[0];
+	}
+	return ref == 0;
+}
+
 static inline const char *
 art_check_tree(ArtTree *tree, Size cell_size)
 {
 	const ArtControl *ctl = tree->ctl;
-	ArtCensus census = {0};
+	ArtCensus census = {0, 0, 0, {0}};
 
 	art_begin_read(tree, art_is_shared(tree));
 	if (ctl->root != 0)
@@ -217,8 +236,10 @@ art_check_tree(ArtTree *tree, Size cell_size)
 		return "a key is above the highest";
 	if (census.keys != ctl->num_keys)
 		return "num_keys differs from the number of keys";
-	if (census.leaves != ctl->leaves.count)
+	if (census.leaves != art_live_leaves(ctl))
 		return "a leaf is leaked or was freed twice";
+	if (!art_free_leaves_are_listed(tree))
+		return "the list of free leaves is broken";
 	for (int i = 0; i < ART_NUM_CLASSES; i++)
 		if (census.nodes[i] != ctl->nodes[i].count)
 			return "a node is leaked or was freed twice";

@@ -9,7 +9,9 @@
  * table of where it sees the blocks.  Block 0 is the draft.
  *
  * A load in block order frees nothing.  Other orders leave holes, which
- * arena_compact closes by sliding the containers down, in place.
+ * arena_compact closes by sliding the containers down, in place.  A group that is
+ * written again has mostly grown, so the blocks that were made for it no longer
+ * fit it: those that end up empty are freed, and arena_trim cuts down the rest.
  *
  *-------------------------------------------------------------------------
  */
@@ -21,29 +23,32 @@
 #define ARENA_MIN_BLOCK 1024
 #define ARENA_MAX_BLOCK (1 << (ARENA_BLOCK_SHIFT - 1))
 
-/*
- * A new block adds this fraction to the arena.  A large shared block is a DSM
- * segment of its own, and a server has only some hundreds of those.
- */
+/* A new block adds this fraction to the arena.  Shared ones are whole pages. */
 #define ARENA_LOCAL_GROWTH 32
 #define ARENA_SHARED_GROWTH 16
-
-/* What the smallest DSA segment has left after its own header. */
-#define ARENA_SEGMENT_ROOM (63 * ART_DSA_PAGE_SIZE)
 
 /* Holes may grow to this fraction of what compacting has to pass over. */
 #define ARENA_HOLE_FRACTION 8
 
+/* The start of each block but the draft. */
+typedef struct ArenaBlock
+{
+	ArtRef below; /* the block before this one, or 0 */
+	uint32 size;
+	uint32 used; /* by containers; only valid just after arena_compact */
+} ArenaBlock;
+
 typedef struct ArenaControl
 {
 	ArtRef draft;
-	ArtRef last_block; /* an ArtBlock, which links to those before it */
+	ArtRef last_block; /* an ArenaBlock, which links to those before it */
 	uint32 nblocks;	   /* not counting the draft */
 	uint32 layout;	   /* advances whenever the three above change */
 	uint64 top;		   /* the offset of the next container */
 	uint64 end;		   /* of the last block's room */
 	uint64 live;	   /* bytes in containers */
-	uint64 holes;	   /* bytes in freed containers */
+	uint64 holes;	   /* bytes in freed containers, and left over in blocks */
+	Segments segments;
 } ArenaControl;
 
 /* One process's view of an arena. */
@@ -77,17 +82,24 @@ arena_draft(const Arena *arena)
 	return (Draft *) arena->blocks[0];
 }
 
+static inline ArenaBlock *
+arena_block(const Arena *arena, uint32 number)
+{
+	Assert(number > 0 && number <= arena->ctl->nblocks);
+	return (ArenaBlock *) arena->blocks[number];
+}
+
 static inline uint64
 arena_block_start(uint32 number)
 {
-	return ((uint64) number << ARENA_BLOCK_SHIFT) + sizeof(ArtBlock);
+	return ((uint64) number << ARENA_BLOCK_SHIFT) + sizeof(ArenaBlock);
 }
 
 static inline uint64
 arena_block_end(const Arena *arena, uint32 number)
 {
 	return ((uint64) number << ARENA_BLOCK_SHIFT) +
-		   ((ArtBlock *) arena->blocks[number])->size - READ_SLACK;
+		   arena_block(arena, number)->size - READ_SLACK;
 }
 
 /* Make this process's table long enough for the blocks up to "number". */
@@ -122,7 +134,7 @@ arena_refresh(Arena *arena)
 	for (uint32 number = ctl->nblocks; number > 0; number--)
 	{
 		arena->blocks[number] = (uint8 *) art_space_address(arena->space, block);
-		block = ((ArtBlock *) arena->blocks[number])->below;
+		block = arena_block(arena, number)->below;
 	}
 	arena->seen_layout = ctl->layout;
 }
@@ -144,7 +156,7 @@ arena_grow_draft(Arena *arena)
 	uint32 live = old ? draft_live_words(old) : 0;
 	Size size = art_space_round(
 		arena->space, draft_size(live + live / 4 + 2 * ROW_MAX_WORDS));
-	ArtRef ref = art_space_alloc(arena->space, size, false);
+	ArtRef ref = art_space_alloc(arena->space, size);
 	Draft *draft = (Draft *) art_space_address(arena->space, ref);
 
 	draft_reset(draft);
@@ -166,26 +178,39 @@ arena_reserve_draft(Arena *arena)
 	return arena_draft(arena);
 }
 
+static inline uint64
+arena_growth(const Arena *arena)
+{
+	uint64 room =
+		arena->ctl->live /
+		(arena->space->area != NULL ? ARENA_SHARED_GROWTH : ARENA_LOCAL_GROWTH);
+
+	return Min(Max(room, ARENA_MIN_BLOCK), ARENA_MAX_BLOCK);
+}
+
+/* The size of a block with room for so many bytes of containers. */
+static inline Size
+arena_block_size(const Arena *arena, uint64 room)
+{
+	return art_space_round(arena->space, sizeof(ArenaBlock) + room + READ_SLACK);
+}
+
 /* The size of the next block, which must have room for "needed" bytes. */
 static inline Size
 arena_next_block_size(const Arena *arena, uint32 needed)
 {
-	const Size overhead = sizeof(ArtBlock) + READ_SLACK;
-	bool shared = arena->space->area != NULL;
-	uint64 room =
-		arena->ctl->live / (shared ? ARENA_SHARED_GROWTH : ARENA_LOCAL_GROWTH);
+	uint64 room = arena_growth(arena);
+	uint64 segment_room = segments_room(&arena->ctl->segments);
+	Size size;
 
 	/* Neighbouring groups tend to be alike, so fit a whole number of these. */
-	room = Min(Max(room, ARENA_MIN_BLOCK), ARENA_MAX_BLOCK);
-	room = Max(room - room % needed, needed);
+	size = arena_block_size(arena, Max(room - room % needed, needed));
 
-	/* Blocks that have to share a segment should fill it between them. */
-	if (shared && room > ARENA_SEGMENT_ROOM / 9 &&
-		room + overhead < ARENA_SEGMENT_ROOM)
-		return room + overhead <= ARENA_SEGMENT_ROOM / 3 ?
-				   ARENA_SEGMENT_ROOM / 3 :
-				   ARENA_SEGMENT_ROOM;
-	return art_space_round(arena->space, room + overhead);
+	/* Use up a segment before asking for the next. */
+	if (segment_room > DSA_LARGEST_SMALL_OBJECT &&
+		segment_room >= arena_block_size(arena, needed))
+		return Min(size, segment_room);
+	return size;
 }
 
 static art_noinline void
@@ -195,21 +220,22 @@ arena_add_block(Arena *arena, uint32 needed)
 	uint32 number = ctl->nblocks + 1;
 	Size size = arena_next_block_size(arena, needed);
 	ArtRef ref;
-	ArtBlock *block;
+	ArenaBlock *block;
 
 	if (number >= ARENA_MAX_BLOCKS)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("TID store is too large")));
 
 	arena_reserve_table(arena, number);
-	ref = art_space_alloc(arena->space, size, false);
-	block = (ArtBlock *) art_space_address(arena->space, ref);
+	ref = art_space_alloc(arena->space, size);
+	block = (ArenaBlock *) art_space_address(arena->space, ref);
 	block->below = ctl->last_block;
-	block->size = size;
+	block->size = (uint32) size;
 
 	arena->blocks[number] = (uint8 *) block;
 	ctl->last_block = ref;
 	ctl->nblocks = number;
+	ctl->holes += ctl->end - ctl->top;
 	ctl->top = arena_block_start(number);
 	ctl->end = arena_block_end(arena, number);
 	arena->seen_layout = ++ctl->layout;
@@ -234,35 +260,56 @@ arena_commit(Arena *arena, uint32 size)
 	size = TYPEALIGN(8, size);
 	arena->ctl->top += size;
 	arena->ctl->live += size;
+	Assert(arena->ctl->top <= arena->ctl->end);
 }
 
 static inline void
-arena_free(Arena *arena, uint64 offset, uint32 size)
+arena_free(Arena *arena, uint32 size)
 {
-	ArenaControl *ctl = arena->ctl;
-
 	size = TYPEALIGN(8, size);
-	ctl->live -= size;
-	if (offset + size == ctl->top)
-		ctl->top = offset;
-	else
-		ctl->holes += size;
+	Assert(size <= arena->ctl->live);
+	arena->ctl->live -= size;
+	arena->ctl->holes += size;
 }
 
-/* Free all blocks after the first "nblocks". */
 static inline void
-arena_truncate(Arena *arena, uint32 nblocks)
+arena_mark_unused(Arena *arena)
+{
+	for (uint32 number = 1; number <= arena->ctl->nblocks; number++)
+		arena_block(arena, number)->used = 0;
+}
+
+/* Those that stay close up their numbers. */
+static inline void
+arena_free_unused_blocks(Arena *arena)
 {
 	ArenaControl *ctl = arena->ctl;
+	ArtRef *link = &ctl->last_block;
 
-	for (; ctl->nblocks > nblocks; ctl->nblocks--)
+	while (*link != 0)
 	{
-		ArtRef block = ctl->last_block;
+		ArtRef ref = *link;
+		ArenaBlock *block = (ArenaBlock *) art_space_address(arena->space, ref);
 
-		ctl->last_block = ((ArtBlock *) arena->blocks[ctl->nblocks])->below;
-		art_block_free(arena->space, block);
+		if (block->used > 0)
+		{
+			link = &block->below;
+			continue;
+		}
+		*link = block->below;
+		ctl->nblocks--;
+		art_space_free(arena->space, ref, block->size);
 	}
-	arena->seen_layout = ++ctl->layout;
+	ctl->layout++;
+	arena_refresh(arena);
+}
+
+static inline void
+arena_destroy(Arena *arena)
+{
+	arena_mark_unused(arena);
+	arena_free_unused_blocks(arena);
+	arena_free_draft(arena);
 }
 
 static inline bool
@@ -286,27 +333,81 @@ arena_item_compare(const void *a, const void *b)
 static inline void
 arena_compact(Arena *arena, ArenaItem *items, Size nitems)
 {
+	ArenaControl *ctl = arena->ctl;
 	uint32 number = 1;
-	uint64 top = arena_block_start(number);
+	uint32 nused = 0; /* blocks, and so the new number of the latest */
 
 	qsort(items, nitems, sizeof(ArenaItem), arena_item_compare);
+	arena_mark_unused(arena);
+	ctl->top = ctl->end = ctl->holes = 0;
 	for (Size i = 0; i < nitems; i++)
 	{
 		uint32 size = TYPEALIGN(8, items[i].size);
+		ArenaBlock *block;
+		uint64 to;
 
 		/* At worst this stops at the item's own block. */
-		while (top + size > arena_block_end(arena, number))
-			top = arena_block_start(++number);
-		if (top != items[i].offset)
-			memmove(arena_address(arena, top),
+		for (;; number++)
+		{
+			block = arena_block(arena, number);
+			to = arena_block_start(number) + block->used;
+			if (to + size <= arena_block_end(arena, number))
+				break;
+		}
+		Assert(to <= items[i].offset);
+		if (to != items[i].offset)
+			memmove(arena_address(arena, to),
 					arena_address(arena, items[i].offset), size);
-		*items[i].owner = (*items[i].owner & ~CONTAINER_OFFSET_MASK) | top;
-		top += size;
+
+		nused += block->used == 0;
+		*items[i].owner = (*items[i].owner & ~CONTAINER_OFFSET_MASK) |
+						  (arena_block_start(nused) + block->used);
+		block->used += size;
 	}
-	arena_truncate(arena, number);
-	arena->ctl->top = top;
-	arena->ctl->end = arena_block_end(arena, number);
-	arena->ctl->holes = 0;
+
+	arena_free_unused_blocks(arena);
+	Assert(ctl->nblocks == nused);
+	if (nused > 0)
+	{
+		ctl->top = arena_block_start(nused) + arena_block(arena, nused)->used;
+		ctl->end = arena_block_end(arena, nused);
+	}
+}
+
+/*
+ * Just after arena_compact, move what is in blocks with much room left to smaller
+ * ones.  No offset changes, so an error leaves the arena whole.
+ */
+static inline void
+arena_trim(Arena *arena)
+{
+	ArenaControl *ctl = arena->ctl;
+	ArtRef *link = &ctl->last_block;
+
+	for (uint32 number = ctl->nblocks; number > 0; number--)
+	{
+		ArenaBlock *old = arena_block(arena, number);
+		Size size = arena_block_size(arena, old->used);
+
+		/* The room in the last block is for the containers to come. */
+		if (old->size > size + (number == ctl->nblocks ?
+									arena_growth(arena) :
+									size / ARENA_HOLE_FRACTION))
+		{
+			ArtRef ref = art_space_alloc(arena->space, size);
+			ArenaBlock *block =
+				(ArenaBlock *) art_space_address(arena->space, ref);
+
+			memcpy(block, old, sizeof(ArenaBlock) + old->used);
+			block->size = (uint32) size;
+			art_space_free(arena->space, *link, old->size);
+			*link = ref;
+			arena->blocks[number] = (uint8 *) block;
+			arena->seen_layout = ++ctl->layout;
+			ctl->end = arena_block_end(arena, ctl->nblocks);
+		}
+		link = &arena_block(arena, number)->below;
+	}
 }
 
 #endif /* ART_TIDSTORE_ARENA_H */

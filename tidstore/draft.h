@@ -85,7 +85,7 @@ draft_remove_block(Draft *draft, uint32 block)
 	return count;
 }
 
-/* May miss that a list and a bitmap are the same. */
+/* Equal rows have the same form, since that follows from their offsets. */
 static inline bool
 draft_same_rows(const Draft *draft, uint32 a, uint32 b)
 {
@@ -122,8 +122,9 @@ draft_set_block(Draft *draft, uint32 block, Row row)
 		draft_add_to_summary(draft, block, row);
 	else
 		old_count = draft_remove_block(draft, block);
-	row.start = (uint16) draft->used;
+	row.start = draft->used;
 	draft->used += row.nwords;
+	Assert(draft->used <= draft->capacity);
 	draft->rows[block] = row;
 	art_set_add(&draft->present, (uint8) block);
 	return old_count;

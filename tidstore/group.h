@@ -198,14 +198,16 @@ group_unseal_block(Arena *arena, Container container, const uint8 *data,
 {
 	Draft *draft = arena_reserve_draft(arena);
 	RowData *packed = draft_tail(draft);
-	Row row;
+	Row row = {0};
 
 	if (container_kind(container) == CONTAINER_BITS)
 		row = range_to_row(data, bits_range(container, block->blkno), packed);
 	else if (container_kind(container) == CONTAINER_RAGGED)
 		row = range_to_row(data, ragged_range(container, data, block->blkno),
 						   packed);
-	else
+
+	/* A sparse row becomes a list again, or it would differ from its equals. */
+	if (row_is_sparse(row.width, row.count))
 	{
 		OffsetNumber buffer[MaxOffsetNumber + DECODE_SLACK];
 		int count;

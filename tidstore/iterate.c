@@ -23,6 +23,7 @@ struct ArtTidStoreIter
 	const ListedBlock *end;
 
 	ArtTidStore *ts;
+	uint64 version; /* the store's, which must not change */
 	DirectoryIter groups;
 	ListedBlock blocks[1 + READ_AHEAD + FEW_MAX + GROUP_BLOCKS];
 };
@@ -36,6 +37,7 @@ ArtTidStoreBeginIterate(ArtTidStore *ts)
 	iter = MemoryContextAllocZero(ts->arena.space->context,
 								  sizeof(ArtTidStoreIter));
 	iter->ts = ts;
+	iter->version = ts->ctl->version;
 	iter->groups = directory_begin_iterate(ts->directory);
 	return iter;
 }
@@ -98,6 +100,7 @@ take_unlisted(ArtTidStoreIter *iter)
 ArtTidStoreIterResult *
 ArtTidStoreIterateNext(ArtTidStoreIter *iter)
 {
+	Assert(iter->version == iter->ts->ctl->version);
 	return iter->next != iter->end ? take_listed(iter) : take_unlisted(iter);
 }
 

@@ -24,6 +24,7 @@ region_slot(const ItemPointerData *tid)
 static inline uint64
 region_tag(const ArtTidStore *ts, const ItemPointerData *tid)
 {
+	Assert(ts->ctl->magic == STORE_MAGIC);
 	return ts->ctl->version + tid->ip_blkid.bi_hi;
 }
 

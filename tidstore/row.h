@@ -21,12 +21,17 @@
 
 typedef struct Row
 {
-	uint16 start; /* in Draft.words */
 	uint16 width; /* the highest offset */
 	uint16 count;
-	uint16 nwords : 15;
-	uint16 is_list : 1;
+	uint32 start : 20; /* in Draft.words, of which 32kB pages need over 2^16 */
+	uint32 nwords : 11;
+	uint32 is_list : 1;
 } Row;
+
+/* A draft is never twice as large as its rows can be. */
+StaticAssertDecl(ROW_MAX_WORDS < 1 << 11 &&
+					 2 * GROUP_BLOCKS * ROW_MAX_WORDS < 1 << 20,
+				 "the fields of a Row are too narrow");
 
 /* A list's last offset is repeated to fill its last word. */
 typedef union RowData
@@ -34,6 +39,12 @@ typedef union RowData
 	uint64 words[ROW_MAX_WORDS];
 	OffsetNumber offsets[ROW_MAX_WORDS * OFFSETS_PER_WORD];
 } RowData;
+
+static inline bool
+row_is_sparse(uint32 width, uint32 count)
+{
+	return count <= OFFSETS_PER_WORD || count * ROW_LIST_SPARSITY <= width;
+}
 
 static inline Row
 row_make(uint32 width, uint32 count, uint32 nwords, bool is_list)
@@ -152,7 +163,7 @@ row_pack_many(const OffsetNumber *offsets, int count, RowData *data)
 	uint32 width = offsets[count - 1];
 	uint32 nwords;
 
-	if ((uint32) count * ROW_LIST_SPARSITY <= width)
+	if (row_is_sparse(width, count))
 	{
 		nwords = (count + OFFSETS_PER_WORD - 1) / OFFSETS_PER_WORD;
 		data->words[nwords - 1] = width * FOUR_ONES;

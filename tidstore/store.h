@@ -23,9 +23,12 @@
 #include "nibbles.h"
 #include "shorts.h"
 #include "runs.h"
+#include "segments.h"
 #include "arena.h"
 #include "group.h"
 #include "seal.h"
+
+#define STORE_MAGIC 0x41525473
 
 #define NO_GROUP PG_UINT32_MAX
 
@@ -46,6 +49,7 @@ typedef struct StoreControl
 	ArenaControl arena;
 	dsa_pointer handle;
 	dsa_pointer directory;
+	uint32 magic;
 } StoreControl;
 
 struct ArtTidStore
@@ -72,6 +76,7 @@ struct ArtTidStore
 static inline bool
 store_is_fresh(const ArtTidStore *ts)
 {
+	Assert(ts->ctl->magic == STORE_MAGIC);
 	return ts->arena.seen_layout == ts->ctl->arena.layout;
 }
 

@@ -51,6 +51,7 @@ damage_totals(Tree *tree)
 	DAMAGE_TREE(ctl->num_keys, ctl->num_keys + 1);
 	DAMAGE_TREE(ctl->leaves.count, ctl->leaves.count + 1);
 	DAMAGE_TREE(ctl->nodes[0].count, ctl->nodes[0].count + 1);
+	DAMAGE_TREE(ctl->free_leaves.first, ctl->root);
 	DAMAGE_TREE(ctl->root, 0);
 }
 

@@ -139,7 +139,9 @@ TEST(out_of_memory_in_a_shrink_does_not_stop_the_delete)
 				tree_find(rig, scattered(fanout - 1, FANOUT));
 			}
 			ran_out = fake_restore_memory();
-			CHECK(ran_out || successes > 0);
+
+			/* A shared tree must not even ask: see art_space_try_alloc. */
+			CHECK(rig->type->shared ? !ran_out : ran_out || successes > 0);
 			tree_close(rig);
 		}
 	}

@@ -197,3 +197,33 @@ STORE_TEST(remembered_group_does_not_outlive_a_write)
 		CHECK_THAT(store_has(rig, 7, 3), ==, round % 2);
 	}
 }
+
+/* With 32kB pages, the draft then has more words than 16 bits can count. */
+STORE_TEST(widest_rows_can_be_set_again)
+{
+	for (int step = 7; step <= 9; step++)
+	{
+		for (BlockNumber blkno = 0; blkno < GROUP; blkno++)
+			store_set_range(rig, blkno, step, MaxOffsetNumber, step);
+		for (BlockNumber blkno = 3; blkno < GROUP; blkno += 16)
+		{
+			store_set_range(rig, blkno, 1 + blkno % step, MaxOffsetNumber, step);
+			store_probe_block(rig, blkno);
+		}
+		store_check(rig);
+		store_set_range(rig, GROUP, 1, 9, 2);
+		store_check(rig);
+	}
+}
+
+STORE_TEST(iterating_after_a_write_fails_an_assert)
+{
+	ArtTidStoreIter *iter;
+
+	store_set_range(rig, 1, 1, 9, 2);
+	iter = ArtTidStoreBeginIterate(rig->ts);
+	CHECK(!FAILS_ASSERT(ArtTidStoreIterateNext(iter)));
+	store_set_range(rig, 2, 1, 9, 2);
+	CHECK(FAILS_ASSERT(ArtTidStoreIterateNext(iter)));
+	ArtTidStoreEndIterate(iter);
+}

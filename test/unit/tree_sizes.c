@@ -128,7 +128,10 @@ remove_tenths(TreeRig *rig, uint64 salt, int first, int last)
 	CHECK(rig->type->verify(rig->tree, NULL));
 }
 
-/* The keys that stay are spread evenly, so they would pin every slab. */
+/*
+ * The keys that stay are spread evenly, so they would pin every slab.  They do pin
+ * the blocks of large values, which must not move.
+ */
 TREE_TEST(deletes_give_memory_back)
 {
 	uint64 peak;
@@ -136,13 +139,28 @@ TREE_TEST(deletes_give_memory_back)
 	add_keys(rig, 0);
 	peak = tree_memory(rig);
 	remove_tenths(rig, 0, 1, 9);
-	CHECK_THAT(tree_memory(rig), <, peak / 3);
+	CHECK_THAT(tree_memory(rig), <,
+			   has_large_values(rig) ? peak * 9 / 10 : peak / 3);
 	remove_tenths(rig, 0, 0, 0);
 	CHECK_THAT(tree_memory(rig), <, peak / 8);
 
 	add_keys(rig, MANY_KEYS);
 	CHECK_THAT(tree_memory(rig), <, peak + peak / 8);
 	remove_tenths(rig, MANY_KEYS, 0, 9);
+}
+
+/* As in a queue, whole blocks of values empty, and the holes in others are used. */
+TREE_TEST(memory_follows_keys_that_go_in_the_order_they_came)
+{
+	uint64 peak;
+
+	add_keys(rig, 0);
+	peak = tree_memory(rig);
+	for (int i = 0; i < MANY_KEYS * 9 / 10; i++)
+		CHECK(rig->type->remove(rig->tree, scramble(i)));
+	CHECK_THAT(tree_memory(rig), <, peak / 3);
+	for (int i = MANY_KEYS * 9 / 10; i < MANY_KEYS; i++)
+		CHECK(rig->type->remove(rig->tree, scramble(i)));
 }
 
 TREE_TEST(small_tree_takes_little_memory)

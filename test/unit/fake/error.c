@@ -8,24 +8,31 @@
 #include "postgres.h"
 
 #include <stdarg.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "fake.h"
 
 #define MAX_ORDINARY_ALLOCATION 0x3FFFFFFF
+#define EXPECTED_PANIC_STATUS 42
 
 char fake_activity[200];
 int fake_error_code;
 char fake_error_message[200];
 jmp_buf *fake_error_handler;
+Size fake_largest_request;
 
 static int successes_left = -1; /* negative for no limit */
 static bool allocation_failed;
+static bool panic_expected;
 
 void
 fake_panic(const char *format, ...)
 {
 	va_list args;
 
+	if (panic_expected)
+		_Exit(EXPECTED_PANIC_STATUS);
 	fflush(stdout);
 	fprintf(stderr, "FAILED: ");
 	va_start(args, format);
@@ -33,6 +40,25 @@ fake_panic(const char *format, ...)
 	va_end(args);
 	fprintf(stderr, "\n  in %s\n", fake_activity);
 	abort();
+}
+
+int
+fake_fork(void)
+{
+	int child = fork();
+
+	Assert(child >= 0);
+	panic_expected = child == 0;
+	return child;
+}
+
+bool
+fake_child_panicked(int child)
+{
+	int status;
+
+	return waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+		   WEXITSTATUS(status) == EXPECTED_PANIC_STATUS;
 }
 
 void
@@ -78,6 +104,7 @@ fake_may_allocate(Size size, int flags)
 {
 	if (size > MAX_ORDINARY_ALLOCATION && (flags & MCXT_ALLOC_HUGE) == 0)
 		elog(ERROR, "invalid request for %zu bytes", size);
+	fake_largest_request = Max(fake_largest_request, size);
 	if (successes_left != 0)
 	{
 		successes_left -= successes_left > 0;

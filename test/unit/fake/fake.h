@@ -67,6 +67,37 @@ extern int fake_segments_freed; /* while their area lived on */
 extern int fake_shared_locks;	/* now held */
 extern int fake_exclusive_locks;
 
+/* The most that one call has asked for, since the test last set this to 0. */
+extern Size fake_largest_request;
+
+/* As many as a server with default settings has; a test may take some away. */
+#define FAKE_SEGMENT_SLOTS (64 + 5 * 122)
+extern int fake_free_segment_slots;
+
+/*
+ * Unless this is set, the first segments are far smaller than the server's, so
+ * that small tests cross from one to another.
+ */
+extern bool fake_real_segment_sizes;
+
+extern int fake_area_segments(const dsa_area *area);
+extern Size fake_area_size(const dsa_area *area);
+
+/* Runs the statement in a child, and tells whether an Assert ended that. */
+#define FAILS_ASSERT(statement) \
+	({ \
+		int child = fake_fork(); \
+		if (child == 0) \
+		{ \
+			statement; \
+			_Exit(0); \
+		} \
+		fake_child_panicked(child); \
+	})
+
+extern int fake_fork(void);
+extern bool fake_child_panicked(int child);
+
 /* Detach from every area, as the abort of a transaction does. */
 extern void fake_detach_all(void);
 

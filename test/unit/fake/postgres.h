@@ -78,6 +78,7 @@ typedef size_t Size;
 extern void fake_panic(const char *format, ...)
 	__attribute__((noreturn, format(printf, 1, 2)));
 
+#define USE_ASSERT_CHECKING 1
 #define Assert(condition) \
 	((condition) ? (void) 0 : \
 				   fake_panic("%s:%d: %s", __FILE__, __LINE__, #condition))
@@ -85,6 +86,7 @@ extern void fake_panic(const char *format, ...)
 enum
 {
 	ERRCODE_INTERNAL_ERROR,
+	ERRCODE_INSUFFICIENT_RESOURCES,
 	ERRCODE_INVALID_PARAMETER_VALUE,
 	ERRCODE_OUT_OF_MEMORY,
 	ERRCODE_PROGRAM_LIMIT_EXCEEDED,

@@ -64,8 +64,10 @@ main(int argc, char **argv)
 		printf("# %s\n", tests[i].name);
 		NOTE("%s", tests[i].name);
 		alarm(SECONDS_PER_ROUND * test_rounds);
+		fake_real_segment_sizes = false;
 		tests[i].function();
 		CHECK(fake_local_bytes == 0 && fake_attachments == 0);
+		CHECK(fake_free_segment_slots == FAKE_SEGMENT_SLOTS);
 		CHECK(fake_shared_locks == 0 && fake_exclusive_locks == 0);
 		printf("ok %d - %s\n", ++nrun, tests[i].name);
 	}

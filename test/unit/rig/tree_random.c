@@ -149,10 +149,31 @@ write_with_little_memory(TreeRig *rig, Dice *dice, uint64 key)
 	fake_restore_memory();
 }
 
+typedef struct Walker
+{
+	Dice dice;
+	int key_shape;
+} Walker;
+
+static void
+write_while_walking(TreeRig *rig, uint64 key, void *arg)
+{
+	Walker *walker = arg;
+	uint32 choice = dice_below(&walker->dice, 16);
+	uint64 other = choose_key(rig, &walker->dice, walker->key_shape);
+
+	if (choice < 2)
+		tree_delete(rig, choice == 0 ? key : other);
+	else if (choice < 4)
+		set_one(rig, &walker->dice, choice == 2 ? key : other);
+	else if (choice == 4)
+		tree_switch_process(rig);
+}
+
 static void
 rare_step(TreeRig *rig, Dice *dice, int key_shape, uint64 key)
 {
-	switch (dice_below(dice, 12))
+	switch (dice_below(dice, 13))
 	{
 		case 0:
 		case 1:
@@ -180,6 +201,10 @@ rare_step(TreeRig *rig, Dice *dice, int key_shape, uint64 key)
 			break;
 		case 10:
 			tree_reattach(rig);
+			break;
+		case 11:
+			tree_walk(rig, key, PG_UINT64_MAX, write_while_walking,
+					  &(Walker){dice_fork(dice), key_shape});
 			break;
 		default:
 			tree_check(rig);

@@ -211,6 +211,7 @@ tree_copy_value(TreeRig *rig, uint64 key, uint64 from)
 	TreeEntry entry = *model_find(rig, from);
 
 	entry.key = key;
+	entry.address = NULL;
 	set_entry(rig, entry, rig->type->find(rig->tree, from));
 }
 
@@ -230,9 +231,17 @@ tree_delete(TreeRig *rig, uint64 key)
 bool
 tree_find(TreeRig *rig, uint64 key)
 {
-	const TreeEntry *entry = model_find(rig, key);
+	TreeEntry *entry = model_find(rig, key);
+	const void *found = rig->type->find(rig->tree, key);
 
-	check_value(rig, key, entry, rig->type->find(rig->tree, key));
+	check_value(rig, key, entry, found);
+	if (entry != NULL && entry->size > sizeof(uint64) && rig->process == 0)
+	{
+		if (entry->address != NULL && entry->address != found)
+			fake_panic("the value of key %016llx has moved",
+					   (unsigned long long) key);
+		entry->address = found;
+	}
 	return entry != NULL;
 }
 
@@ -267,6 +276,29 @@ tree_scan(TreeRig *rig, uint64 first, uint64 last)
 		CHECK(rig->type->iterate_next(iter, &key) == NULL);
 	rig->type->end_iterate(iter);
 	return at - start;
+}
+
+int
+tree_walk(TreeRig *rig, uint64 first, uint64 last,
+		  void (*visit)(TreeRig *rig, uint64 key, void *arg), void *arg)
+{
+	void *iter = rig->type->begin_iterate(rig->tree, first, last);
+	int at = model_position(rig, first);
+	int nvisited = 0;
+	uint64 key = 0;
+
+	for (; at < rig->count && rig->entries[at].key <= last; nvisited++)
+	{
+		const void *value = rig->type->iterate_next(iter, &key);
+
+		check_value(rig, rig->entries[at].key, &rig->entries[at], value);
+		CHECK_THAT(key, ==, rig->entries[at].key);
+		visit(rig, key, arg);
+		at = key == PG_UINT64_MAX ? rig->count : model_position(rig, key + 1);
+	}
+	CHECK(rig->type->iterate_next(iter, &key) == NULL);
+	rig->type->end_iterate(iter);
+	return nvisited;
 }
 
 uint64

@@ -24,6 +24,7 @@ typedef struct TreeEntry
 	uint64 key;
 	uint16 stamp;
 	uint16 size;
+	const void *address; /* of a large value in the first process, once found */
 } TreeEntry;
 
 typedef struct TreeRig
@@ -66,6 +67,14 @@ extern void tree_find_batch(TreeRig *rig, const uint64 *keys, int n);
 
 /* Returns the number of keys in the range. */
 extern int tree_scan(TreeRig *rig, uint64 first, uint64 last);
+
+/*
+ * Iterates over the range, and calls "visit", which may write, with each key.  The
+ * next must always be the lowest that is above it by then.  Returns their number.
+ */
+extern int tree_walk(TreeRig *rig, uint64 first, uint64 last,
+					 void (*visit)(TreeRig *rig, uint64 key, void *arg),
+					 void *arg);
 
 /* The verifier, the counts, and every key by iteration and by search. */
 extern void tree_check(TreeRig *rig);

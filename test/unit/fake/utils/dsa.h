@@ -32,11 +32,15 @@ typedef uint32 dsa_handle;
 #define DSA_OFFSET_WIDTH FAKE_DSA_OFFSET_WIDTH
 #define DSA_MIN_SEGMENT_SIZE ((Size) 256 * 1024)
 #define DSA_MAX_SEGMENT_SIZE ((Size) 1 << DSA_OFFSET_WIDTH)
-#define dsa_create_ext(tranche_id, first_segment, max_segment) \
-	((void) (first_segment), (void) (max_segment), dsa_create(tranche_id))
+#define dsa_create_ext fake_dsa_create
 #endif
 
-extern dsa_area *dsa_create(int tranche_id);
+#define dsa_create(tranche_id) \
+	fake_dsa_create(tranche_id, 1024 * 1024, (Size) 1 << FAKE_DSA_OFFSET_WIDTH)
+
+extern dsa_area *fake_dsa_create(int tranche_id, Size first_segment,
+								 Size max_segment);
+extern void dsa_set_size_limit(dsa_area *area, Size limit);
 extern dsa_handle dsa_get_handle(dsa_area *area);
 extern dsa_area *dsa_attach(dsa_handle handle);
 extern void dsa_detach(dsa_area *area);
