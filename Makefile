@@ -48,6 +48,8 @@ PG_CPPFLAGS += -DHAVE_ROARING $(patsubst -I%,-isystem %,$(call roaring_config,--
 ROARING_LIBDIR := $(filter-out /usr/lib%,$(firstword $(wildcard \
 	$(call roaring_config,--variable=libdir) $(call roaring_config,--variable=prefix)/lib)))
 SHLIB_LINK += $(foreach d,$(ROARING_LIBDIR),-L$(d) -Wl,-rpath,$(d)) $(ROARING_LIBS)
+# See rivals/roaring_library.c.  A static copy is private once it is not exported.
+ROARING_LINUX_LINK = -ldl -Wl,--exclude-libs,libroaring.a
 endif
 
 # PGXS would overwrite a CC from the environment.
@@ -60,7 +62,7 @@ include $(SOURCE)/toolchain.mk
 
 # Before 16 every symbol is exported, and the server's wins a clash of names.
 ifeq ($(PORTNAME),linux)
-SHLIB_LINK += -Wl,-Bsymbolic
+SHLIB_LINK += -Wl,-Bsymbolic $(ROARING_LINUX_LINK)
 endif
 
 # Rebuild when a header changes, or the server, the compiler or a flag does.

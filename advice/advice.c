@@ -76,7 +76,7 @@ add_advice_rows(const Survey *survey, void *arg)
 		notes = add_forecast(advice, forecaster);
 		row_int8(call, survey->index_bytes);
 		row_bool(call, forecaster->modelled);
-		row_text(call, survey_note(survey, notes));
+		row_text(call, join_notes(survey->notes, notes));
 		row_end(call);
 	}
 }

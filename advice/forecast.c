@@ -53,7 +53,7 @@ typedef struct Replay
 typedef struct Trial
 {
 	int64 pages_left;  /* if it stopped early */
-	int64 times_full;  /* with pages still to scan */
+	int64 times_full;  /* before the scan was over */
 	bool items_left;   /* at the end of the scan */
 	bool small_at_end; /* enough so for a bypass */
 	size_t peak;
@@ -110,11 +110,18 @@ octave_start(int octave)
 	return UINT64CONST(1024) << octave;
 }
 
-/* VACUUM looks at its store before each page, and always scans the last. */
+/*
+ * Does VACUUM look at its store again after this page?  It does before each page
+ * that it visits, and 18 once more at the end.  On a server that has no TidStore,
+ * we show 18's.
+ */
 static bool
-scan_goes_on(const Survey *survey, BlockNumber block)
+store_is_checked_after(const Survey *survey, AdviceStore store,
+					   BlockNumber block)
 {
-	return block + 1 < survey->heap.rel_pages;
+	if (store != ADVICE_ARRAY && PG_VERSION_NUM / 10000 != 17)
+		return true;
+	return block + 1 < survey->heap.scan_end;
 }
 
 static Trial
@@ -133,7 +140,7 @@ try_array(const Survey *survey, size_t limit)
 		ntids += page.noffsets;
 		trial.peak = Max(trial.peak, ntids * sizeof(ItemPointerData));
 		if (limit != 0 && array_store_is_full(ntids, limit) &&
-			scan_goes_on(survey, page.block))
+			store_is_checked_after(survey, ADVICE_ARRAY, page.block))
 		{
 			trial.times_full++;
 			ntids = 0;
@@ -192,7 +199,8 @@ try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
 		trial.peak_before_last_page = trial.peak;
 		trial.peak = Max(trial.peak, usage);
 		trial.items_left = max_passes == 0 || usage <= max_bytes ||
-						   !scan_goes_on(survey, replay.page.block);
+						   !store_is_checked_after(survey, forecaster->store,
+												   replay.page.block);
 		if (trial.items_left)
 			continue;
 
@@ -375,21 +383,61 @@ forecast_at(Forecaster *forecaster, int64 setting_kb)
 	return forecast;
 }
 
-/*
- * The shared memory that a parallel VACUUM takes for its dead TIDs.  The array
- * is reserved in full before the scan, however few of them there are.
- */
-int64
-forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb)
+/* The array is reserved in full before the scan, however few TIDs there are. */
+static int64
+array_shared_bytes(BlockNumber rel_pages, int64 setting_kb)
 {
-	uint64 possible = (uint64) Max(forecaster->survey->heap.rel_pages, 1) *
-					  MaxHeapTuplesPerPage;
+	uint64 possible = (uint64) Max(rel_pages, 1) * MaxHeapTuplesPerPage;
 	uint64 bytes = Min((uint64) setting_kb * 1024, MaxAllocSize);
 	uint64 allowed = (bytes - ARRAY_HEADER_BYTES) / sizeof(ItemPointerData);
 
-	if (forecaster->store != ADVICE_ARRAY)
-		return try_setting(forecaster, setting_kb).peak;
 	return ARRAY_HEADER_BYTES + Min(allowed, possible) * sizeof(ItemPointerData);
+}
+
+/* The shared memory that a parallel VACUUM takes for its dead TIDs. */
+int64
+forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb)
+{
+	if (forecaster->store == ADVICE_ARRAY)
+		return array_shared_bytes(forecaster->survey->heap.rel_pages,
+								  setting_kb);
+	return try_setting(forecaster, setting_kb).peak;
+}
+
+/*
+ * The setting only caps the size of the store's segments, at an eighth of it.  So
+ * once the whole store is smaller than that, a larger setting changes nothing.
+ */
+SharedNeed
+forecast_shared_need(Forecaster *forecaster, int64 setting_kb)
+{
+	SharedNeed need = {.is_array = forecaster->store == ADVICE_ARRAY,
+					   .rel_pages = forecaster->survey->heap.rel_pages};
+	const Forecaster *model =
+		forecaster->model != NULL ? forecaster->model : forecaster;
+	int first = octave_of((uint64) setting_kb * 1024);
+
+	for (int octave = first; !need.is_array && octave <= HIGHEST_OCTAVE;
+		 octave++)
+	{
+		if (octave > first &&
+			(uint64) need.bytes[octave - 1] * 16 < octave_start(octave))
+			need.bytes[octave] = need.bytes[octave - 1];
+		else
+			need.bytes[octave] = try_store(model, octave_start(octave), 0).peak;
+	}
+	return need;
+}
+
+int64
+shared_need_at(const SharedNeed *need, int64 setting_kb)
+{
+	int octave = octave_of((uint64) setting_kb * 1024);
+
+	if (need->is_array)
+		return array_shared_bytes(need->rel_pages, setting_kb);
+	Assert(need->bytes[octave] > 0);
+	return need->bytes[octave];
 }
 
 /* The model of a store of PostgreSQL's, or the real one if we can afford it. */

@@ -50,6 +50,17 @@ typedef struct Forecaster
 	size_t need[NUM_OCTAVES]; /* for one pass; 0 until known */
 } Forecaster;
 
+/*
+ * The shared memory that a parallel VACUUM takes for its dead TIDs, at any setting
+ * from one that makes at most one pass upwards.  It outlives its survey.
+ */
+typedef struct SharedNeed
+{
+	bool is_array;
+	BlockNumber rel_pages;
+	int64 bytes[NUM_OCTAVES];
+} SharedNeed;
+
 extern const char *advice_store_name(AdviceStore store);
 extern AdviceStore advice_server_store(bool parallel);
 
@@ -58,6 +69,8 @@ extern Forecaster *forecaster_create(const Survey *survey, AdviceStore store,
 extern Forecast forecast_at(Forecaster *forecaster, int64 setting_kb);
 extern int64 forecast_one_pass_kb(Forecaster *forecaster);
 extern int64 forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb);
+extern SharedNeed forecast_shared_need(Forecaster *forecaster, int64 setting_kb);
+extern int64 shared_need_at(const SharedNeed *need, int64 setting_kb);
 extern List *forecaster_notes(const Forecaster *forecaster, int64 one_pass_kb);
 
 #endif /* BENCH_ADVICE_FORECAST_H */

@@ -9,9 +9,9 @@
  * requests to a model of the allocator, which counts what it would take from
  * the system.
  *
- * The figures are those of a 64-bit PostgreSQL 18 without assertions, from
- * lib/radixtree.h, tidstore.c, slab.c, bump.c and dsa.c.  The tests compare
- * the result with the real stores.
+ * The figures are those of a 64-bit PostgreSQL 18, from lib/radixtree.h,
+ * tidstore.c, slab.c, bump.c and dsa.c.  The tests compare the result with the
+ * real stores.
  *
  *-------------------------------------------------------------------------
  */
@@ -20,6 +20,7 @@
 #include "port/pg_bitutils.h"
 
 #include "advice/model.h"
+#include "compat.h"
 
 #define KB ((size_t) 1024)
 #define MB (1024 * KB)
@@ -42,16 +43,25 @@ static const NodeClass shared_classes[] = {
 
 /* Local nodes come from a slab for each class, and leaves from a bump context. */
 #define SLAB_BLOCK_HEADER 48
-#define SLAB_CHUNK_HEADER 8
 #define SLAB_MIN_CHUNKS 32
 #define BUMP_CONTEXT_HEADER 112
-#define BUMP_BLOCK_HEADER 32
 #define MIN_BLOCK (8 * KB)
 #define MAX_BUMP_BLOCK (8 * MB)
 
+/* A server with assertions gives each chunk a longer header, and a sentinel. */
+#if defined(MEMORY_CONTEXT_CHECKING) && defined(HAVE_CORE_RADIX_TREE)
+#define SLAB_CHUNK_OVERHEAD 24
+#define BUMP_CHUNK_OVERHEAD 24
+#define BUMP_BLOCK_HEADER 40
+#else
+#define SLAB_CHUNK_OVERHEAD 8
+#define BUMP_CHUNK_OVERHEAD 0
+#define BUMP_BLOCK_HEADER 32
+#endif
+
 /* On 17, the tree's handle and a context for iterators count as well. */
 #if PG_VERSION_NUM / 10000 == 17
-#define TREE_HANDLE_BYTES 104
+#define TREE_HANDLE_BYTES (104 + 2 * BUMP_CHUNK_OVERHEAD)
 #define ITERATOR_CONTEXT_BYTES KB
 #else
 #define TREE_HANDLE_BYTES 0
@@ -134,7 +144,7 @@ allocate_object(Model *model, int bytes)
 		size_t block = Max(MIN_BLOCK, pg_nextpower2_32(bytes * SLAB_MIN_CHUNKS));
 
 		model->usage += block;
-		*nfree = (block - SLAB_BLOCK_HEADER) / (bytes + SLAB_CHUNK_HEADER);
+		*nfree = (block - SLAB_BLOCK_HEADER) / (bytes + SLAB_CHUNK_OVERHEAD);
 	}
 	(*nfree)--;
 }
@@ -149,6 +159,7 @@ allocate_leaf(Model *model, int bytes)
 						TYPEALIGN(Max(8, pg_nextpower2_32(bytes) / 8), bytes));
 		return;
 	}
+	bytes += BUMP_CHUNK_OVERHEAD;
 	if (model->room < (size_t) bytes)
 		model->room = take_next_size(model, true) - BUMP_BLOCK_HEADER;
 	model->room -= bytes;

@@ -10,7 +10,6 @@
 
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "postmaster/autovacuum.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
@@ -43,25 +42,17 @@ typedef struct Entry
 	bool is_temp;
 	bool parallel;
 	int64 shared_bytes;
-	int64 recommended_shared_bytes;
+	SharedNeed *shared_need; /* if parallel */
 	char *note;
 } Entry;
 
 typedef struct Ranking
 {
 	MemoryContext context;
-	int64 autovacuum_kb;
+	VacuumSettings autovacuum;
 	List *entries;
+	int64 most_recommended_kb; /* for a manual VACUUM of any of them */
 } Ranking;
-
-/* A SET in this session does not reach the autovacuum workers. */
-static int64
-autovacuum_setting_kb(void)
-{
-	if (autovacuum_work_mem != -1)
-		return autovacuum_work_mem;
-	return atol(GetConfigOptionResetString("maintenance_work_mem"));
-}
 
 /* Never less than the setting now: index builds use it too. */
 static int64
@@ -102,12 +93,8 @@ add_entry(const Survey *survey, void *arg)
 {
 	Ranking *ranking = arg;
 	Entry *entry = MemoryContextAllocZero(ranking->context, sizeof(Entry));
-	Forecaster *serial =
-		forecaster_create(survey, advice_server_store(false), false);
 	Forecaster *manual =
-		survey->parallel ?
-			forecaster_create(survey, advice_server_store(true), false) :
-			serial;
+		forecaster_create(survey, advice_server_store(survey->parallel), false);
 	MemoryContext old_context;
 	List *notes = NIL;
 	const char *note;
@@ -119,23 +106,34 @@ add_entry(const Survey *survey, void *arg)
 	entry->is_temp = survey->is_temp;
 	entry->parallel = survey->parallel;
 	entry->manual = judge_setting(manual, maintenance_work_mem, &notes);
-	if (!survey->is_temp)
-		entry->automatic = judge_setting(serial, ranking->autovacuum_kb, &notes);
+	ranking->most_recommended_kb =
+		Max(ranking->most_recommended_kb, entry->manual.recommended_kb);
 	if (survey->parallel)
 	{
 		entry->shared_bytes =
 			forecast_shared_bytes(manual, maintenance_work_mem);
-		entry->recommended_shared_bytes =
-			forecast_shared_bytes(manual, entry->manual.recommended_kb);
+		entry->shared_need =
+			MemoryContextAlloc(ranking->context, sizeof(SharedNeed));
+		*entry->shared_need =
+			forecast_shared_need(manual, entry->manual.recommended_kb);
 	}
 
-	/* The rest of a parallel VACUUM's state needs some room too. */
-	if (Max(entry->shared_bytes, entry->recommended_shared_bytes) >
-		CONTAINER_SHM_BYTES - 1024 * 1024)
-		notes = lappend(
-			notes,
-			"too much for a 64MB /dev/shm: enlarge it, or use VACUUM (PARALLEL 0)");
-	note = survey_note(survey, notes);
+	if (!survey->is_temp)
+	{
+		Survey as_autovacuum = *survey;
+		Forecaster *serial = manual;
+
+		as_autovacuum.policy = survey->autovacuum_policy;
+		if (survey->parallel || as_autovacuum.policy != survey->policy)
+			serial = forecaster_create(&as_autovacuum,
+									   advice_server_store(false), false);
+		entry->automatic = judge_setting(
+			serial, ranking->autovacuum.value[SETTING_WORK_MEM], &notes);
+		if (ranking->autovacuum.doubt != NULL)
+			notes =
+				lappend(notes, unconstify(char *, ranking->autovacuum.doubt));
+	}
+	note = join_notes(survey->notes, notes);
 
 	old_context = MemoryContextSwitchTo(ranking->context);
 	entry->note = note != NULL ? pstrdup(note) : NULL;
@@ -171,9 +169,33 @@ row_verdict(BenchCall *call, const Verdict *verdict)
 	row_text(call, setting);
 }
 
-static void
-add_ranking_row(BenchCall *call, const Entry *entry, int64 rank)
+/*
+ * There is one maintenance_work_mem for all tables, and a table that needs little
+ * of it can still map more shared memory when another makes it larger.
+ */
+static int64
+recommended_shared_bytes(const Ranking *ranking, const Entry *entry)
 {
+	if (!entry->parallel)
+		return 0;
+	return Max(shared_need_at(entry->shared_need, entry->manual.recommended_kb),
+			   shared_need_at(entry->shared_need, ranking->most_recommended_kb));
+}
+
+static void
+add_ranking_row(BenchCall *call, const Ranking *ranking, const Entry *entry,
+				int64 rank)
+{
+	int64 recommended_bytes = recommended_shared_bytes(ranking, entry);
+	List *notes = entry->note != NULL ? list_make1(entry->note) : NIL;
+
+	/* The rest of a parallel VACUUM's state needs some room too. */
+	if (Max(entry->shared_bytes, recommended_bytes) >
+		CONTAINER_SHM_BYTES - 1024 * 1024)
+		notes = lappend(
+			notes,
+			"too much for a 64MB /dev/shm: enlarge it, or use VACUUM (PARALLEL 0)");
+
 	row_int8(call, rank);
 	row_datum(call, REGCLASSOID, ObjectIdGetDatum(entry->relid));
 	row_int8(call, entry->dead_items);
@@ -186,8 +208,8 @@ add_ranking_row(BenchCall *call, const Entry *entry, int64 rank)
 		row_verdict(call, &entry->automatic);
 	row_bool(call, entry->parallel);
 	row_int8(call, entry->shared_bytes);
-	row_int8(call, entry->recommended_shared_bytes);
-	row_text(call, entry->note);
+	row_int8(call, recommended_bytes);
+	row_text(call, join_notes(notes, NIL));
 	row_end(call);
 }
 
@@ -196,15 +218,18 @@ bench_vacuum_ranking(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin(fcinfo);
 	SurveyScope scope = arg_survey_scope(fcinfo, 0, 1);
-	Ranking ranking = {CurrentMemoryContext, autovacuum_setting_kb()};
+	Ranking ranking = {CurrentMemoryContext,
+					   autovacuum_settings(fcinfo->flinfo->fn_oid)};
 	ListCell *cell;
 
+	scope.autovacuum = &ranking.autovacuum;
 	survey_each_heap(&scope, add_entry, &ranking);
 	list_sort(ranking.entries, compare_entries);
 	foreach(cell, ranking.entries)
 	{
 		CHECK_FOR_INTERRUPTS();
-		add_ranking_row(call, lfirst(cell), foreach_current_index(cell) + 1);
+		add_ranking_row(call, &ranking, lfirst(cell),
+						foreach_current_index(cell) + 1);
 	}
 	return bench_call_end(call);
 }

@@ -12,10 +12,12 @@
 
 #include "access/amapi.h"
 #include "access/xlog.h"
+#include "catalog/pg_inherits.h"
 #include "commands/vacuum.h"
 #include "miscadmin.h"
 #include "optimizer/paths.h"
 #include "storage/bufmgr.h"
+#include "utils/fmgroids.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -24,6 +26,7 @@
 #include "harness/memory.h"
 #include "harness/settings.h"
 #include "relation/gate.h"
+#include "relation/horizon.h"
 
 /* Three numbers of up to five bytes. */
 #define MAX_OUTLINE_PAGE_BYTES 15
@@ -74,6 +77,7 @@ SurveyScope
 arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 {
 	SurveyScope scope = {.setting_kb = maintenance_work_mem};
+	Relation heap;
 
 	if (!PG_ARGISNULL(rel_argno))
 	{
@@ -91,7 +95,9 @@ arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 			ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 			errmsg(
 				"argument \"rel\" must not be null when \"extra_dead\" is given"));
-	gate_close_heap(gate_open_heap(scope.root));
+	heap = gate_open_heap(scope.root);
+	gate_require_every_row(heap);
+	gate_close_heap(heap);
 
 	scope.extra_dead = arg_tid_array(fcinfo, extra_dead_argno, "extra_dead",
 									 &scope.nextra_dead);
@@ -99,28 +105,14 @@ arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 	return scope;
 }
 
-static bool
-failsafe_would_trigger(Relation heap)
-{
-#if PG_VERSION_NUM >= 160000
-	struct VacuumCutoffs cutoffs = {.relfrozenxid = heap->rd_rel->relfrozenxid,
-									.relminmxid = heap->rd_rel->relminmxid};
-
-	return vacuum_xid_failsafe_check(&cutoffs);
-#else
-	return vacuum_xid_failsafe_check(heap->rd_rel->relfrozenxid,
-									 heap->rd_rel->relminmxid);
-#endif
-}
-
 static IndexPolicy
-choose_policy(Relation heap, List *indexes)
+choose_policy(Relation heap, List *indexes, const VacuumSettings *settings)
 {
 	const StdRdOptions *options = (const StdRdOptions *) heap->rd_options;
 
 	if (indexes == NIL)
 		return INDEXES_NONE;
-	if (failsafe_would_trigger(heap))
+	if (failsafe_would_trigger(heap, settings))
 		return INDEXES_FAILSAFE;
 	if (options == NULL ||
 		options->vacuum_index_cleanup == STDRD_OPTION_VACUUM_INDEX_CLEANUP_AUTO)
@@ -132,8 +124,9 @@ choose_policy(Relation heap, List *indexes)
 
 /* VACUUM goes parallel when one phase has two large indexes to share out. */
 static void
-survey_indexes(Survey *survey, Relation heap)
+survey_indexes(Survey *survey, Relation heap, const SurveyScope *scope)
 {
+	VacuumSettings session = session_vacuum_settings();
 	List *indexes = gate_open_indexes(heap);
 	int for_bulk_delete = 0;
 	int for_cleanup = 0;
@@ -145,7 +138,9 @@ survey_indexes(Survey *survey, Relation heap)
 		BlockNumber nblocks = RelationGetNumberOfBlocks(index);
 		uint8 options = index->rd_indam->amparallelvacuumoptions;
 
-		survey->index_bytes += (int64) nblocks * BLCKSZ;
+		/* BRIN holds no TIDs, so a pass has nothing to read there. */
+		if (index->rd_amhandler != F_BRINHANDLER)
+			survey->index_bytes += (int64) nblocks * BLCKSZ;
 		if (nblocks < (BlockNumber) min_parallel_index_scan_size)
 			continue;
 		if (options & VACUUM_OPTION_PARALLEL_BULKDEL)
@@ -155,7 +150,10 @@ survey_indexes(Survey *survey, Relation heap)
 			for_cleanup++;
 	}
 
-	survey->policy = choose_policy(heap, indexes);
+	survey->policy = choose_policy(heap, indexes, &session);
+	if (scope->autovacuum != NULL)
+		survey->autovacuum_policy =
+			choose_policy(heap, indexes, scope->autovacuum);
 	survey->parallel =
 		(survey->policy == INDEXES_AUTO || survey->policy == INDEXES_ALWAYS) &&
 		Max(for_bulk_delete, for_cleanup) > 1 && !survey->is_temp &&
@@ -200,7 +198,7 @@ collect_block(void *arg, BlockNumber block, OffsetNumber *offsets, int noffsets)
 }
 
 static List *
-make_notes(const Survey *survey, const SurveyScope *scope)
+make_notes(const Survey *survey, Relation rel, const SurveyScope *scope)
 {
 	const HeapCensus *heap = &survey->heap;
 	List *notes = NIL;
@@ -224,6 +222,21 @@ make_notes(const Survey *survey, const SurveyScope *scope)
 		notes = lappend(
 			notes,
 			"an old transaction, snapshot or replication slot keeps some dead rows");
+	if (heap->not_yet_removable > 0 && vacuum_may_pass_old_snapshots(rel))
+		notes = lappend(
+			notes, "old_snapshot_threshold may let VACUUM collect those too");
+
+	if (survey->relid == scope->root &&
+		find_inheritance_children(survey->relid, NoLock) != NIL)
+	{
+		notes = lappend(
+			notes,
+			"its inheritance children are left out: ask for each, or for the database");
+		if (scope->nextra_dead > 0)
+			notes = lappend(
+				notes,
+				"extra_dead is taken as TIDs of this table, not of its children: select them FROM ONLY it");
+	}
 
 	if (scope->nextra_dead > 0 && survey->relid != scope->root)
 		notes = lappend(notes, "the TOAST values of extra_dead are not counted");
@@ -244,8 +257,10 @@ survey_heap(Relation heap, const SurveyScope *scope)
 
 	report_progress("reading table \"%s\"", RelationGetRelationName(heap));
 	survey->relid = RelationGetRelid(heap);
+	if (scope->nextra_dead > 0)
+		gate_require_every_row(heap); /* again, under the lock that we read with */
 	survey->is_temp = RelationUsesLocalBuffers(heap);
-	survey_indexes(survey, heap);
+	survey_indexes(survey, heap, scope);
 
 	survey->dead_max_bytes = (size_t) scope->setting_kb * 1024;
 	survey->dead = ArtTidStoreCreateLocal(survey->dead_max_bytes, true);
@@ -253,7 +268,7 @@ survey_heap(Relation heap, const SurveyScope *scope)
 		heap, scope->extra_dead,
 		survey->relid == scope->root ? scope->nextra_dead : 0, collect_block,
 		&collector);
-	survey->notes = make_notes(survey, scope);
+	survey->notes = make_notes(survey, heap, scope);
 	return survey;
 }
 
@@ -264,11 +279,13 @@ survey_each_heap(const SurveyScope *scope, SurveyCallback callback, void *arg)
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "vacuum survey", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old_context = MemoryContextSwitchTo(context);
+	SkippedTables skipped = {0};
 	ListCell *cell;
 
 	foreach(cell, relids)
 	{
-		Relation heap = gate_open_listed_heap(scope->root, lfirst_oid(cell));
+		Relation heap =
+			gate_open_listed_heap(scope->root, lfirst_oid(cell), &skipped);
 
 		CHECK_FOR_INTERRUPTS();
 		if (heap != NULL)
@@ -282,13 +299,14 @@ survey_each_heap(const SurveyScope *scope, SurveyCallback callback, void *arg)
 	}
 	MemoryContextSwitchTo(old_context);
 	MemoryContextDelete(context);
+	skipped_tables_warn(&skipped);
 }
 
-/* The survey's notes and some more as one text, or NULL if there are none. */
+/* Two lists of notes as one text, or NULL if there are none. */
 char *
-survey_note(const Survey *survey, List *more)
+join_notes(List *first, List *more)
 {
-	List *notes = list_concat_copy(survey->notes, more);
+	List *notes = list_concat_copy(first, more);
 	StringInfoData text;
 	ListCell *cell;
 

@@ -10,6 +10,7 @@
 
 #include "fmgr.h"
 
+#include "advice/settings.h"
 #include "relation/heap_reader.h"
 #include "tidstore.h"
 
@@ -28,8 +29,9 @@ typedef struct Survey
 	Oid relid;
 	bool is_temp;
 	IndexPolicy policy;
-	bool parallel; /* a plain VACUUM would be */
-	int64 index_bytes;
+	IndexPolicy autovacuum_policy; /* if the scope has its settings */
+	bool parallel;				   /* a plain VACUUM would be */
+	int64 index_bytes;			   /* that one pass reads */
 	HeapCensus heap;
 	List *notes; /* C strings that hold for every store */
 
@@ -48,6 +50,7 @@ typedef struct SurveyScope
 	const ItemPointerData *extra_dead;
 	int nextra_dead;
 	int64 setting_kb; /* the one most likely to be asked about */
+	const VacuumSettings *autovacuum; /* or NULL */
 } SurveyScope;
 
 /* Called with no lock held, in a context that is reset afterwards. */
@@ -57,7 +60,7 @@ extern SurveyScope arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno,
 									int extra_dead_argno);
 extern void survey_each_heap(const SurveyScope *scope, SurveyCallback callback,
 							 void *arg);
-extern char *survey_note(const Survey *survey, List *more);
+extern char *join_notes(List *first, List *more);
 
 /* The dead items that VACUUM (VERBOSE) would report on this server. */
 static inline int64

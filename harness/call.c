@@ -7,6 +7,10 @@
  */
 #include "postgres.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "funcapi.h"
@@ -20,7 +24,7 @@
 
 struct BenchCall
 {
-	MemoryContext context; /* all that the call allocates */
+	MemoryContext frame; /* the parent of all that the call allocates */
 	MemoryContext caller_context;
 	TupleDesc tupdesc;
 	Tuplestorestate *rows; /* NULL unless the function returns a set */
@@ -54,16 +58,43 @@ begin_result_set(ReturnSetInfo *rsinfo, TupleDesc tupdesc)
 }
 
 /*
+ * glibc keeps freed memory that lies below any that is in use, so an idle backend
+ * would stay as large as its largest store of small pieces.
+ */
+static void
+return_memory_to_system(void *arg)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}
+
+/* A context's callback runs when its children are gone, also after an error. */
+static MemoryContext
+create_frame(void)
+{
+	MemoryContext frame = AllocSetContextCreate(
+		CurrentMemoryContext, "bench_radix_tree frame", ALLOCSET_SMALL_SIZES);
+	MemoryContextCallback *callback =
+		MemoryContextAllocZero(frame, sizeof(MemoryContextCallback));
+
+	callback->func = return_memory_to_system;
+	MemoryContextRegisterResetCallback(frame, callback);
+	return frame;
+}
+
+/*
  * Switch to a new context, the one that memory_limit applies to.  After an
  * error it goes with its parent.
  */
 BenchCall *
 bench_call_begin(FunctionCallInfo fcinfo)
 {
-	MemoryContext context = memory_limit_create_context();
+	MemoryContext frame = create_frame();
+	MemoryContext context = memory_limit_create_context(frame);
 	BenchCall *call = MemoryContextAllocZero(context, sizeof(BenchCall));
 
-	call->context = context;
+	call->frame = frame;
 	call->caller_context = MemoryContextSwitchTo(context);
 
 	if (get_call_result_type(fcinfo, NULL, &call->tupdesc) != TYPEFUNC_COMPOSITE)
@@ -85,7 +116,7 @@ bench_call_end(BenchCall *call)
 	Datum result = call->result;
 
 	MemoryContextSwitchTo(call->caller_context);
-	MemoryContextDelete(call->context);
+	MemoryContextDelete(call->frame);
 	return result;
 }
 

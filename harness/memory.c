@@ -20,11 +20,11 @@
 static const char call_context_name[] = "bench_radix_tree call";
 
 MemoryContext
-memory_limit_create_context(void)
+memory_limit_create_context(MemoryContext parent)
 {
 	/* Small blocks, as the unused end of the last one counts too. */
-	return AllocSetContextCreateInternal(
-		CurrentMemoryContext, call_context_name, 0, 8 * 1024, 64 * 1024);
+	return AllocSetContextCreateInternal(parent, call_context_name, 0, 8 * 1024,
+										 64 * 1024);
 }
 
 /* The bytes that the running call may still allocate. */

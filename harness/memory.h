@@ -15,7 +15,7 @@
 
 #include "compat.h"
 
-extern MemoryContext memory_limit_create_context(void);
+extern MemoryContext memory_limit_create_context(MemoryContext parent);
 
 extern size_t memory_limit_remaining(void);
 extern void memory_limit_require(double bytes, const char *what);

@@ -19,6 +19,7 @@
 #include "access/xlog.h"
 #include "catalog/dependency.h"
 #include "catalog/index.h"
+#include "catalog/namespace.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_class.h"
@@ -31,6 +32,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/rls.h"
 #include "utils/syscache.h"
 
 #include "relation/gate.h"
@@ -111,7 +113,15 @@ toast_parent(Oid toastid)
 	return parent;
 }
 
-/* Needs no lock.  A TOAST relation is as readable as its table. */
+/* A TOAST relation is as readable as its table. */
+static Oid
+table_with_the_rights(Oid relid)
+{
+	return get_rel_relkind(relid) == RELKIND_TOASTVALUE ? toast_parent(relid) :
+														  relid;
+}
+
+/* Needs no lock. */
 static bool
 check_may_read(Oid relid, int elevel)
 {
@@ -119,8 +129,7 @@ check_may_read(Oid relid, int elevel)
 	AclResult result;
 	const char *name;
 
-	if (get_rel_relkind(relid) == RELKIND_TOASTVALUE)
-		relid = toast_parent(relid);
+	relid = table_with_the_rights(relid);
 	result = pg_class_aclcheck_ext(relid, GetUserId(), ACL_SELECT, &missing);
 	name = get_rel_name(relid);
 	if (missing || name == NULL)
@@ -132,6 +141,44 @@ check_may_read(Oid relid, int elevel)
 		aclcheck_error(result, get_relkind_objtype(get_rel_relkind(relid)),
 					   name);
 	return result == ACLCHECK_OK;
+}
+
+/* Also with row_security off, under which a query would be refused too. */
+static bool
+row_security_applies(Oid table)
+{
+	return check_enable_rls(table, InvalidOid, true) == RLS_ENABLED;
+}
+
+void
+gate_require_every_row(Relation heap)
+{
+	Oid table = table_with_the_rights(RelationGetRelid(heap));
+
+	if (row_security_applies(table))
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("permission denied for the TIDs of table %s",
+				   RelationGetRelationName(heap)),
+			errdetail(
+				"They may be those of rows that row-level security on table \"%s\" hides from you.",
+				get_rel_name(table)));
+}
+
+/* Row security can hide rows, but the index has the keys of them all. */
+static void
+require_every_key(Relation index)
+{
+	Oid table = table_with_the_rights(index->rd_index->indrelid);
+
+	if (row_security_applies(table))
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("permission denied for index %s",
+				   RelationGetRelationName(index)),
+			errdetail(
+				"It holds keys of rows that row-level security on table \"%s\" may hide from you.",
+				get_rel_name(table)));
 }
 
 /* Are the relation's pages within this backend's reach? */
@@ -216,11 +263,42 @@ gate_open_heap(Oid relid)
 	return open_heap(relid, relid, ERROR);
 }
 
-Relation
-gate_open_listed_heap(Oid root, Oid relid)
+/*
+ * A table that is gone needs no VACUUM, and another session's temporary one is
+ * that session's business.  A TOAST relation is counted with its table.
+ */
+static void
+count_skipped(Oid relid, Oid rights_of, SkippedTables *skipped)
 {
-	return open_heap(relid, OidIsValid(root) ? root : relid,
-					 relid == root ? ERROR : SKIP_QUIETLY);
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	Form_pg_class form;
+
+	if (!HeapTupleIsValid(tuple))
+		return;
+	form = (Form_pg_class) GETSTRUCT(tuple);
+	if (form->relkind != RELKIND_TOASTVALUE &&
+		!isOtherTempNamespace(form->relnamespace))
+	{
+		if (!check_may_read(rights_of, SKIP_QUIETLY))
+			skipped_tables_add(skipped, SKIPPED_FOR_RIGHTS, relid);
+		else if (form->relam != HEAP_TABLE_AM_OID)
+			skipped_tables_add(skipped, SKIPPED_NOT_HEAP, relid);
+		else if (RecoveryInProgress())
+			skipped_tables_add(skipped, SKIPPED_UNLOGGED, relid);
+	}
+	ReleaseSysCache(tuple);
+}
+
+Relation
+gate_open_listed_heap(Oid root, Oid relid, SkippedTables *skipped)
+{
+	Oid rights_of = OidIsValid(root) ? root : relid;
+	Relation heap =
+		open_heap(relid, rights_of, relid == root ? ERROR : SKIP_QUIETLY);
+
+	if (heap == NULL)
+		count_skipped(relid, rights_of, skipped);
+	return heap;
 }
 
 /* Add relid, if it is a heap, and its TOAST relation.  Needs no lock. */
@@ -358,6 +436,7 @@ gate_open_btree(Oid indexid)
 	if (index->rd_index->indrelid != tableid)
 		report_missing(indexid, ERROR);
 	check_may_read(tableid, ERROR);
+	require_every_key(index);
 	check_storage(index, ERROR);
 	return index;
 }

@@ -13,6 +13,8 @@
 #include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
+#include "relation/skipped.h"
+
 /*
  * Open a table, materialized view or TOAST relation that is stored as a heap.
  * If it cannot be read here and by this user, raise an error that says why.
@@ -27,15 +29,22 @@ extern Relation gate_open_heap(Oid relid);
 extern List *gate_list_heaps(Oid root);
 
 /*
- * Open one of those, or return NULL if it is gone or cannot be read.  As in a
- * query, the right to read root covers its partitions.
+ * Open one of those, or return NULL if it is gone or cannot be read, and count
+ * it in "skipped".  As in a query, the right to read root covers its partitions.
  */
-extern Relation gate_open_listed_heap(Oid root, Oid relid);
+extern Relation gate_open_listed_heap(Oid root, Oid relid,
+									  SkippedTables *skipped);
+
+/*
+ * Raise an error if row security applies to the user.  Whatever takes or returns
+ * a heap's TIDs must call this; counts for the whole table need not.
+ */
+extern void gate_require_every_row(Relation heap);
 
 /* Open the indexes, of any type, that VACUUM would scan for an open heap. */
 extern List *gate_open_indexes(Relation heap);
 
-/* Open a valid B-tree index, whose table the user must be allowed to read. */
+/* Open a valid B-tree index, whose table the user must be allowed to read whole. */
 extern Relation gate_open_btree(Oid indexid);
 
 /* Close what was opened above, and release its locks at once. */

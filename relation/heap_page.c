@@ -45,7 +45,6 @@ typedef struct PageScan
 	const PageVisit *visit;
 	Page page;
 	OffsetNumber maxoff;
-	int max_natts;
 	bool any_assumed;
 	bool assumed[MaxHeapTuplesPerPage + 1];
 } PageScan;
@@ -132,7 +131,10 @@ row_state(const PageScan *scan, OffsetNumber offnum, HeapTupleHeader tuple)
 	return judge_row(scan, tuple);
 }
 
-/* The header of an LP_NORMAL item, once it has passed the checks. */
+/*
+ * The header of an LP_NORMAL item, once it has passed the checks.  It can have
+ * more columns than its table, after an ADD COLUMN that was rolled back.
+ */
 static inline HeapTupleHeader
 checked_tuple(const PageScan *scan, OffsetNumber offnum)
 {
@@ -143,7 +145,7 @@ checked_tuple(const PageScan *scan, OffsetNumber offnum)
 	tuple = (HeapTupleHeader) PageGetItem(scan->page, item);
 	if (unlikely(tuple->t_hoff < SizeofHeapTupleHeader ||
 				 tuple->t_hoff > ItemIdGetLength(item) ||
-				 HeapTupleHeaderGetNatts(tuple) > scan->max_natts))
+				 HeapTupleHeaderGetNatts(tuple) > MaxHeapAttributeNumber))
 		report_item(scan, offnum, "an impossible header");
 	return tuple;
 }
@@ -242,6 +244,18 @@ mark_assumed(PageScan *scan, const ItemPointerData *assumed, int nassumed)
 	}
 }
 
+static bool
+keeps_any_row(const PageScan *scan)
+{
+	for (int offnum = FirstOffsetNumber; offnum <= scan->maxoff; offnum++)
+	{
+		if (ItemIdIsNormal(PageGetItemId(scan->page, offnum)) &&
+			row_state(scan, offnum, checked_tuple(scan, offnum)) != ROW_DEAD)
+			return true;
+	}
+	return false;
+}
+
 static void
 prefetch_rows(Page page, int maxoff)
 {
@@ -268,7 +282,6 @@ heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit, Page page,
 	scan.visit = visit;
 	scan.page = page;
 	scan.maxoff = maxoff;
-	scan.max_natts = RelationGetNumberOfAttributes(visit->rel);
 	mark_assumed(&scan, assumed, nassumed);
 	if (maxoff <= PREFETCH_MAX_ROWS)
 		prefetch_rows(page, maxoff);
@@ -279,5 +292,7 @@ heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit, Page page,
 			becomes_stub(&scan, offnum))
 			offsets[noffsets++] = offnum;
 	}
+	if (PG_VERSION_NUM < 150000 && keeps_any_row(&scan))
+		judge->nonempty_pages = visit->blkno + 1;
 	return noffsets;
 }

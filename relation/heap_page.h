@@ -26,6 +26,7 @@ typedef struct HeapJudge
 	/* Totals over the pages so far. */
 	int64 not_yet_removable;
 	int64 assumed_dead; /* the distinct TIDs of "assumed" that were rows */
+	BlockNumber nonempty_pages; /* up to the last that keeps a row; 14 only */
 } HeapJudge;
 
 /*

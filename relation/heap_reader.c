@@ -18,6 +18,7 @@
 #include "storage/read_stream.h"
 #endif
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 
 #include "relation/heap_page.h"
 #include "relation/heap_reader.h"
@@ -150,6 +151,29 @@ judge_next_page(HeapReader *reader, HeapJudge *judge, TidCursor *assumed,
 	return visit.blkno;
 }
 
+/*
+ * From 15 on VACUUM always visits the last page.  14 passes over a long
+ * all-visible end too, unless it hopes to truncate the table.
+ */
+static BlockNumber
+vacuum_scan_end(const HeapReader *reader, const HeapJudge *judge,
+				BlockNumber read_end)
+{
+#if PG_VERSION_NUM < 150000
+	const BlockNumber shortest_skip = 32;
+	const StdRdOptions *options =
+		(const StdRdOptions *) reader->heap->rd_options;
+	BlockNumber freeable = reader->rel_pages - judge->nonempty_pages;
+	bool may_truncate = (options == NULL || options->vacuum_truncate) &&
+						!OldSnapshotThresholdActive() &&
+						freeable >= Min(1000, reader->rel_pages / 16);
+
+	if (reader->rel_pages - read_end >= shortest_skip && !may_truncate)
+		return read_end;
+#endif
+	return reader->rel_pages;
+}
+
 HeapCensus
 heap_read_dead_tids(Relation heap, const ItemPointerData *assumed, int nassumed,
 					DeadBlockCallback callback, void *arg)
@@ -163,12 +187,14 @@ heap_read_dead_tids(Relation heap, const ItemPointerData *assumed, int nassumed,
 						 .assumed_ahead = cursor};
 	OffsetNumber offsets[MaxHeapTuplesPerPage];
 	int noffsets = 0;
+	BlockNumber read_end = 0;
 	BlockNumber block;
 
 	begin_reading(&reader);
 	while ((block = judge_next_page(&reader, &judge, &cursor, offsets,
 									&noffsets)) != InvalidBlockNumber)
 	{
+		read_end = block + 1;
 		if (noffsets == 0)
 			continue;
 		census.dead_items += noffsets;
@@ -181,6 +207,7 @@ heap_read_dead_tids(Relation heap, const ItemPointerData *assumed, int nassumed,
 		ReleaseBuffer(reader.vm_buffer);
 	FreeAccessStrategy(reader.strategy);
 
+	census.scan_end = vacuum_scan_end(&reader, &judge, read_end);
 	census.not_yet_removable = judge.not_yet_removable;
 	census.assumed_dead = judge.assumed_dead;
 	return census;

@@ -18,6 +18,7 @@ typedef void (*DeadBlockCallback)(void *arg, BlockNumber block,
 typedef struct HeapCensus
 {
 	BlockNumber rel_pages; /* when the scan began */
+	BlockNumber scan_end;  /* just past the last page that VACUUM would visit */
 	int64 dead_items;
 	int64 dead_pages;
 	int64 not_yet_removable;

@@ -22,6 +22,7 @@
 #include "storage/procarray.h"
 #include "storage/standby.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 
 #include "relation/horizon.h"
 
@@ -45,16 +46,26 @@ proc_holds_back(const PGPROC *proc, Relation rel)
 #endif
 }
 
-/* The caller holds ProcArrayLock. */
+/*
+ * A PGPROC that has left the process array keeps what it held: a prepared
+ * transaction its xid, and a walsender its standby's xmin.  That array is
+ * private, but we can look things up in it.  The caller holds ProcArrayLock.
+ */
+static bool
+proc_is_in_array(const PGPROC *proc)
+{
+	if (proc->pid != 0)
+		return BackendPidGetProcWithLock(proc->pid) == proc;
+	return TransactionIdIsValid(proc->xid) &&
+		   ProcGlobal->xids[proc->pgxactoff] == proc->xid;
+}
+
 static TransactionId
 oldest_in_use(const PGPROC *proc)
 {
 	TransactionId xid = *(const volatile TransactionId *) &proc->xid;
 	TransactionId xmin = *(const volatile TransactionId *) &proc->xmin;
 
-	/* A prepared transaction's PGPROC keeps its xid after it has ended. */
-	if (!TransactionIdIsValid(xid) || ProcGlobal->xids[proc->pgxactoff] != xid)
-		xid = InvalidTransactionId;
 	if (proc == MyProc || proc->lockGroupLeader == MyProc)
 		return xid;
 	return TransactionIdOlder(xid, xmin);
@@ -73,9 +84,12 @@ backends_horizon(Relation rel, bool ask_backends)
 	for (int i = 0; ask_backends && i < nprocs; i++)
 	{
 		const PGPROC *proc = &ProcGlobal->allProcs[i];
+		TransactionId older = TransactionIdOlder(horizon, oldest_in_use(proc));
 
-		if (proc_holds_back(proc, rel))
-			horizon = TransactionIdOlder(horizon, oldest_in_use(proc));
+		/* The last test is a search, which few processes get as far as. */
+		if (older != horizon && proc_holds_back(proc, rel) &&
+			proc_is_in_array(proc))
+			horizon = older;
 	}
 	LWLockRelease(ProcArrayLock);
 	return horizon;
@@ -113,4 +127,14 @@ vacuum_horizon(Relation rel)
 	if (IsCatalogRelation(rel) || RelationIsAccessibleInLogicalDecoding(rel))
 		horizon = TransactionIdOlder(horizon, slot_catalog_xmin);
 	return TransactionIdOlder(horizon, slot_xmin);
+}
+
+bool
+vacuum_may_pass_old_snapshots(Relation rel)
+{
+#if PG_VERSION_NUM < 170000
+	return RelationAllowsEarlyPruning(rel) && OldSnapshotThresholdActive();
+#else
+	return false;
+#endif
 }

@@ -16,4 +16,10 @@
  */
 extern TransactionId vacuum_horizon(Relation rel);
 
+/*
+ * Under old_snapshot_threshold, which went in 17, the cutoff can be later than
+ * that.  By how much depends on the minute in which VACUUM starts.
+ */
+extern bool vacuum_may_pass_old_snapshots(Relation rel);
+
 #endif /* RELATION_HORIZON_H */

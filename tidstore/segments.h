@@ -19,16 +19,12 @@
 #ifndef ART_TIDSTORE_SEGMENTS_H
 #define ART_TIDSTORE_SEGMENTS_H
 
-/* A segment doubles a small store, and adds this fraction to a larger one. */
-#define SEGMENT_DOUBLING_LIMIT (1024 * 1024)
-#define SEGMENT_GROWTH 3
-
-/* The smallest segment, and what it has left after its own header. */
 #define SEGMENT_MIN_SIZE (256 * 1024)
-#define SEGMENT_MIN_ROOM (SEGMENT_MIN_SIZE - ART_DSA_PAGE_SIZE)
+#define SEGMENT_MAX_SIZE (UINT64CONST(1) << ART_SEGMENT_SHIFT)
 
-/* The header of the largest takes under 1% of it. */
-#define SEGMENT_MAX_ROOM ((UINT64CONST(1) << ART_SEGMENT_SHIFT) / 100 * 99)
+/* See segments_next_size. */
+#define SEGMENT_SMALL_AREA (1024 * 1024)
+#define SEGMENT_LARGE_AREA (32 * 1024 * 1024)
 
 /* DSA cuts objects up to the first size from superblocks of the second. */
 #define DSA_LARGEST_SMALL_OBJECT 8192
@@ -52,36 +48,57 @@ segments_room(const Segments *segments)
 	return (Max(npages, 1) - 1) * ART_DSA_PAGE_SIZE;
 }
 
+#if PG_VERSION_NUM >= 170000
+
+/*
+ * A small area doubles, as it wastes little.  Then it takes four steps to double,
+ * and a large one only two, to leave slots for other stores.  So 20MB are 15
+ * segments, 1GB are 28, and 1TB are 48.
+ */
 static inline uint64
-segments_next_size(const Segments *segments, uint64 in_use)
+segments_next_size(const Segments *segments, const ArtSpace *space)
 {
-	uint64 size =
-		Max(in_use / SEGMENT_GROWTH, Min(in_use, SEGMENT_DOUBLING_LIMIT));
+	uint64 area = pg_prevpower2_64(dsa_get_total_size(space->area));
+	uint64 size = Max(area / (area < SEGMENT_LARGE_AREA ? 4 : 2),
+					  Min(area, SEGMENT_SMALL_AREA));
+	uint64 allowed =
+		segments->max_bytes - Min(space->ctl->bytes, segments->max_bytes);
 
 	/* A caller that keeps to its hint stops within a block of it. */
-	if (in_use < segments->max_bytes && segments->max_bytes - in_use < size)
-		size = Min(size, segments->max_bytes - in_use + segments->max_bytes / 8);
-	return Min(Max(size, SEGMENT_MIN_ROOM), SEGMENT_MAX_ROOM);
+	if (allowed > 0 && allowed < size)
+		size = Min(size, allowed + segments->max_bytes / 8);
+	return Min(Max(size, SEGMENT_MIN_SIZE), SEGMENT_MAX_SIZE);
+}
+
+/* The object that fills a segment, after a header and 8 bytes for each page. */
+static inline Size
+segment_object_size(uint64 size)
+{
+	uint64 npages = size / ART_DSA_PAGE_SIZE;
+
+	return (Size) ((npages -
+					(npages * 8 + ART_DSA_PAGE_SIZE / 3) / ART_DSA_PAGE_SIZE -
+					1) *
+				   ART_DSA_PAGE_SIZE);
 }
 
 /* Under a limit on the area's size, settle for what is left. */
 static inline void
 segments_add(Segments *segments, ArtSpace *space, Size needed)
 {
-	uint64 size = Max(segments_next_size(segments, space->ctl->bytes),
-					  needed + ART_DSA_PAGE_SIZE);
-
-	for (; size > needed; size /= 2)
+	for (uint64 size = segments_next_size(segments, space);
+		 size >= SEGMENT_MIN_SIZE && segment_object_size(size) > needed;
+		 size /= 2)
 	{
-		Size pages = TYPEALIGN(ART_DSA_PAGE_SIZE, size);
-		dsa_pointer object = dsa_allocate_extended(
-			space->area, pages, DSA_ALLOC_HUGE | DSA_ALLOC_NO_OOM);
+		dsa_pointer object =
+			dsa_allocate_extended(space->area, segment_object_size(size),
+								  DSA_ALLOC_HUGE | DSA_ALLOC_NO_OOM);
 
 		if (DsaPointerIsValid(object))
 		{
 			dsa_free(space->area, object);
 			segments->unused = object;
-			segments->end = (ArtRef) object + pages;
+			segments->end = (ArtRef) object + segment_object_size(size);
 			return;
 		}
 	}
@@ -109,5 +126,7 @@ segments_allocate(Segments *segments, ArtSpace *space, Size size)
 	Assert(segments->unused <= segments->end);
 	return (dsa_pointer) block;
 }
+
+#endif /* 17 and later */
 
 #endif /* ART_TIDSTORE_SEGMENTS_H */

@@ -11,8 +11,6 @@
 
 #include "miscadmin.h"
 #include "utils/guc.h"
-#include "utils/lsyscache.h"
-#include "utils/rls.h"
 
 #include "bench/btree/layout.h"
 #include "bench/btree/search.h"
@@ -137,27 +135,10 @@ become_index_owner(Subject *subject)
 					  PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 }
 
-/* Row security can hide rows, but the index has the keys of them all. */
-static void
-check_sees_every_row(Relation index)
-{
-	Oid table = index->rd_index->indrelid;
-
-	if (check_enable_rls(table, InvalidOid, true) == RLS_ENABLED)
-		ereport(
-			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-			errmsg("permission denied for index %s",
-				   RelationGetRelationName(index)),
-			errdetail(
-				"It holds keys of rows that row-level security on table \"%s\" may hide from you.",
-				get_rel_name(table)));
-}
-
 static void
 subject_open(Subject *subject, Oid index, int ncopies)
 {
 	subject->index = gate_open_btree(index);
-	check_sees_every_row(subject->index);
 	memory_limit_require(
 		(double) ncopies * RelationGetNumberOfBlocks(subject->index) * BLCKSZ,
 		ncopies == 1 ? "a copy of the index" : "two copies of the index");

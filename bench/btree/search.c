@@ -100,6 +100,19 @@ count_calls(FmgrInfo *function, uint64 *calls)
 	function->fn_extra = counted;
 }
 
+/*
+ * _bt_compare() asserts allequalimage when it meets a posting list, and has no
+ * other use for it.  We do not go by the metapage, which may be damaged.
+ */
+static BTScanInsert
+make_scan_key(Relation index)
+{
+	BTScanInsert scan_key = _bt_mkscankey(index, NULL);
+
+	scan_key->allequalimage = true;
+	return scan_key;
+}
+
 static void
 create_batches(SearchKeys *keys)
 {
@@ -109,8 +122,8 @@ create_batches(SearchKeys *keys)
 
 	for (int i = 0; i < BATCH_SIZE; i++)
 	{
-		keys->plain.scan_keys[i] = _bt_mkscankey(keys->copy->index, NULL);
-		keys->counting.scan_keys[i] = _bt_mkscankey(keys->copy->index, NULL);
+		keys->plain.scan_keys[i] = make_scan_key(keys->copy->index);
+		keys->counting.scan_keys[i] = make_scan_key(keys->copy->index);
 		for (int column = 0; column < keys->copy->format.nkeys; column++)
 			count_calls(&keys->counting.scan_keys[i]->scankeys[column].sk_func,
 						&keys->ncompares);

@@ -55,7 +55,10 @@ begin_phase(ParallelShared *shared, const char *activity)
 {
 	wait_for_all(shared);
 	if (IsParallelWorker())
+	{
 		pgstat_report_activity(STATE_RUNNING, activity);
+		elog(DEBUG1, "%s", activity);
+	}
 	return now_ms();
 }
 

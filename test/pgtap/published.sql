@@ -18,6 +18,8 @@ FROM unnest('{dense, uuid}'::text[]) workload,
                                  WHERE available AND store IN ('array', 'core_tidstore')));
 
 SELECT CASE WHEN mb IS NULL AND store = 'core_tidstore' THEN skip('needs PostgreSQL 17')
+            WHEN store = 'core_tidstore' AND current_setting('debug_assertions')::bool
+                THEN skip('assertions make its chunks larger')
             ELSE cmp_ok(abs(mb / expected - 1), '<', 0.005,
                         format('%s takes %s MB in %s', workload, expected, store)) END
 FROM (VALUES ('dense', 'array', 286), ('dense', 'core_tidstore', 17.8),

@@ -86,8 +86,9 @@ is 'a standby gives the advice of its primary' "$(PGPORT=5433 advised t 1024)" "
 is 'a standby simulates the pass' "$(PGPORT=5433 sql "SELECT dead_tids, matches > 0 FROM ${calls[2]}")" '325001 t'
 is 'a standby says what it cannot know' \
 	"$(PGPORT=5433 sql "SELECT bool_and(note LIKE '%standby%') FROM bench_vacuum_advice()")" t
-is 'a standby skips an unlogged table' \
-	"$(PGPORT=5433 sql "SELECT count(*) FROM bench_vacuum_ranking() WHERE relation = 'scratch'::regclass")" 0
+like 'a standby skips an unlogged table, and says so' \
+	"$(PGPORT=5433 sql "SELECT count(*) FROM bench_vacuum_ranking() WHERE relation = 'scratch'::regclass" 2>&1)" \
+	'^WARNING:  skipped 1 table: a standby cannot read unlogged tables.*It is scratch\..0$'
 for call in "${calls[@]}"; do
 	PGPORT=5433 fails "$call refuses an unlogged table on a standby" 1 'unlogged relation "scratch" during recovery' \
 		sql "SELECT FROM ${call/\'t\'/\'scratch\'}"

@@ -205,6 +205,8 @@ hold 'BEGIN; LOCK t IN SHARE UPDATE EXCLUSIVE MODE'
 setup 'SET synchronous_commit = off' \
 	'DO $$ BEGIN FOR i IN 1..106000 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$'
 is 'the failsafe skips the indexes' "$(advised t 1024)" '1000 5 0 0 t'
+is "a session's own failsafe age is not autovacuum's" "$(sql 'SET vacuum_failsafe_age = 1000000' \
+	"SELECT vacuum_passes, autovacuum_passes FROM bench_vacuum_ranking('t')")" '1 0'
 release
 vacuumed t 1024 >/dev/null
 like 'and VACUUM agrees' "$(<"$work/report")" 'as a failsafe after 0 index scans'

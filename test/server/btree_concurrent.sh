@@ -76,32 +76,36 @@ setup 'CREATE TABLE busy (batch int, id text)' 'CREATE INDEX busy_id ON busy (ba
 		END LOOP;
 	END \$\$"
 
-# measure_meanwhile NAME ALLOWED_ERROR PID: measures until that process ends.
+# measure_meanwhile NAME ALLOWED_ERROR COMMAND...: measures while that runs, and
+# runs it again if it ended before any call gave an answer.
 measure_meanwhile() {
-	local result answers=0 others=''
-	while kill -0 "$3" 2>/dev/null; do
-		result=$(PGOPTIONS='-c bench_radix_tree.max_lookups=2000' measure busy_id)
-		if [[ $result =~ ^[0-9]+$ ]]; then
-			answers=$((answers + 1))
-		elif [[ ! $result =~ $2 ]]; then
-			others+=$result
-		fi
+	local result answers=0 others='' status=0 writer tries
+	for ((tries = 0; answers == 0 && tries < 20; tries++)); do
+		"${@:3}" &
+		writer=$!
+		while kill -0 $writer 2>/dev/null; do
+			result=$(PGOPTIONS='-c bench_radix_tree.max_lookups=2000' measure busy_id)
+			if [[ $result =~ ^[0-9]+$ ]]; then
+				answers=$((answers + 1))
+			elif [[ ! $result =~ $2 ]]; then
+				others+=$result
+			fi
+		done
+		wait $writer || status=$?
 	done
-	wait "$3"
-	is "$1: the writer finished" $? 0
+	is "$1: the writer finished" $status 0
 	ok "$1: calls gave answers" test $answers -gt 0
 	is "$1: no other outcome" "$others" ''
 }
 
-sql 'CALL fill(20)' &
-measure_meanwhile 'page splits' '^no error is allowed$' $!
+measure_meanwhile 'page splits' '^no error is allowed$' sql 'CALL fill(20)'
 
 for batch in {0..20}; do
 	echo "DELETE FROM busy WHERE batch = $batch; VACUUM busy;
 		INSERT INTO busy SELECT $batch, rpad(md5(n::text), 200) FROM generate_series(1, 1000) n;"
 done >"$work/churn.sql"
-psql -X -q -v ON_ERROR_STOP=1 -f "$work/churn.sql" &
-measure_meanwhile 'page deletion and reuse' 'could not get a consistent copy' $!
+measure_meanwhile 'page deletion and reuse' 'could not get a consistent copy' \
+	psql -X -q -v ON_ERROR_STOP=1 -f "$work/churn.sql"
 setup 'VACUUM busy'
 is 'at rest again' "$(measure busy_id)" 21000
 

@@ -4,18 +4,23 @@
 
 # shellcheck source=test/server/lib/vacuum.sh
 . test/server/lib/vacuum.sh
+# shellcheck source=test/server/lib/module.sh
+. test/server/lib/module.sh
 
 # With mmap, each segment is a file that we can count.
-create_cluster 'dynamic_shared_memory_type = mmap'
+build_module pause
+create_cluster 'dynamic_shared_memory_type = mmap' "shared_preload_libraries = '$work/pause'"
 count_segments="\\! ls '$work/primary/pg_dynshmem' | wc -l"
 small="SELECT workers_launched, dead_tids FROM bench_vacuum_parallel('dense', 2, '{tidstore_shared}', 2000)"
 
-# session STATEMENT: runs it between two small calls, and goes on after an error.
+# session STATEMENT [PHASE]: runs it between two small calls, and goes on after an
+# error.  Its workers stop at the start of that phase, until they are signalled.
 session() {
 	psql -X -q -At -F ' ' -c "$small" -c "$count_segments" \
-		-c 'SET bench_radix_tree.repeats = 100' -c "$1" -c "$count_segments" \
+		-c "SET log_min_messages = debug1; SET test.pause_at = 'bench_vacuum_parallel: ${2:-none}'" \
+		-c "$1" -c 'RESET test.pause_at' -c "$count_segments" \
 		-c "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'parallel worker'" \
-		-c 'SET bench_radix_tree.repeats = 1' -c "$small" >"$work/output" 2>"$work/errors"
+		-c "$small" >"$work/output" 2>"$work/errors"
 }
 
 # check_session NAME ERROR_REGEX
@@ -29,11 +34,11 @@ check_session() {
 
 # signal_in PHASE FUNCTION PID_COLUMN ERROR_REGEX
 signal_in() {
-	session "SELECT bench_vacuum_parallel('oltp_2', 2, NULL, 800000)" &
+	session "SELECT bench_vacuum_parallel('oltp_2', 2, NULL, 80000)" "$1" &
 
 	# The small call has the same phases, so first see that the big one runs.
 	wait_for "SELECT $2(w.$3) FROM pg_stat_activity w
-		JOIN pg_stat_activity l ON l.pid = w.leader_pid AND l.query LIKE '%800000)'
+		JOIN pg_stat_activity l ON l.pid = w.leader_pid AND l.query LIKE '%80000)'
 		WHERE w.query = 'bench_vacuum_parallel: $1' LIMIT 1"
 	wait
 	check_session "$2($3) in the $1 phase" "$4"

@@ -6,6 +6,11 @@ AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 CREATE FUNCTION stress_tidstore(workers int4, writes int4, seed int4) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 
+CREATE FUNCTION segments_of_stores(stores int4, megabytes int4, max_bytes int8) RETURNS int4
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION empty_a_starved_tree() RETURNS int8
+AS 'MODULE_PATHNAME' LANGUAGE C;
+
 CREATE FUNCTION hold_segments(leave int4) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 CREATE FUNCTION release_segments() RETURNS void

@@ -57,6 +57,10 @@ scramble(uint64 x)
 			elog(ERROR, "%s:%d: expected %s", __FILE__, __LINE__, #condition); \
 	} while (0)
 
+/* resources.c */
+extern PGDLLEXPORT Datum hold_segments(PG_FUNCTION_ARGS);
+extern PGDLLEXPORT Datum release_segments(PG_FUNCTION_ARGS);
+
 extern int stress_lead(FunctionCallInfo fcinfo, const char *worker_function,
 					   StressShared *initial, const StressOps *ops, void *state);
 extern StressShared *stress_find_shared(shm_toc *toc);

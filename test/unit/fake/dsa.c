@@ -30,6 +30,7 @@
 #define MAX_SEGMENTS (SIZEOF_DSA_POINTER == 4 ? 32 : 1024)
 #define MAX_SEGMENT_SIZE ((Size) 1 << FAKE_DSA_OFFSET_WIDTH)
 #define PAGE ((Size) 4096)
+#define SEGMENT_HEADER 1152
 #define LARGEST_SMALL_OBJECT 8192
 #define FIRST_HANDLE 0xA4EA
 
@@ -131,7 +132,8 @@ segment_size(const Area *area, int number, Size request)
 	Size left = area->size_limit - Min(area->size, area->size_limit);
 	Size size =
 		number / 2 < SIZEOF_VOID_P * 8 ? area->first_segment << (number / 2) : 0;
-	Size to_measure = TYPEALIGN(PAGE, request) + PAGE;
+	Size to_measure = TYPEALIGN(PAGE, request) +
+					  TYPEALIGN(PAGE, SEGMENT_HEADER + request / PAGE * 8);
 
 	size = Min(Min(size, area->max_segment), left);
 	if (size <= PAGE || to_measure > Min(left, MAX_SEGMENT_SIZE))
@@ -242,7 +244,7 @@ dsa_set_size_limit(dsa_area *attachment, Size limit)
 }
 
 Size
-fake_area_size(const dsa_area *attachment)
+dsa_get_total_size(dsa_area *attachment)
 {
 	return attachment->area->size;
 }

@@ -81,7 +81,6 @@ extern int fake_free_segment_slots;
 extern bool fake_real_segment_sizes;
 
 extern int fake_area_segments(const dsa_area *area);
-extern Size fake_area_size(const dsa_area *area);
 
 /* Runs the statement in a child, and tells whether an Assert ended that. */
 #define FAILS_ASSERT(statement) \

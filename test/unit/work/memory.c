@@ -149,15 +149,15 @@ TEST(segments_grow_with_the_logarithm_of_the_size)
 	for (Size h = 0; h < lengthof(hints); h++)
 	{
 		ArtTidStore *ts = open_store(true, hints[h]);
-		const dsa_area *area = ArtTidStoreGetDSA(ts);
-		int most = 9;
+		dsa_area *area = ArtTidStoreGetDSA(ts);
+		int most = 8;
 
-		for (Size bytes = 4 * MB; bytes <= 64 * MB; bytes *= 2, most += 3)
+		for (Size bytes = 4 * MB; bytes <= 64 * MB; bytes *= 2, most += 4)
 		{
 			NOTE("%zu bytes with a hint of %zu", bytes, hints[h]);
 			grow(ts, bytes, h % 2);
 			CHECK_THAT(fake_area_segments(area), <=, most);
-			CHECK_THAT(fake_area_size(area), <=,
+			CHECK_THAT(dsa_get_total_size(area), <=,
 					   bytes == hints[h] ? bytes / 4 * 5 : bytes / 2 * 3);
 		}
 		ArtTidStoreDestroy(ts);

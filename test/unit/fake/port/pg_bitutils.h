@@ -27,6 +27,8 @@ pg_rightmost_one_pos64(uint64 word)
 #define pg_popcount32(word) __builtin_popcount(word)
 #define pg_popcount64(word) __builtin_popcountll(word)
 
+#define pg_prevpower2_64(n) (UINT64CONST(1) << pg_leftmost_one_pos64(n))
+
 static inline uint32
 pg_nextpower2_32(uint32 n)
 {

@@ -40,6 +40,7 @@ typedef uint32 dsa_handle;
 
 extern dsa_area *fake_dsa_create(int tranche_id, Size first_segment,
 								 Size max_segment);
+extern Size dsa_get_total_size(dsa_area *area);
 extern void dsa_set_size_limit(dsa_area *area, Size limit);
 extern dsa_handle dsa_get_handle(dsa_area *area);
 extern dsa_area *dsa_attach(dsa_handle handle);

@@ -1,0 +1,305 @@
+/*-------------------------------------------------------------------------
+ *
+ * settings.c
+ *	  The settings that a VACUUM runs with: this session's, or an autovacuum worker's.
+ *
+ * A worker starts with the postmaster's values, and then takes those that ALTER ROLE
+ * and ALTER DATABASE give to the bootstrap superuser in its database.
+ *
+ * A session whose own role, options or SET override a setting has forgotten the
+ * postmaster's value.  The configuration files do not tell it for sure: they lack
+ * the command line, and may have changed since they were loaded.  So we then ask a
+ * background worker, which inherits the values just as autovacuum does.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/pg_authid.h"
+#include "catalog/pg_db_role_setting.h"
+#include "commands/vacuum.h"
+#include "miscadmin.h"
+#include "postmaster/autovacuum.h"
+#include "postmaster/bgworker.h"
+#include "storage/dsm.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/guc_tables.h"
+#include "utils/rel.h"
+
+#include "advice/settings.h"
+
+static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
+	[SETTING_WORK_MEM] = "maintenance_work_mem",
+	[SETTING_FAILSAFE_AGE] = "vacuum_failsafe_age",
+	[SETTING_MULTIXACT_FAILSAFE_AGE] = "vacuum_multixact_failsafe_age",
+};
+
+/* No setting of ours can be negative. */
+#define UNKNOWN (-1)
+
+static struct config_int *
+find_setting(VacuumSetting setting)
+{
+#if PG_VERSION_NUM >= 160000
+	return (struct config_int *) find_option(setting_names[setting], false,
+											 false, ERROR);
+#else
+	struct config_generic **variable = get_guc_variables();
+
+	while (strcmp((*variable)->name, setting_names[setting]) != 0)
+		variable++;
+	return (struct config_int *) *variable;
+#endif
+}
+
+VacuumSettings
+session_vacuum_settings(void)
+{
+	return (VacuumSettings){{
+		[SETTING_WORK_MEM] = maintenance_work_mem,
+		[SETTING_FAILSAFE_AGE] = vacuum_failsafe_age,
+		[SETTING_MULTIXACT_FAILSAFE_AGE] = vacuum_multixact_failsafe_age,
+	}};
+}
+
+static VacuumSettings
+unknown_settings(void)
+{
+	VacuumSettings settings = {0};
+
+	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
+		settings.value[i] = UNKNOWN;
+	return settings;
+}
+
+static bool
+all_known(const VacuumSettings *settings)
+{
+	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
+	{
+		if (settings->value[i] == UNKNOWN)
+			return false;
+	}
+	return true;
+}
+
+/* Sources are taken strongest first, so each only fills the gaps. */
+static void
+fill_gaps(VacuumSettings *settings, const VacuumSettings *source)
+{
+	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
+	{
+		if (settings->value[i] == UNKNOWN)
+			settings->value[i] = source->value[i];
+	}
+}
+
+/* As the server does, pass over a value that it would not accept. */
+static void
+assign(VacuumSettings *settings, const char *name, const char *typed)
+{
+	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
+	{
+		const struct config_int *setting;
+		int value;
+
+		if (typed == NULL || pg_strcasecmp(name, setting_names[i]) != 0)
+			continue;
+		setting = find_setting(i);
+		if (parse_int(typed, &value, setting->gen.flags, NULL) &&
+			value >= setting->min && value <= setting->max)
+			settings->value[i] = value;
+	}
+}
+
+/* Either OID may be invalid, which stands for all. */
+static void
+fill_from_catalog(VacuumSettings *settings, Oid database, Oid role)
+{
+	Relation catalog = table_open(DbRoleSettingRelationId, AccessShareLock);
+	VacuumSettings found = unknown_settings();
+	ScanKeyData keys[2];
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&keys[0], Anum_pg_db_role_setting_setdatabase,
+				BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(database));
+	ScanKeyInit(&keys[1], Anum_pg_db_role_setting_setrole,
+				BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(role));
+	scan = systable_beginscan(catalog, DbRoleSettingDatidRolidIndexId, true,
+							  NULL, lengthof(keys), keys);
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		bool isnull;
+		Datum item = heap_getattr(tuple, Anum_pg_db_role_setting_setconfig,
+								  RelationGetDescr(catalog), &isnull);
+		ArrayIterator items;
+
+		if (isnull)
+			continue;
+		items = array_create_iterator(DatumGetArrayTypeP(item), 0, NULL);
+		while (array_iterate(items, &item, &isnull))
+		{
+			char *name;
+			char *typed;
+
+			if (isnull)
+				continue;
+			/* Not ParseLongOption(), whose results need free() before 16. */
+			name = TextDatumGetCString(item);
+			if ((typed = strchr(name, '=')) != NULL)
+				*typed++ = '\0';
+			assign(&found, name, typed);
+		}
+	}
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	fill_gaps(settings, &found);
+}
+
+/* What RESET would give is the postmaster's, unless it came from further up. */
+static void
+fill_from_session(VacuumSettings *settings)
+{
+	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
+	{
+		const struct config_int *setting = find_setting(i);
+
+		if (settings->value[i] == UNKNOWN &&
+			setting->gen.reset_source <= PGC_S_ARGV)
+			settings->value[i] = setting->reset_val;
+	}
+}
+
+/* It connects to no database, so nothing overrides what it inherits. */
+void
+bench_server_settings_main(Datum segment_handle)
+{
+	dsm_segment *segment;
+
+	BackgroundWorkerUnblockSignals();
+
+	/* It is gone if the session that asked was cancelled. */
+	segment = dsm_attach(DatumGetUInt32(segment_handle));
+	if (segment != NULL)
+		*(VacuumSettings *) dsm_segment_address(segment) =
+			session_vacuum_settings();
+}
+
+/* Leaves the gaps if the server has no room for a worker. */
+static void
+fill_from_worker(VacuumSettings *settings, Oid function)
+{
+	dsm_segment *segment =
+		dsm_create(sizeof(VacuumSettings), DSM_CREATE_NULL_IF_MAXSEGMENTS);
+	BackgroundWorker worker = {
+		.bgw_name = "bench_radix_tree settings",
+		.bgw_flags = BGWORKER_SHMEM_ACCESS,
+		.bgw_start_time = BgWorkerStart_ConsistentState,
+		.bgw_restart_time = BGW_NEVER_RESTART,
+		.bgw_function_name = "bench_server_settings_main",
+		.bgw_notify_pid = MyProcPid,
+	};
+	BackgroundWorkerHandle *handle;
+	VacuumSettings *answer;
+	char *library;
+	char *symbol;
+
+	if (segment == NULL)
+		return;
+	answer = dsm_segment_address(segment);
+	*answer = unknown_settings();
+
+	fmgr_symbol(function, &library, &symbol);
+	strlcpy(worker.bgw_library_name, library, sizeof(worker.bgw_library_name));
+	worker.bgw_main_arg = UInt32GetDatum(dsm_segment_handle(segment));
+	if (RegisterDynamicBackgroundWorker(&worker, &handle) &&
+		WaitForBackgroundWorkerShutdown(handle) == BGWH_STOPPED)
+		fill_gaps(settings, answer);
+	dsm_detach(segment);
+}
+
+static void
+fill_from_files(VacuumSettings *settings)
+{
+	const char *files[] = {ConfigFileName,
+						   psprintf("%s/%s", DataDir, PG_AUTOCONF_FILENAME)};
+	VacuumSettings found = {0};
+	ConfigVariable *first = NULL;
+	ConfigVariable *last = NULL;
+
+	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
+		found.value[i] = find_setting(i)->boot_val;
+
+	/* A message about a bad line could show it to a user who may not see it. */
+	for (int i = 0; i < lengthof(files); i++)
+		ParseConfigFile(files[i], false, NULL, 0, 0, LOG_SERVER_ONLY, &first,
+						&last);
+	for (const ConfigVariable *line = first; line != NULL; line = line->next)
+	{
+		if (!line->ignore)
+			assign(&found, line->name, line->value);
+	}
+	fill_gaps(settings, &found);
+	settings->doubt =
+		"no background worker could be asked for autovacuum's settings, so they are from the configuration files";
+}
+
+VacuumSettings
+autovacuum_settings(Oid function)
+{
+	VacuumSettings settings = unknown_settings();
+
+	/* Only the configuration files and the command line can set this one. */
+	if (autovacuum_work_mem != -1)
+		settings.value[SETTING_WORK_MEM] = autovacuum_work_mem;
+
+	fill_from_catalog(&settings, MyDatabaseId, BOOTSTRAP_SUPERUSERID);
+	fill_from_catalog(&settings, InvalidOid, BOOTSTRAP_SUPERUSERID);
+	fill_from_catalog(&settings, MyDatabaseId, InvalidOid);
+	fill_from_catalog(&settings, InvalidOid, InvalidOid);
+	fill_from_session(&settings);
+	if (!all_known(&settings))
+		fill_from_worker(&settings, function);
+	if (!all_known(&settings))
+		fill_from_files(&settings);
+	return settings;
+}
+
+/* The server's test reads its settings from the variables. */
+bool
+failsafe_would_trigger(Relation heap, const VacuumSettings *settings)
+{
+	VacuumSettings session = session_vacuum_settings();
+	volatile bool triggers = false;
+
+	vacuum_failsafe_age = settings->value[SETTING_FAILSAFE_AGE];
+	vacuum_multixact_failsafe_age =
+		settings->value[SETTING_MULTIXACT_FAILSAFE_AGE];
+	PG_TRY();
+	{
+#if PG_VERSION_NUM >= 160000
+		struct VacuumCutoffs cutoffs = {.relfrozenxid =
+											heap->rd_rel->relfrozenxid,
+										.relminmxid = heap->rd_rel->relminmxid};
+
+		triggers = vacuum_xid_failsafe_check(&cutoffs);
+#else
+		triggers = vacuum_xid_failsafe_check(heap->rd_rel->relfrozenxid,
+											 heap->rd_rel->relminmxid);
+#endif
+	}
+	PG_FINALLY();
+	{
+		vacuum_failsafe_age = session.value[SETTING_FAILSAFE_AGE];
+		vacuum_multixact_failsafe_age =
+			session.value[SETTING_MULTIXACT_FAILSAFE_AGE];
+	}
+	PG_END_TRY();
+	return triggers;
+}
