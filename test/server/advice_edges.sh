@@ -66,22 +66,23 @@ done
 
 # The last page.
 
-create_table wide 100000
-setup 'CREATE INDEX ON wide (id)' 'DELETE FROM wide WHERE id + 0 = 100000'
+# CREATE TABLE AS would leave empty pages at the end.
+setup 'CREATE TABLE wide (id int)' 'INSERT INTO wide SELECT generate_series(1, 100000)' \
+	'CREATE INDEX ON wide (id)' 'CREATE INDEX ON wide (id)' 'DELETE FROM wide WHERE id + 0 = 100000'
 if ((version >= 17)); then
 	judge 'a store that is full after the last page' wide "1 1 0 $( ((version >= 18)) && echo 1 f || echo 0 t)" 128
 	setup 'VACUUM (INDEX_CLEANUP ON) wide' 'DELETE FROM wide WHERE id + 0 = 98000'
 	judge 'and after an earlier one' wide '1 1 0 1 f' 128
 else
-	# The array of 1MB is full after 773 pages, which are under 2% of this table.
-	# Those that follow them are all-visible.
+	# The array of 1MB is full after 772 pages, which are under 2% of this table.
+	# The last of them keeps a row, and those that follow are all-visible.
 	for tail in 0 10 100; do
-		setup 'DROP TABLE t' 'CREATE UNLOGGED TABLE t (id int, filler char(8000))' \
+		setup 'DROP TABLE t' 'CREATE UNLOGGED TABLE t (id int, filler char(8110))' \
 			'ALTER TABLE t ALTER filler SET STORAGE PLAIN' "INSERT INTO t SELECT 0, '' FROM generate_series(1, 40000)" \
-			"INSERT INTO t SELECT 1 FROM generate_series(1, 226 * (773 + $tail))" 'CREATE INDEX ON t (id)' 'VACUUM t' \
-			"DELETE FROM t WHERE id = 1 AND ctid >= '(40000,0)' AND ctid < '(40773,0)'"
+			"INSERT INTO t SELECT 1 FROM generate_series(1, 226 * (772 + $tail))" 'CREATE INDEX ON t (id)' 'VACUUM t' \
+			"DELETE FROM t WHERE id = 1 AND ctid >= '(40000,0)' AND ctid < '(40771,226)'"
 		bypassed=$( ((tail == 0 || (version == 14 && tail == 100))) && echo 0 t || echo 1 f)
-		judge "an array that is full $tail pages before the end" t "[0-9]+ 773 0 $bypassed"
+		judge "an array that is full $tail pages before the end" t "[0-9]+ 772 0 $bypassed"
 	done
 fi
 
@@ -105,7 +106,7 @@ setup 'DROP TABLE t, wide' 'CREATE TABLE busy WITH (fillfactor = 10) AS SELECT g
 create_table quiet 800000
 setup 'CREATE INDEX ON quiet (id) WHERE id > 1' 'DELETE FROM quiet WHERE id + 0 = 700000'
 read -r kb bytes < <(sql "SET maintenance_work_mem = '1MB'" "SELECT max(pg_size_bytes(recommended_maintenance_work_mem)) / 1024,
-	max(recommended_shared_memory_bytes) FROM bench_vacuum_ranking()")
+	max(recommended_shared_memory_bytes) FILTER (WHERE relation = 'quiet'::regclass) FROM bench_vacuum_ranking()")
 ok "the busy table needs $kb kB" test "$kb" -ge 4096
 mapped_by_vacuum "$kb"
 ok "at which a quiet one maps $mapped bytes, for $bytes foretold" test "$mapped" -ge "$bytes" -a "$mapped" -lt $((bytes + 300000))
