@@ -13,6 +13,9 @@ trap 'rm -rf "$dir"' EXIT
 interrupt() {
 	local script status=0 pid_file='' postmaster tries
 
+	# Or we could read the last run's log, before the new one has emptied it.
+	: >"$dir/log"
+
 	# A shell cannot trap a signal that was ignored when it started, as under "&".
 	# With so many repeats, the run is sure to outlast our wait.
 	set -m

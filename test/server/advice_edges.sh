@@ -9,7 +9,7 @@ create_cluster 'max_prepared_transactions = 3' 'dynamic_shared_memory_type = mma
 
 fresh_table() {
 	setup 'DROP TABLE IF EXISTS t'
-	create_table t "${1:-1000}"
+	create_table t 1000
 }
 
 # Aborted DDL.
