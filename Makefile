@@ -18,6 +18,11 @@ sources = $(sort $(patsubst $(SOURCE)/%,%,$(wildcard $(addprefix $(SOURCE)/,$(1)
 
 OBJS := $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c tidstore.c \
 	$(addsuffix /*.c,advice bench/* harness harness/workload relation rivals tidstore)))
+
+# For scripts/bench: the sources of the user's stores, and a changed copy of the
+# server's lib/radixtree.h.  The race of that copy is built only with one.
+OBJS := $(filter-out $(if $(PATCHED_HEADER),,bench/patch/%),$(OBJS)) $(USER_STORES:.c=.o)
+
 DATA := $(call sources,$(EXTENSION)--*.sql)
 EXTRA_CLEAN = build $(OBJS:.o=.d)
 
@@ -64,6 +69,9 @@ include $(SOURCE)/toolchain.mk
 ifeq ($(PORTNAME),linux)
 SHLIB_LINK += -Wl,-Bsymbolic $(ROARING_LINUX_LINK)
 endif
+
+# So that a change to one function leaves the others' alignment as it was.
+bench/patch/%.o: override CFLAGS += -falign-functions=64 -DPATCHED_HEADER='"$(PATCHED_HEADER)"'
 
 # Rebuild when a header changes, or the server, the compiler or a flag does.
 override CPPFLAGS += -MMD -MP

@@ -5,3 +5,48 @@
 
 -- A function of 1.0 keeps its arguments and its columns, and gains none: users'
 -- views and tables depend on them.  New ability comes in new functions.
+
+-- The rounds of the connection's latest benchmark call
+
+CREATE TYPE bench_ratio AS (
+    phase text,
+    contender text,
+    rounds int4,
+    ns_per_operation float8,
+    ratio float8,
+    ratio_low float8,
+    ratio_high float8,
+    verdict text
+);
+COMMENT ON TYPE bench_ratio IS
+    'how many times faster than the baseline a contender was, with a 95% interval';
+
+CREATE FUNCTION bench_ratios(baseline text DEFAULT NULL)
+RETURNS SETOF bench_ratio
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 20;
+COMMENT ON FUNCTION bench_ratios IS
+    'compare the contenders of this connection''s latest benchmark call';
+REVOKE EXECUTE ON FUNCTION bench_ratios FROM PUBLIC;
+
+CREATE TYPE bench_sample AS (
+    phase text,
+    contender text,
+    round int4,
+    operations int8,
+    ns int8,
+    cycles int8,
+    instructions int8,
+    branch_misses int8,
+    cache_misses int8
+);
+COMMENT ON TYPE bench_sample IS
+    'one contender''s part in one timed round';
+
+CREATE FUNCTION bench_samples()
+RETURNS SETOF bench_sample
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL RESTRICTED;
+COMMENT ON FUNCTION bench_samples IS
+    'list the timed rounds of this connection''s latest benchmark call';
+REVOKE EXECUTE ON FUNCTION bench_samples FROM PUBLIC;

@@ -63,6 +63,9 @@ int bench_max_lookups = DEFAULT_MAX_LOOKUPS;
 int bench_seed = DEFAULT_SEED;
 int bench_memory_limit_kb = DEFAULT_MEMORY_LIMIT_KB;
 bool bench_progress = false;
+bool bench_control = false;
+bool bench_log_timed = false;
+bool bench_software_counters = false;
 
 /* fmgr.h declares this from 16 on. */
 extern PGDLLEXPORT void _PG_init(void);
@@ -94,6 +97,21 @@ _PG_init(void)
 		"bench_radix_tree.progress",
 		"Sends a notice for each phase of a long benchmark call.", NULL,
 		&bench_progress, false, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable(
+		"bench_radix_tree.control",
+		"Times the baseline a second time, as the contender \"control\".",
+		"Its ratio in bench_ratios() shows how far the machine can be trusted.",
+		&bench_control, false, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable(
+		"bench_radix_tree.log_timed",
+		"Logs the start and the end of each timed stretch, for a profiler.",
+		NULL, &bench_log_timed, false, PGC_SUSET, GUC_NOT_IN_SAMPLE, NULL, NULL,
+		NULL);
+	DefineCustomBoolVariable(
+		"bench_radix_tree.software_counters",
+		"Counts software events in place of the CPU's, for tests.", NULL,
+		&bench_software_counters, false, PGC_SUSET,
+		GUC_NOT_IN_SAMPLE | GUC_NO_SHOW_ALL, NULL, NULL, NULL);
 
 	MarkGUCPrefixReserved("bench_radix_tree");
 }

@@ -26,6 +26,7 @@ struct BenchCall
 {
 	MemoryContext frame; /* the parent of all that the call allocates */
 	MemoryContext caller_context;
+	Record *record; /* NULL unless it is a benchmark */
 	TupleDesc tupdesc;
 	Tuplestorestate *rows; /* NULL unless the function returns a set */
 	Datum result;		   /* otherwise, the row */
@@ -109,12 +110,37 @@ bench_call_begin(FunctionCallInfo fcinfo)
 	return call;
 }
 
+BenchCall *
+bench_call_begin_timed(FunctionCallInfo fcinfo)
+{
+	BenchCall *call = bench_call_begin(fcinfo);
+
+	call->record = record_begin(call->frame);
+	stopwatch_prepare(call->frame);
+	return call;
+}
+
+Record *
+bench_call_record(const BenchCall *call)
+{
+	Assert(call->record != NULL);
+	return call->record;
+}
+
+MemoryContext
+bench_call_frame(const BenchCall *call)
+{
+	return call->frame;
+}
+
 /* Free all that the call took.  The SQL function returns the result. */
 Datum
 bench_call_end(BenchCall *call)
 {
 	Datum result = call->result;
 
+	if (call->record != NULL)
+		record_keep(call->record);
 	MemoryContextSwitchTo(call->caller_context);
 	MemoryContextDelete(call->frame);
 	return result;

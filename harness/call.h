@@ -21,10 +21,19 @@
 
 #include "fmgr.h"
 
+#include "harness/record.h"
+
 typedef struct BenchCall BenchCall;
 
 extern BenchCall *bench_call_begin(FunctionCallInfo fcinfo);
 extern Datum bench_call_end(BenchCall *call);
+
+/* For a benchmark, whose rounds bench_ratios() and bench_samples() then show. */
+extern BenchCall *bench_call_begin_timed(FunctionCallInfo fcinfo);
+extern Record *bench_call_record(const BenchCall *call);
+
+/* For the harness's own memory, which memory_limit does not count. */
+extern MemoryContext bench_call_frame(const BenchCall *call);
 
 extern void row_datum(BenchCall *call, Oid type, Datum value);
 extern void row_bool(BenchCall *call, bool value);

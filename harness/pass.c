@@ -5,12 +5,14 @@
  *
  * Like lazy VACUUM, it collects dead TIDs block by block.  When the store is
  * full, and at the end, it looks up every index TID, reads the store back in
- * block order, and starts a new one.  Only one store exists at a time, so each
- * has the caches and memory_limit to itself.
+ * block order, and starts a new one.  The stores of a heat go through their first
+ * passes side by side, then those that need one through their second, and so on.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
+
+#include <math.h>
 
 #include "miscadmin.h"
 
@@ -22,21 +24,32 @@
 #define LOAD_CHUNK_BLOCKS 1024
 #define LOAD_CHUNK_TIDS 32768
 
+/*
+ * A load is one round, since its slices differ too much for a median.  It is
+ * taken in this many turns, so that all stores still meet the same machine.
+ */
+#define LOAD_TURNS 16
+
+/* A read-back cannot be sliced.  It is done twice, and more while within this much work. */
+#define ITERATE_WORK 4e6
+#define MAX_ITERATE_ROUNDS 4
+
 typedef struct Comparison
 {
 	const PassInput *input;
 	PassFigures *figures;
-	size_t work_mem;
+	StoreParams params;
+	int iterate_rounds;
 } Comparison;
 
 /* One store's way through all of the input. */
 typedef struct Run
 {
 	PassSlice slice;
-	StoreParams params;
-	Stopwatch load;
-	Stopwatch lookup;
-	Stopwatch iterate;
+	Store *store; /* NULL between passes */
+	bool sealed;
+	uint64 passes;
+	uint64 matches;
 } Run;
 
 /* Returns false when the store is full or the input is used up. */
@@ -62,40 +75,154 @@ load_chunk(Store *store, PassSlice *slice)
 	return slice->end < input->nblocks;
 }
 
-/* Create a store, and fill it with the blocks after the last pass's. */
-static Store *
-load_store(const StoreType *type, Run *run)
+/* Go on filling the runner's store with the blocks after the last pass's. */
+static void
+load_turn(const Comparison *comparison, Heat *heat, Runner *runner)
 {
+	Run *run = runner->state;
+	Stopwatch *watch = runner_watch(runner, PHASE_LOAD, 0);
+	StoreParams params = comparison->params;
+	uint64 turn_end = run->slice.end + comparison->input->nblocks / LOAD_TURNS;
+	uint64 tids_before = run->store != NULL ? run->store->ntids : 0;
 	Store *store;
 	bool more = true;
 
-	run->slice.first = run->slice.end;
-	stopwatch_start(&run->load);
-	store = store_create(type, &run->params);
-	while (more && !store->over_limit)
+	params.memory_limit = heat_memory_for(heat, runner);
+	stopwatch_start(watch);
+	if (run->store == NULL)
+	{
+		run->slice =
+			(PassSlice){comparison->input, run->slice.end, run->slice.end};
+		run->store =
+			store_create(comparison->figures[runner->contender].type, &params);
+	}
+	store = run->store;
+	store->params.memory_limit = params.memory_limit;
+	while (more && !store->over_limit && run->slice.end <= turn_end)
 	{
 		CHECK_FOR_INTERRUPTS();
 		more = load_chunk(store, &run->slice);
-		if (store_size(store) > run->params.memory_limit)
-			store->over_limit = true;
+		if (store_size(store) > params.memory_limit)
+			break;
 	}
-	store_seal(store);
-	stopwatch_stop(&run->load);
-	return store;
+	if (!more)
+		store_seal(store);
+	stopwatch_stop(watch, store->ntids - tids_before);
+
+	run->sealed = !more;
+	account_store(heat, runner, store);
+}
+
+/* Returns false if no runner has a pass left to make. */
+static bool
+load_stores(const Comparison *comparison, Heat *heat)
+{
+	bool any_loaded = false;
+
+	for (bool any_turn = true; any_turn; any_loaded |= any_turn)
+	{
+		any_turn = false;
+		foreach_turn(runner, heat)
+		{
+			const Run *run = runner->state;
+
+			if (run->sealed || (run->store == NULL &&
+								run->slice.end == comparison->input->nblocks))
+				continue;
+			load_turn(comparison, heat, runner);
+			any_turn = true;
+		}
+	}
+	return any_loaded;
 }
 
 static void
-use_store(Store *store, Run *run, PassFigures *figures)
+probe_stores(const PassInput *input, Heat *heat)
 {
-	figures->passes++;
-	figures->peak_bytes = Max(figures->peak_bytes, store_size(store));
+	for (int round = 0; round < rounds_for(input->nprobes); round++)
+	{
+		uint64 first = round_start(input->nprobes, round);
 
-	for (uint64 i = 0; i < run->slice.input->nprobes; i += PROBE_CHUNK)
-		figures->matches += probe_chunk(store, &run->slice, i, &run->lookup);
+		foreach_turn(runner, heat)
+		{
+			Run *run = runner->state;
 
-	stopwatch_start(&run->iterate);
-	iterate_checked(store, &run->slice);
-	stopwatch_stop(&run->iterate);
+			if (run->store == NULL)
+				continue;
+			probe_to_warm_up(
+				run->store, input, first,
+				warm_up_length(store_size(run->store), input->nprobes));
+			run->matches +=
+				probe_range(run->store, &run->slice, first,
+							round_start(input->nprobes, round + 1),
+							runner_watch(runner, PHASE_LOOKUP, round));
+		}
+	}
+}
+
+static void
+read_stores_back(Heat *heat, int round)
+{
+	foreach_turn(runner, heat)
+	{
+		Run *run = runner->state;
+		Stopwatch *watch = runner_watch(runner, PHASE_ITERATE, round);
+
+		if (run->store == NULL)
+			continue;
+		stopwatch_start(watch);
+		iterate_checked(run->store, &run->slice);
+		stopwatch_stop(watch, run->store->ntids);
+	}
+}
+
+static void
+drop_store(Runner *runner, void *arg)
+{
+	Run *run = runner->state;
+
+	if (run->store != NULL)
+		store_destroy(run->store);
+	run->store = NULL;
+	run->sealed = false;
+}
+
+static void
+end_pass(const Comparison *comparison, Heat *heat)
+{
+	foreach_turn(runner, heat)
+	{
+		Run *run = runner->state;
+		PassFigures *figures = &comparison->figures[runner->contender];
+
+		if (run->store == NULL)
+			continue;
+		if (figures->inspect != NULL && figures->passes == 0)
+			figures->inspect(run->store, figures->inspect_arg);
+		figures->peak_bytes = Max(figures->peak_bytes, store_size(run->store));
+		run->passes++;
+		if (run->slice.end == comparison->input->nblocks)
+		{
+			figures->passes = run->passes;
+			figures->matches = run->matches;
+		}
+		drop_store(runner, NULL);
+		heat_account(heat, runner, 0, 0, false);
+	}
+}
+
+static void
+run_passes(Heat *heat, void *arg)
+{
+	const Comparison *comparison = arg;
+
+	while (load_stores(comparison, heat))
+	{
+		probe_stores(comparison->input, heat);
+		for (int round = 0; round < comparison->iterate_rounds; round++)
+			read_stores_back(heat, round);
+		end_pass(comparison, heat);
+	}
 }
 
 static bool
@@ -104,79 +231,72 @@ can_load(const StoreType *type, const PassInput *input)
 	return type->any_order || input->load_order == NULL;
 }
 
-static void
-run_store(int contender, int repeat, void *arg)
-{
-	const Comparison *comparison = arg;
-	const PassInput *input = comparison->input;
-	PassFigures *figures = &comparison->figures[contender];
-	Run run = {
-		.slice.input = input,
-		.params = store_params_for(input, comparison->work_mem),
-	};
-
-	if (figures->over_limit || !can_load(figures->type, input))
-		return;
-	report_progress("run %d of %d: %s", repeat + 1, bench_repeats,
-					figures->type->name);
-
-	figures->passes = figures->matches = 0;
-	while (run.slice.end < input->nblocks && !figures->over_limit)
-	{
-		Store *store = load_store(figures->type, &run);
-
-		figures->over_limit = store->over_limit;
-		if (!store->over_limit)
-		{
-			use_store(store, &run, figures);
-			if (figures->inspect != NULL && repeat == 0)
-				figures->inspect(store, figures->inspect_arg);
-		}
-		store_destroy(store);
-	}
-
-	samples_add(&figures->load_ms, stopwatch_ms(&run.load));
-	samples_add(&figures->lookup_ms, stopwatch_ms(&run.lookup));
-	samples_add(&figures->iterate_ms, stopwatch_ms(&run.iterate));
-}
-
 void
-vacuum_pass_measure(const PassInput *input, PassFigures *figures, int nstores,
-					size_t work_mem_bytes)
+vacuum_pass_measure(BenchCall *call, const PassInput *input,
+					PassFigures *figures, int nstores, size_t work_mem_bytes)
 {
-	Comparison comparison = {input, figures, work_mem_bytes};
+	Comparison comparison = {input, figures,
+							 store_params_for(input, work_mem_bytes), 1};
+	Course course = {
+		.phases =
+			{[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup", [PHASE_ITERATE] = "iterate"},
+		.work = pass_work(input),
+		.state_size = sizeof(Run),
+		.run_heat = run_passes,
+		.dismiss = drop_store,
+		.arg = &comparison,
+	};
+	const char **names = MemoryContextAllocZero(bench_call_frame(call),
+												nstores * sizeof(char *));
+	Race *race;
 
 	/* A pass covers a range of blocks only if they come in order. */
 	Assert(input->load_order == NULL || work_mem_bytes == 0);
+	if (input->nblocks == 0 || input->no_index)
+		return;
 
-	if (input->nblocks > 0 && !input->no_index)
-		run_interleaved(nstores, run_store, &comparison);
+	/* There is no telling how many passes that makes, each with all the lookups. */
+	if (work_mem_bytes != 0)
+		course.work = INFINITY;
+	if (bench_repeats > 1)
+		comparison.iterate_rounds =
+			Max(2, Min(ITERATE_WORK / pass_work(input), MAX_ITERATE_ROUNDS));
+
+	for (int i = 0; i < nstores; i++)
+	{
+		if (can_load(figures[i].type, input))
+			names[i] = figures[i].name != NULL ? figures[i].name :
+												 figures[i].type->name;
+	}
+	race = race_run(call, &course, names, nstores);
+
+	for (int i = 0; i < nstores; i++)
+	{
+		figures[i].over_limit = !race_fitted(race, i);
+		figures[i].load_ms = race_ns(race, i, PHASE_LOAD) * input->ntids / 1e6;
+		figures[i].lookup_ns = race_ns(race, i, PHASE_LOOKUP);
+		figures[i].lookup_spread = race_spread(race, i, PHASE_LOOKUP);
+		figures[i].iterate_ms =
+			race_ns(race, i, PHASE_ITERATE) * input->ntids / 1e6;
+	}
 }
 
 static void
 put_figures(BenchCall *call, const PassInput *input, const PassFigures *figures)
 {
-	uint64 lookups = figures->passes > 0 ? input->nprobes : 0;
-	double load_ms = samples_median(&figures->load_ms);
-	double iterate_ms = samples_median(&figures->iterate_ms);
-	double ms_per_lookup = 0;
-
-	if (lookups > 0)
-		ms_per_lookup =
-			samples_median(&figures->lookup_ms) / lookups / figures->passes;
-
 	row_int8(call, input->ntids);
 	row_int8(call, input->nblocks);
 	row_int8(call, figures->passes);
 	row_int8(call, figures->peak_bytes);
-	row_float8(call, load_ms);
-	row_int8(call, lookups);
+	row_float8(call, figures->load_ms);
+	row_int8(call, figures->passes > 0 ? input->nprobes : 0);
 	row_int8(call, figures->matches);
-	row_float8(call, ms_per_lookup * 1e6);
-	row_float8(call, samples_spread(&figures->lookup_ms));
-	row_float8(call, iterate_ms);
-	row_float8(call, load_ms + iterate_ms +
-						 ms_per_lookup * input->index_entries * figures->passes);
+	row_float8(call, figures->lookup_ns);
+	row_float8(call, figures->lookup_spread);
+	row_float8(call, figures->iterate_ms);
+	row_float8(call, figures->load_ms + figures->iterate_ms +
+						 figures->lookup_ns / 1e6 * input->index_entries *
+							 figures->passes);
 }
 
 static void
@@ -227,7 +347,7 @@ vacuum_pass_run(BenchCall *call, const PassInput *input, List *types,
 
 	for (int i = 0; i < nstores; i++)
 		figures[i].type = list_nth(types, i);
-	vacuum_pass_measure(input, figures, nstores, work_mem_bytes);
+	vacuum_pass_measure(call, input, figures, nstores, work_mem_bytes);
 
 	for (int i = 0; i < nstores; i++)
 		any_fits |= !figures[i].over_limit;

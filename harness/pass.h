@@ -10,7 +10,6 @@
 
 #include "compat.h"
 #include "harness/call.h"
-#include "harness/timing.h"
 #include "harness/workload/input.h"
 #include "rivals/store.h"
 
@@ -22,6 +21,7 @@ typedef struct PassFigures
 {
 	/* Set by the caller. */
 	const StoreType *type;
+	const char *name; /* in bench_ratios(), if not the type's */
 	void (*inspect)(const Store *store, void *arg); /* sees it loaded */
 	void *inspect_arg;
 
@@ -29,14 +29,16 @@ typedef struct PassFigures
 	uint64 passes;
 	uint64 matches;
 	size_t peak_bytes;
-	Samples load_ms;
-	Samples lookup_ms;
-	Samples iterate_ms;
+	double load_ms;
+	double lookup_ns; /* of one */
+	double lookup_spread;
+	double iterate_ms;
 } PassFigures;
 
 /* work_mem_bytes (from arg_work_mem) is 0 for one pass. */
-extern void vacuum_pass_measure(const PassInput *input, PassFigures *figures,
-								int nstores, size_t work_mem_bytes);
+extern void vacuum_pass_measure(BenchCall *call, const PassInput *input,
+								PassFigures *figures, int nstores,
+								size_t work_mem_bytes);
 
 /*
  * Measure each of "types" (from arg_store_types) on a finished input, and add

@@ -9,9 +9,22 @@
 
 #include "access/itup.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "harness/memory.h"
 #include "harness/phases.h"
+
+/* Probes between two checks: tens of milliseconds' worth at most. */
+#define PROBE_CHUNK 65536
+
+/* Fewer operations in a round would time the clock. */
+#define MIN_ROUND_OPERATIONS 256
+
+#define CACHE_LINE_BYTES 64
+
+/* Of a larger store, no more than its upper levels stay in any CPU's cache. */
+#define CACHEABLE_BYTES (64 * 1024 * 1024)
+#define SHORTEST_WARM_UP 32768
 
 StoreParams
 store_params_for(const PassInput *input, size_t work_mem_bytes)
@@ -27,6 +40,50 @@ store_params_for(const PassInput *input, size_t work_mem_bytes)
 	};
 
 	return params;
+}
+
+/* For a Course. */
+double
+pass_work(const PassInput *input)
+{
+	return input->nblocks + input->ntids / 8.0;
+}
+
+/* After each turn of a load.  It may dismiss this runner, or another. */
+void
+account_store(Heat *heat, Runner *runner, const Store *store)
+{
+	heat_account(heat, runner, store_size(store),
+				 MemoryContextMemAllocated(store->context, true),
+				 store->over_limit);
+}
+
+int
+rounds_for(uint64 operations)
+{
+	return Max(1, Min(operations / MIN_ROUND_OPERATIONS, RACE_MAX_ROUNDS));
+}
+
+uint64
+round_start(uint64 operations, int round)
+{
+	return operations * round / rounds_for(operations);
+}
+
+/*
+ * The others' turns have pushed a store out of the caches.  It takes about a
+ * lookup for each line to bring it back.  But we must not bring in just what a
+ * later round will ask for, so we keep to a quarter of the probes.
+ */
+uint64
+warm_up_length(size_t store_bytes, uint64 operations)
+{
+	uint64 lines =
+		store_bytes <= CACHEABLE_BYTES ? store_bytes / CACHE_LINE_BYTES : 0;
+
+	return rounds_for(operations) > 1 ?
+			   Min(Max(lines, SHORTEST_WARM_UP), operations / 4) :
+			   0;
 }
 
 /* The timed loop, the same for every store: one indirect call a TID. */
@@ -76,34 +133,77 @@ check_answers(const Store *store, const PassSlice *slice, uint64 first_probe,
 	}
 }
 
-/*
- * Look up PROBE_CHUNK probes, or as many as are left, and return the number
- * found.  Only the lookups are timed.
- */
-uint64
-probe_chunk(const Store *store, const PassSlice *slice, uint64 first_probe,
-			Stopwatch *watch)
+static void
+look_up(const Store *store, ItemPointerData *tids, int ntids, bool *found)
 {
-	ItemPointerData *tids = &slice->input->probes[first_probe];
-	int ntids = Min(slice->input->nprobes - first_probe, PROBE_CHUNK);
-	bool found[PROBE_CHUNK] = {0};
-	uint32 matches = 0;
-
-	CHECK_FOR_INTERRUPTS();
-	stopwatch_start(watch);
 	if (store->type->contains_batch != NULL)
 		look_up_in_batches(store, tids, ntids, found);
 	else
 		look_up_singly(store->type->contains, store->state, tids, ntids, found);
-	stopwatch_stop(watch);
+}
 
-	if (!store->type->unchecked)
-		check_answers(store, slice, first_probe, ntids, found);
+/* Eight at a time: in the parallel pass, this is within the time. */
+static uint64
+count_found(const bool *found, int n)
+{
+	uint64 count = 0;
+	int i = 0;
 
-	/* Over the whole buffer, since a fixed count lets this be vectorized. */
-	for (int i = 0; i < PROBE_CHUNK; i++)
-		matches += ((const uint8 *) found)[i];
+	for (; i + 8 <= n; i += 8)
+	{
+		uint64 eight;
+
+		memcpy(&eight, found + i, sizeof(eight));
+		count += eight * UINT64CONST(0x0101010101010101) >> 56;
+	}
+	for (; i < n; i++)
+		count += found[i];
+	return count;
+}
+
+/* Look up probes[first .. end), and return the number found.  Checks are not timed. */
+uint64
+probe_range(const Store *store, const PassSlice *slice, uint64 first,
+			uint64 end, Stopwatch *watch)
+{
+	bool found[PROBE_CHUNK];
+	uint64 matches = 0;
+
+	for (; first < end; first += PROBE_CHUNK)
+	{
+		int ntids = Min(end - first, PROBE_CHUNK);
+
+		/* A batch that leaves an answer out must not inherit another store's. */
+		CHECK_FOR_INTERRUPTS();
+		memset(found, 0, ntids);
+		stopwatch_start(watch);
+		look_up(store, &slice->input->probes[first], ntids, found);
+		stopwatch_stop(watch, ntids);
+
+		if (!store->type->unchecked)
+			check_answers(store, slice, first, ntids, found);
+		matches += count_found(found, ntids);
+	}
 	return matches;
+}
+
+/* Look up the "count" probes that come before that one, taking them as a ring. */
+void
+probe_to_warm_up(const Store *store, const PassInput *input, uint64 before,
+				 uint64 count)
+{
+	bool found[PROBE_CHUNK];
+
+	Assert(count <= input->nprobes);
+	while (count > 0)
+	{
+		uint64 first = (before + input->nprobes - count) % input->nprobes;
+		int ntids = Min(Min(count, input->nprobes - first), PROBE_CHUNK);
+
+		CHECK_FOR_INTERRUPTS();
+		look_up(store, &input->probes[first], ntids, found);
+		count -= ntids;
+	}
 }
 
 typedef struct IterationCheck

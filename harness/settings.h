@@ -16,6 +16,9 @@ extern int bench_max_lookups; /* 0 means all */
 extern int bench_seed;
 extern int bench_memory_limit_kb;
 extern bool bench_progress;
+extern bool bench_control;
+extern bool bench_log_timed;
+extern bool bench_software_counters;
 
 /* How many of "wanted" lookups one timed run makes. */
 static inline uint64

@@ -36,6 +36,55 @@ static const StoreType *const default_stores[] = {
 	&roaring_store,		 &tidstore_store,
 };
 
+static UserStore *user_stores = NULL;
+
+/* The dynamic loader runs this, so it must not raise an error. */
+void
+register_user_store(UserStore *entry)
+{
+	UserStore **link = &user_stores;
+
+	while (*link != NULL)
+		link = &(*link)->next;
+	*link = entry;
+}
+
+static bool
+is_name_taken(const UserStore *entry)
+{
+	const char *name = entry->type->name;
+	bool taken = strcmp(name, "all") == 0 || strcmp(name, CONTROL_NAME) == 0;
+
+	for (int i = 0; i < lengthof(registry); i++)
+		taken |= strcmp(name, registry[i]->name) == 0;
+	for (UserStore *other = user_stores; other != entry; other = other->next)
+		taken |= strcmp(name, other->type->name) == 0;
+	return taken;
+}
+
+static void
+check_user_store(const UserStore *entry)
+{
+	const StoreType *type = entry->type;
+	const char *name = type->name != NULL ? type->name : "";
+
+	if (name[0] == '\0' || strlen(name) >= NAMEDATALEN ||
+		name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")] != '\0')
+		ereport(ERROR, errcode(ERRCODE_INVALID_NAME),
+				errmsg("invalid name for a store: \"%s\"", name),
+				errhint("Use 1 to %d lower-case letters, digits and underscores.",
+						NAMEDATALEN - 1));
+	if (is_name_taken(entry))
+		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+				errmsg("the store name \"%s\" is taken", name));
+	if (type->create == NULL || type->add_block == NULL ||
+		type->contains == NULL || type->iterate == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("store \"%s\" lacks a callback", name),
+				errhint("It needs create, add_block, contains and iterate."));
+}
+
+/* The user's come last, which is how scripts/sql/setup.sql tells them. */
 static List *
 list_types(const StoreType *const *array, int count)
 {
@@ -43,6 +92,11 @@ list_types(const StoreType *const *array, int count)
 
 	for (int i = 0; i < count; i++)
 		types = lappend(types, unconstify(StoreType *, array[i]));
+	for (UserStore *entry = user_stores; entry != NULL; entry = entry->next)
+	{
+		check_user_store(entry);
+		types = lappend(types, unconstify(StoreType *, entry->type));
+	}
 	return types;
 }
 

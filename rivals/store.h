@@ -5,7 +5,8 @@
  *
  * A store lives as VACUUM's does: blocks are added in ascending order until it
  * is full, then it is sealed, probed, iterated and destroyed.  A new rival is
- * a StoreType in a file of its own, and a line in registry.c.
+ * a StoreType in a file of its own, and a line in registry.c.  One from outside
+ * the project uses REGISTER_STORE instead: see docs/benchmarking.md.
  *
  *-------------------------------------------------------------------------
  */
@@ -17,6 +18,9 @@
 #include "utils/dsa.h"
 
 #include "rivals/tid.h"
+
+/* No store can have this name: it is the baseline's, when that runs a second time. */
+#define CONTROL_NAME "control"
 
 typedef struct Store Store;
 
@@ -100,6 +104,24 @@ struct Store
 /* registry.c */
 extern List *store_types(void);
 extern List *default_store_types(void);
+
+typedef struct UserStore
+{
+	const StoreType *type;
+	struct UserStore *next;
+} UserStore;
+
+extern void register_user_store(UserStore *entry);
+
+/* For a file of scripts/bench --store.  It takes effect when the library loads. */
+#define REGISTER_STORE(variable) \
+	static UserStore variable##_entry; \
+	__attribute__((constructor)) static void register_##variable(void) \
+	{ \
+		variable##_entry.type = &(variable); \
+		register_user_store(&variable##_entry); \
+	} \
+	extern int no_such_variable
 
 /* store.c */
 extern Store *store_create(const StoreType *type, const StoreParams *params);

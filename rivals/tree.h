@@ -20,12 +20,20 @@ typedef struct TreeOps
 {
 	const StoreType *store_type;
 
-	/* Returns how many of the keys were new. */
+	/* These return how many of the keys were new, were there, and are there. */
 	int (*set_keys)(Store *store, const uint64 *keys, int nkeys);
+	int (*delete_keys)(Store *store, const uint64 *keys, int nkeys);
+	int (*count_keys)(Store *store, const uint64 *keys, int nkeys);
 
 	/* These return how many of the keys got the right answer. */
 	int (*find_keys)(Store *store, const uint64 *keys, int nkeys);
 	int (*churn_keys)(Store *store, const uint64 *keys, int nkeys);
+
+	/*
+	 * Visit up to so many more keys in order.  Returns how many there were, or -1
+	 * for one that is out of order or has the wrong value.
+	 */
+	int (*iterate_keys)(Store *store, int nkeys);
 
 	/* Only ours has this. */
 	void (*get_stats)(const Store *store, struct RadixTreeStats *stats);

@@ -6,6 +6,7 @@
  * All trees are driven by this same code.  Before including it, define
  * TREE_NAME, and TREE_STORE and TREE_OPS as the names of the two variables.
  * Define TREE_CORE for the server's tree, and TREE_SHARED for one in DSA.
+ * TREE_HEADER names a changed copy of the server's header.
  *
  * A TID's key is its number without the low six bits, which pick a bit in the
  * value.
@@ -30,7 +31,9 @@
 #ifdef TREE_SHARED
 #define RT_SHMEM
 #endif
-#ifdef TREE_CORE
+#if defined(TREE_HEADER)
+#include TREE_HEADER
+#elif defined(TREE_CORE)
 #include "lib/radixtree.h"
 #else
 #include "radixtree.h"
@@ -42,6 +45,8 @@ typedef struct TreeState
 {
 	rt_radix_tree *tree;
 	int offset_bits;
+	rt_iter *iter; /* of tree_iterate_keys, while it is under way */
+	uint64 latest_key;
 #ifdef TREE_SHARED
 	dsa_area *area;
 #endif
@@ -50,7 +55,7 @@ typedef struct TreeState
 static void *
 tree_create(Store *store)
 {
-	TreeState *state = palloc(sizeof(TreeState));
+	TreeState *state = palloc0(sizeof(TreeState));
 
 	state->offset_bits = tid_offset_bits(store->params.max_offset);
 #ifndef TREE_SHARED
@@ -186,6 +191,56 @@ tree_churn_keys(Store *store, const uint64 *keys, int nkeys)
 	return right;
 }
 
+static int
+tree_delete_keys(Store *store, const uint64 *keys, int nkeys)
+{
+	rt_radix_tree *tree = ((TreeState *) store->state)->tree;
+	int deleted = 0;
+
+	for (int i = 0; i < nkeys; i++)
+		deleted += rt_delete(tree, keys[i]);
+	return deleted;
+}
+
+static int
+tree_count_keys(Store *store, const uint64 *keys, int nkeys)
+{
+	rt_radix_tree *tree = ((TreeState *) store->state)->tree;
+	int present = 0;
+
+	for (int i = 0; i < nkeys; i++)
+		present += rt_find(tree, keys[i]) != NULL;
+	return present;
+}
+
+static int
+tree_iterate_keys(Store *store, int nkeys)
+{
+	TreeState *state = store->state;
+	bool is_first = state->iter == NULL;
+	rt_iter *iter = is_first ? rt_begin_iterate(state->tree) : state->iter;
+	uint64 latest = state->latest_key;
+
+	state->iter = iter;
+	for (int i = 0; i < nkeys; i++, is_first = false)
+	{
+		uint64 key;
+		const uint64 *value = rt_iterate_next(iter, &key);
+
+		if (value == NULL)
+		{
+			rt_end_iterate(iter);
+			state->iter = NULL;
+			return i;
+		}
+		if (*value != ~key || (key <= latest && !is_first))
+			return -1;
+		latest = key;
+	}
+	state->latest_key = latest;
+	return nkeys;
+}
+
 #ifndef TREE_CORE
 static void
 tree_get_stats(const Store *store, RadixTreeStats *stats)
@@ -212,6 +267,9 @@ const StoreType TREE_STORE = {
 const TreeOps TREE_OPS = {
 	.store_type = &TREE_STORE,
 	.set_keys = tree_set_keys,
+	.delete_keys = tree_delete_keys,
+	.count_keys = tree_count_keys,
+	.iterate_keys = tree_iterate_keys,
 	.find_keys = tree_find_keys,
 	.churn_keys = tree_churn_keys,
 #ifndef TREE_CORE

@@ -39,6 +39,12 @@ fails() {
 	like "$1" "status $status: $output" "^status $2: .*$3"
 }
 
+# skip NAME REASON
+skip() {
+	tap_count=$((tap_count + 1))
+	echo "ok $tap_count - $1 # SKIP $2"
+}
+
 # skip_all REASON: ends a test that cannot run here.
 skip_all() {
 	echo "1..0 # SKIP $1"

@@ -18,7 +18,7 @@
 #include "harness/args.h"
 #include "harness/call.h"
 #include "harness/memory.h"
-#include "harness/timing.h"
+#include "harness/race.h"
 #include "relation/gate.h"
 
 PG_FUNCTION_INFO_V1(bench_btree_search);
@@ -39,13 +39,22 @@ static const Variant variants[] = {
 	{"shape_prefix", true, true},
 };
 
-StaticAssertDecl(lengthof(variants) <= MAX_SEARCHERS, "too many variants");
-
 static const char *const layout_names[NUM_PAGE_LAYOUTS] = {
 	[LAYOUT_AS_IS] = "as_is",		  [LAYOUT_SEQUENTIAL] = "sequential",
 	[LAYOUT_EYTZINGER] = "eytzinger", [LAYOUT_VEB] = "veb",
 	[LAYOUT_PAIRED] = "paired",
 };
+
+static const char *const prefetching_names[NUM_PAGE_LAYOUTS] = {
+	[LAYOUT_AS_IS] = "as_is_prefetch",
+	[LAYOUT_SEQUENTIAL] = "sequential_prefetch",
+	[LAYOUT_EYTZINGER] = "eytzinger_prefetch",
+	[LAYOUT_VEB] = "veb_prefetch",
+	[LAYOUT_PAIRED] = "paired_prefetch",
+};
+
+/* For a Course: a search or a sorted tuple costs about as much as this. */
+#define WORK_PER_OPERATION 20
 
 /* An index under measurement. */
 typedef struct Subject
@@ -69,7 +78,7 @@ typedef struct Contest
 	TupleSorter *sorter; /* for sorts */
 	IndexCopy *laid_out; /* for layouts */
 	double counts[NUM_PAGE_LAYOUTS]; /* from the untimed runs */
-	Samples times[2 * NUM_PAGE_LAYOUTS];
+	Race *race;						 /* NULL if there was nothing to time */
 } Contest;
 
 /* A bit for each name that the second argument lists; all if it is NULL. */
@@ -170,12 +179,25 @@ row_figure(BenchCall *call, const Contest *contest, double value)
 		row_float8(call, value);
 }
 
+/* The next three are 0, or not a number, for a contender that did not run. */
+static double
+time_of(const Contest *contest, int contender)
+{
+	return contest->race != NULL ? race_ns(contest->race, contender, 0) : 0;
+}
+
+static double
+spread_of(const Contest *contest, int contender)
+{
+	return contest->race != NULL ? race_spread(contest->race, contender, 0) : 0;
+}
+
 static double
 speedup(const Contest *contest, int contender)
 {
-	double time = samples_median(&contest->times[contender]);
+	double time = time_of(contest, contender);
 
-	return time > 0 ? samples_median(&contest->times[0]) / time : NAN;
+	return time > 0 ? time_of(contest, 0) / time : NAN;
 }
 
 static KeyShape
@@ -186,52 +208,86 @@ variant_shape(const Contest *contest, int variant)
 }
 
 static Searcher
-variant_searcher(Contest *contest, int variant)
+variant_searcher(const Contest *contest, int variant)
 {
 	return (Searcher){variants[variant].name, contest->subject->copy,
 					  choose_descent(variant_shape(contest, variant),
-									 variants[variant].skip_prefix),
-					  &contest->times[variant]};
+									 variants[variant].skip_prefix)};
 }
 
 static void
-measure_searches(Contest *contest)
+race_variants(BenchCall *call, Contest *contest, const char *phase,
+			  uint64 operations, void (*run_heat)(Heat *heat, void *arg))
+{
+	Course course = {{phase},
+					 .work = (double) operations * WORK_PER_OPERATION,
+					 .has_single_turn = true,
+					 .run_heat = run_heat,
+					 .arg = contest};
+	const char *names[lengthof(variants)];
+
+	for (int variant = 0; variant < lengthof(variants); variant++)
+		names[variant] =
+			is_timed(contest, variant) ? variants[variant].name : NULL;
+	contest->race = race_run(call, &course, names, lengthof(variants));
+}
+
+/*
+ * A turn is a batch.  Each runner starts at another point in the keys, so that
+ * none finds its tuples cached by the one before.  So only all keys make a round.
+ */
+static void
+run_searches(Heat *heat, void *arg)
+{
+	const Contest *contest = arg;
+	SearchKeys *keys = contest->subject->keys;
+	uint64 nbatches = search_batches(keys);
+
+	for (uint64 turn = 0; turn < nbatches; turn++)
+	{
+		foreach_turn(runner, heat)
+		{
+			Searcher searcher = variant_searcher(contest, runner->contender);
+
+			search_timed(keys, &searcher,
+						 (turn + runner->lane * nbatches / heat_lanes(heat)) %
+							 nbatches,
+						 runner_watch(runner, 0, 0));
+		}
+	}
+}
+
+static void
+measure_searches(BenchCall *call, Contest *contest)
 {
 	SearchKeys *keys = contest->subject->keys;
-	Searcher searchers[lengthof(variants)];
-	int nsearchers = 0;
 
 	report_progress("measuring searches");
 	for (int variant = 0; variant < lengthof(variants); variant++)
 	{
 		Searcher searcher = variant_searcher(contest, variant);
 
-		if (is_timed(contest, variant))
-			searchers[nsearchers++] = searcher;
 		if (is_wanted(contest, variant))
 		{
 			search_check_edge_keys(keys, &searcher);
 			contest->counts[variant] = search_column_compares(keys, &searcher);
 		}
 	}
-
-	for (int repeats = bench_repeats; repeats > 0; repeats--)
-		search_timed(keys, searchers, nsearchers);
+	race_variants(call, contest, "search", search_count(keys), run_searches);
 }
 
 static void
-time_sort(int variant, int repeat, void *arg)
+run_sorts(Heat *heat, void *arg)
 {
-	Contest *contest = arg;
+	const Contest *contest = arg;
 
-	if (is_timed(contest, variant))
-		samples_add(
-			&contest->times[variant],
-			sort_time_ns(contest->sorter, variant_shape(contest, variant)));
+	foreach_turn(runner, heat)
+		sort_timed(contest->sorter, variant_shape(contest, runner->contender),
+				   runner_watch(runner, 0, 0));
 }
 
 static void
-measure_sorts(Contest *contest)
+measure_sorts(BenchCall *call, Contest *contest)
 {
 	report_progress("measuring sorts");
 	for (int variant = 0; variant < lengthof(variants); variant++)
@@ -240,7 +296,8 @@ measure_sorts(Contest *contest)
 			contest->counts[variant] = sort_column_compares(
 				contest->sorter, variant_shape(contest, variant));
 	}
-	run_interleaved(lengthof(variants), time_sort, contest);
+	race_variants(call, contest, "sort", contest->subject->sample.count,
+				  run_sorts);
 }
 
 static void
@@ -255,10 +312,10 @@ report_variants(BenchCall *call, const Contest *contest, const char *operation,
 		row_text(call, variants[variant].name);
 		row_text(call, key_shape_name(contest->subject->copy->format.shape));
 		row_int8(call, noperations);
-		row_figure(call, contest, samples_median(&contest->times[variant]));
+		row_figure(call, contest, time_of(contest, variant));
 		row_figure(call, contest, contest->counts[variant]);
 		row_figure(call, contest, speedup(contest, variant));
-		row_figure(call, contest, samples_spread(&contest->times[variant]));
+		row_figure(call, contest, spread_of(contest, variant));
 		row_end(call);
 	}
 }
@@ -280,7 +337,7 @@ variants_that_sort(void)
 Datum
 bench_btree_search(PG_FUNCTION_ARGS)
 {
-	BenchCall *call = bench_call_begin(fcinfo);
+	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Oid index = DatumGetObjectId(arg_required(fcinfo, 0, "idx"));
 	bits32 wanted =
 		arg_name_set(fcinfo, "variants", "variant", &variants[0].name,
@@ -297,9 +354,9 @@ bench_btree_search(PG_FUNCTION_ARGS)
 		sort.sorter = sorter_create(subject.copy, &subject.sample);
 
 	if (has_work(&search))
-		measure_searches(&search);
+		measure_searches(call, &search);
 	if (has_work(&sort))
-		measure_sorts(&sort);
+		measure_sorts(call, &sort);
 
 	report_variants(call, &search, "search", search_count(subject.keys));
 	report_variants(call, &sort, "sort", subject.sample.count);
@@ -309,7 +366,7 @@ bench_btree_search(PG_FUNCTION_ARGS)
 }
 
 /*
- * Every layout is written to the same memory before each of its runs.  With a
+ * Every layout is written to the same memory before each of its turns.  With a
  * copy each, where the copies happened to land would outweigh the layouts.
  */
 static void
@@ -328,48 +385,67 @@ lay_out_index(const Contest *contest, PageLayout layout)
 
 /* Each layout is two contenders: without prefetching, then with it. */
 static Searcher
-layout_searcher(Contest *contest, PageLayout layout, bool prefetch)
+layout_searcher(const Contest *contest, int contender)
 {
-	return (Searcher){layout_names[layout], contest->laid_out,
-					  prefetch ? descend_prefetching :
-								 choose_descent(SHAPE_GENERIC, false),
-					  &contest->times[2 * layout + prefetch]};
+	if (contender % 2 == 1)
+		return (Searcher){prefetching_names[contender / 2], contest->laid_out,
+						  descend_prefetching};
+	return (Searcher){layout_names[contender / 2], contest->laid_out,
+					  choose_descent(SHAPE_GENERIC, false)};
 }
 
 static void
-time_layout(int layout, int repeat, void *arg)
+run_layouts(Heat *heat, void *arg)
 {
-	Contest *contest = arg;
+	const Contest *contest = arg;
 	SearchKeys *keys = contest->subject->keys;
-	Searcher searchers[] = {layout_searcher(contest, layout, false),
-							layout_searcher(contest, layout, true)};
 
-	if (!is_timed(contest, layout))
-		return;
-
-	lay_out_index(contest, layout);
-	search_timed(keys, searchers, lengthof(searchers));
-
-	if (repeat == 0)
+	foreach_turn(runner, heat)
 	{
-		search_check_edge_keys(keys, &searchers[0]);
-		search_check_edge_keys(keys, &searchers[1]);
-		contest->counts[layout] = search_cache_lines(keys, contest->laid_out);
+		Searcher searcher = layout_searcher(contest, runner->contender);
+
+		/* Even if it is there already, so that all start from the same caches. */
+		lay_out_index(contest, runner->contender / 2);
+		for (uint64 batch = 0; batch < search_batches(keys); batch++)
+			search_timed(keys, &searcher, batch, runner_watch(runner, 0, 0));
 	}
 }
 
 static void
-measure_layouts(Contest *contest)
+measure_layouts(BenchCall *call, Contest *contest)
 {
+	SearchKeys *keys = contest->subject->keys;
+	Course course = {{"search"},
+					 .work = (double) search_count(keys) * WORK_PER_OPERATION,
+					 .has_single_turn = true,
+					 .run_heat = run_layouts,
+					 .arg = contest};
+	const char *names[2 * NUM_PAGE_LAYOUTS] = {0};
+
 	report_progress("measuring layouts");
 	contest->laid_out = index_copy_blank(contest->subject->copy);
-	run_interleaved(NUM_PAGE_LAYOUTS, time_layout, contest);
+	for (int layout = 0; layout < NUM_PAGE_LAYOUTS; layout++)
+	{
+		if (!is_timed(contest, layout))
+			continue;
+		lay_out_index(contest, layout);
+		for (int contender = 2 * layout; contender <= 2 * layout + 1;
+			 contender++)
+		{
+			Searcher searcher = layout_searcher(contest, contender);
+
+			names[contender] = searcher.name;
+			search_check_edge_keys(keys, &searcher);
+		}
+		contest->counts[layout] = search_cache_lines(keys, contest->laid_out);
+	}
+	contest->race = race_run(call, &course, names, lengthof(names));
 }
 
 Datum
 bench_btree_layout(PG_FUNCTION_ARGS)
 {
-	BenchCall *call = bench_call_begin(fcinfo);
+	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Oid index = DatumGetObjectId(arg_required(fcinfo, 0, "idx"));
 	Subject subject;
 	Contest contest = {.subject = &subject,
@@ -379,7 +455,7 @@ bench_btree_layout(PG_FUNCTION_ARGS)
 
 	subject_open(&subject, index, 2);
 	if (has_work(&contest))
-		measure_layouts(&contest);
+		measure_layouts(call, &contest);
 
 	for (int contender = 0; contender < 2 * NUM_PAGE_LAYOUTS; contender++)
 	{
@@ -390,9 +466,9 @@ bench_btree_layout(PG_FUNCTION_ARGS)
 		row_text(call, layout_names[layout]);
 		row_bool(call, contender % 2);
 		row_int8(call, search_count(subject.keys));
-		row_figure(call, &contest, samples_median(&contest.times[contender]));
+		row_figure(call, &contest, time_of(&contest, contender));
 		row_figure(call, &contest, speedup(&contest, contender));
-		row_figure(call, &contest, samples_spread(&contest.times[contender]));
+		row_figure(call, &contest, spread_of(&contest, contender));
 		row_figure(call, &contest, contest.counts[layout]);
 		row_end(call);
 	}

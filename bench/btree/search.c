@@ -306,7 +306,7 @@ search_batch(const Searcher *searcher, const SearchKey *keys, uint64 count,
 	stopwatch_start(watch);
 	for (int i = 0; i < nkeys; i++)
 		found[i] = searcher->descend(searcher->copy, batch->scan_keys[i]);
-	stopwatch_stop(watch);
+	stopwatch_stop(watch, nkeys);
 
 	for (int i = 0; i < nkeys; i++)
 	{
@@ -322,43 +322,29 @@ search_batch(const Searcher *searcher, const SearchKey *keys, uint64 count,
 	MemoryContextReset(batch->scratch);
 }
 
-/*
- * The searchers take turns a batch at a time, because a shared machine's speed
- * changes within a run by more than they differ.  Each starts at another point
- * in the keys, so that none finds its tuples cached by the one before.
- */
-void
-search_timed(SearchKeys *keys, const Searcher *searchers, int nsearchers)
+uint64
+search_batches(const SearchKeys *keys)
 {
-	uint64 nbatches = (keys->ntimed + BATCH_SIZE - 1) / BATCH_SIZE;
-	Stopwatch watches[MAX_SEARCHERS] = {0};
+	return (keys->ntimed + BATCH_SIZE - 1) / BATCH_SIZE;
+}
 
-	Assert(nsearchers <= MAX_SEARCHERS);
-	for (uint64 turn = 0; turn < nbatches; turn++)
-	{
-		for (int i = 0; i < nsearchers; i++)
-		{
-			uint64 first =
-				(turn + i * nbatches / nsearchers) % nbatches * BATCH_SIZE;
+void
+search_timed(SearchKeys *keys, const Searcher *searcher, uint64 batch,
+			 Stopwatch *watch)
+{
+	uint64 first = batch * BATCH_SIZE;
 
-			search_batch(&searchers[i], keys->timed + first,
-						 keys->ntimed - first, &keys->plain, &watches[i]);
-		}
-	}
-
-	for (int i = 0; i < nsearchers; i++)
-		samples_add(searchers[i].times,
-					stopwatch_ms(&watches[i]) * 1e6 / keys->ntimed);
+	Assert(first < keys->ntimed);
+	search_batch(searcher, keys->timed + first, keys->ntimed - first,
+				 &keys->plain, watch);
 }
 
 static void
 search_untimed(const Searcher *searcher, const SearchKey *keys, uint64 count,
 			   KeyBatch *batch)
 {
-	Stopwatch ignored = {0};
-
 	for (uint64 first = 0; first < count; first += BATCH_SIZE)
-		search_batch(searcher, keys + first, count - first, batch, &ignored);
+		search_batch(searcher, keys + first, count - first, batch, NULL);
 }
 
 double

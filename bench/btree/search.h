@@ -10,7 +10,7 @@
 
 #include "bench/btree/descend.h"
 #include "bench/btree/sample.h"
-#include "harness/timing.h"
+#include "harness/stopwatch.h"
 
 typedef struct SearchKeys SearchKeys;
 
@@ -19,10 +19,7 @@ typedef struct Searcher
 	const char *name;
 	const IndexCopy *copy; /* the keys' own, in any layout */
 	DescendFunction descend;
-	Samples *times;
 } Searcher;
-
-#define MAX_SEARCHERS 4
 
 /* Also finds, with _bt_compare(), the place that each search must reach. */
 extern SearchKeys *search_keys_create(const IndexCopy *copy,
@@ -31,14 +28,12 @@ extern SearchKeys *search_keys_create(const IndexCopy *copy,
 /* The number of searches in a timed run.  What follows needs at least one. */
 extern uint64 search_count(const SearchKeys *keys);
 
-/*
- * The next three raise an error if a search ends in the wrong place.
- *
- * Make one timed run of each searcher, and add its nanoseconds a search to
- * its times.
- */
-extern void search_timed(SearchKeys *keys, const Searcher *searchers,
-						 int nsearchers);
+/* A timed run is so many batches. */
+extern uint64 search_batches(const SearchKeys *keys);
+
+/* The next three raise an error if a search ends in the wrong place. */
+extern void search_timed(SearchKeys *keys, const Searcher *searcher,
+						 uint64 batch, Stopwatch *watch);
 
 /* The calls of comparison functions in a search. */
 extern double search_column_compares(SearchKeys *keys, const Searcher *searcher);

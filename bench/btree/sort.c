@@ -17,7 +17,6 @@
 
 #include "bench/btree/sort.h"
 #include "harness/memory.h"
-#include "harness/timing.h"
 
 typedef struct SortItem
 {
@@ -235,9 +234,9 @@ check_sorted(const TupleSorter *sorter, KeyShape shape)
 	}
 }
 
-/* Returns the time taken, in milliseconds. */
-static double
-sort_and_check(TupleSorter *sorter, SortOrder *order, KeyShape shape)
+static void
+sort_and_check(TupleSorter *sorter, SortOrder *order, KeyShape shape,
+			   Stopwatch *watch)
 {
 	static void (*const sorts[NUM_KEY_SHAPES])(SortItem *, size_t,
 											   SortOrder *) = {
@@ -246,7 +245,6 @@ sort_and_check(TupleSorter *sorter, SortOrder *order, KeyShape shape)
 		[SHAPE_FIXED_OFFSETS] = sort_fixed_offsets,
 		[SHAPE_VARIABLE_OFFSETS] = sort_variable_offsets,
 	};
-	Stopwatch watch = {0};
 
 	for (uint64 i = 0; i < sorter->sample->count; i++)
 	{
@@ -254,25 +252,23 @@ sort_and_check(TupleSorter *sorter, SortOrder *order, KeyShape shape)
 		sorter->items[i] = sorter->input[i];
 	}
 
-	stopwatch_start(&watch);
+	stopwatch_start(watch);
 	sorts[shape](sorter->items, sorter->sample->count, order);
-	stopwatch_stop(&watch);
+	stopwatch_stop(watch, sorter->sample->count);
 
 	check_sorted(sorter, shape);
-	return stopwatch_ms(&watch);
 }
 
-double
-sort_time_ns(TupleSorter *sorter, KeyShape shape)
+void
+sort_timed(TupleSorter *sorter, KeyShape shape, Stopwatch *watch)
 {
-	return sort_and_check(sorter, &sorter->plain, shape) * 1e6 /
-		   sorter->sample->count;
+	sort_and_check(sorter, &sorter->plain, shape, watch);
 }
 
 double
 sort_column_compares(TupleSorter *sorter, KeyShape shape)
 {
 	sorter->ncompares = 0;
-	sort_and_check(sorter, &sorter->counting, shape);
+	sort_and_check(sorter, &sorter->counting, shape, NULL);
 	return (double) sorter->ncompares / sorter->sample->count;
 }

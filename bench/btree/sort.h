@@ -9,6 +9,7 @@
 #define BTREE_SORT_H
 
 #include "bench/btree/sample.h"
+#include "harness/stopwatch.h"
 
 typedef struct TupleSorter TupleSorter;
 
@@ -18,9 +19,9 @@ extern TupleSorter *sorter_create(const IndexCopy *copy,
 
 /*
  * Sort the sample, and raise an error unless the result is in the index's
- * order.  The results are per tuple.
+ * order.  The number of compares is per tuple.
  */
-extern double sort_time_ns(TupleSorter *sorter, KeyShape shape);
+extern void sort_timed(TupleSorter *sorter, KeyShape shape, Stopwatch *watch);
 extern double sort_column_compares(TupleSorter *sorter, KeyShape shape);
 
 #endif /* BTREE_SORT_H */

@@ -61,12 +61,18 @@ generate_input(int64 minblk, int64 maxblk, bool random_block, ProbeOrder order)
 	return input;
 }
 
+static double
+search_ms(const PassInput *input, const PassFigures *figures)
+{
+	return figures->lookup_ns * input->nprobes / 1e6;
+}
+
 static void
-put_rival(BenchCall *call, const PassFigures *figures)
+put_rival(BenchCall *call, const PassInput *input, const PassFigures *figures)
 {
 	row_int8(call, figures->peak_bytes);
-	row_float8(call, samples_median(&figures->load_ms));
-	row_float8(call, samples_median(&figures->lookup_ms));
+	row_float8(call, figures->load_ms);
+	row_float8(call, search_ms(input, figures));
 }
 
 static void
@@ -76,13 +82,13 @@ put_row(BenchCall *call, const PassInput *input, const PassFigures *figures,
 	row_int8(call, input->nblocks);
 	row_int8(call, figures[OUR_TREE].peak_bytes);
 	row_int8(call, figures[ARRAY].peak_bytes);
-	row_float8(call, samples_median(&figures[OUR_TREE].load_ms));
-	row_float8(call, samples_median(&figures[ARRAY].load_ms));
-	row_float8(call, samples_median(&figures[OUR_TREE].lookup_ms));
-	row_float8(call, samples_median(&figures[ARRAY].lookup_ms));
-	put_rival(call, &figures[INTSET]);
+	row_float8(call, figures[OUR_TREE].load_ms);
+	row_float8(call, figures[ARRAY].load_ms);
+	row_float8(call, search_ms(input, &figures[OUR_TREE]));
+	row_float8(call, search_ms(input, &figures[ARRAY]));
+	put_rival(call, input, &figures[INTSET]);
 #ifdef HAVE_CORE_RADIX_TREE
-	put_rival(call, &figures[CORE_TREE]);
+	put_rival(call, input, &figures[CORE_TREE]);
 #else
 	row_nulls(call, 3);
 #endif
@@ -94,7 +100,7 @@ put_row(BenchCall *call, const PassInput *input, const PassFigures *figures,
 static Datum
 search_tids(FunctionCallInfo fcinfo, ProbeOrder order)
 {
-	BenchCall *call = bench_call_begin(fcinfo);
+	BenchCall *call = bench_call_begin_timed(fcinfo);
 	int64 minblk = arg_int8(fcinfo, 0, "minblk", 0, InvalidBlockNumber);
 	int64 maxblk = arg_int8(fcinfo, 1, "maxblk", minblk + 1,
 							(int64) InvalidBlockNumber + 1);
@@ -103,18 +109,20 @@ search_tids(FunctionCallInfo fcinfo, ProbeOrder order)
 	TreeShape shape = {.ops = shared ? &radix_tree_shared_ops : &radix_tree_ops};
 	PassFigures figures[NUM_CONTENDERS] = {
 		[OUR_TREE] = {.type = shape.ops->store_type,
+					  .name = "radix_tree",
 					  .inspect = tree_shape_inspect,
 					  .inspect_arg = &shape},
 		[ARRAY].type = &array_store,
 		[INTSET].type = &intset_store,
 #ifdef HAVE_CORE_RADIX_TREE
-		[CORE_TREE].type =
-			shared ? &core_radix_tree_shared_store : &core_radix_tree_store,
+		[CORE_TREE] = {shared ? &core_radix_tree_shared_store :
+								&core_radix_tree_store,
+					   "core_radix_tree"},
 #endif
 	};
 	PassInput *input = generate_input(minblk, maxblk, random_block, order);
 
-	vacuum_pass_measure(input, figures, NUM_CONTENDERS, 0);
+	vacuum_pass_measure(call, input, figures, NUM_CONTENDERS, 0);
 	for (int i = 0; i < NUM_CONTENDERS; i++)
 	{
 		if (figures[i].over_limit)

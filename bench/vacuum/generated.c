@@ -58,7 +58,7 @@ apply_overrides(FunctionCallInfo fcinfo, Workload *workload)
 static Datum
 vacuum_named_workload(FunctionCallInfo fcinfo, const WorkloadCatalog *catalog)
 {
-	BenchCall *call = bench_call_begin(fcinfo);
+	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload =
 		workload_by_name(catalog, arg_text(fcinfo, ARG_NAME, catalog->kind));
 	List *types = arg_store_types(fcinfo, ARG_STORES);
@@ -120,7 +120,7 @@ arg_pattern(FunctionCallInfo fcinfo)
 Datum
 bench_vacuum_pattern(PG_FUNCTION_ARGS)
 {
-	BenchCall *call = bench_call_begin(fcinfo);
+	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload = arg_pattern(fcinfo);
 	List *types = arg_store_types(fcinfo, 6);
 	size_t work_mem_bytes = arg_work_mem(fcinfo, 7);
@@ -132,7 +132,7 @@ bench_vacuum_pattern(PG_FUNCTION_ARGS)
 Datum
 bench_vacuum_tids(PG_FUNCTION_ARGS)
 {
-	BenchCall *call = bench_call_begin(fcinfo);
+	BenchCall *call = bench_call_begin_timed(fcinfo);
 	int ndead;
 	const ItemPointerData *dead = arg_tid_array(fcinfo, 0, "dead", &ndead);
 	int nprobes = 0;

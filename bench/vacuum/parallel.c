@@ -3,9 +3,10 @@
  * parallel.c
  *	  bench_vacuum_parallel(): the leader of a vacuum pass with real workers.
  *
- * The leader generates the input and copies it to shared memory.  For each run
- * it creates a store and launches workers, which time themselves.  If anything
- * fails, the transaction's abort stops the workers and frees every segment.
+ * The leader generates the input, copies it to shared memory and launches the
+ * workers.  It creates the stores and calls each turn, which the workers take
+ * together and time by the wall clock.  If anything fails, the transaction's abort
+ * stops the workers and frees every segment.
  *
  *-------------------------------------------------------------------------
  */
@@ -14,6 +15,7 @@
 #include "access/parallel.h"
 #include "access/xact.h"
 #include "miscadmin.h"
+#include "pgstat.h"
 #include "postmaster/bgworker_internals.h"
 
 #include "bench/vacuum/parallel.h"
@@ -30,12 +32,12 @@ typedef struct ParallelFigures
 {
 	const StoreType *type;
 	bool over_limit;
-	int workers_launched; /* the fewest of any run */
 	uint64 dead_tids;
 	uint64 matches;
 	size_t peak_bytes;
-	Samples load_ms;
-	Samples lookup_ms;
+	double load_ms;
+	double lookup_ms;
+	double lookup_spread;
 } ParallelFigures;
 
 typedef struct Leader
@@ -44,9 +46,15 @@ typedef struct Leader
 	ParallelContext *context;
 	ParallelShared *shared;
 	size_t copied_bytes; /* of the input, in shared memory */
-	bool launched_before;
+	int workers_launched;
 	ParallelFigures *figures;
 } Leader;
+
+typedef struct SharedRun
+{
+	Store *store;
+	uint64 matches;
+} SharedRun;
 
 typedef struct InputPart
 {
@@ -102,89 +110,168 @@ share_input(Leader *leader)
 }
 
 static void
-reset_shared(const Leader *leader, const Store *store)
+launch_workers(Leader *leader, int nlanes)
 {
+	ParallelContext *context = leader->context;
 	ParallelShared *shared = leader->shared;
-	size_t left = store->params.memory_limit;
+	int places = context->nworkers + 1;
 
 	memset(shared, 0, sizeof(ParallelShared));
 	shared->input = *leader->input;
-	strlcpy(shared->store_name, store->type->name, NAMEDATALEN);
-	shared->handle = store_get_handle(store);
-	shared->memory_limit = left - Min(left, leader->copied_bytes);
-	BarrierInit(&shared->barrier, 0);
-	pg_atomic_init_u64(&shared->next_block, 0);
-	pg_atomic_init_u64(&shared->next_probe, 0);
+	shared->nlanes = nlanes;
+	pg_atomic_init_u64(&shared->next, 0);
 	pg_atomic_init_u32(&shared->over_limit, false);
 	SpinLockInit(&shared->mutex);
-}
-
-/* Have the work done, and return the number of workers that did it. */
-static int
-launch_and_wait(Leader *leader, Store *store)
-{
-	ParallelContext *context = leader->context;
-	Barrier *barrier = &leader->shared->barrier;
-	int places = context->nworkers + 1;
-	int launched;
-
-	if (leader->launched_before && context->nworkers > 0)
-		ReinitializeParallelDSM(context);
-	leader->launched_before = true;
 
 	/*
 	 * How many workers there are is known only once they run.  Book a place at
-	 * the barrier for each and one more, then give back those not needed, so
-	 * that no worker can get through before the rest have started.
+	 * the barrier for each and for us, then give back those not needed.
 	 */
+	BarrierInit(&shared->with_leader, 0);
 	for (int i = 0; i < places; i++)
-		BarrierAttach(barrier);
+		BarrierAttach(&shared->with_leader);
 	LaunchParallelWorkers(context);
 	WaitForParallelWorkersToAttach(context);
-	launched = context->nworkers_launched;
-	for (; places > Max(launched, 1); places--)
-		BarrierDetach(barrier);
-
-	if (launched == 0)
-		parallel_pass_participate(leader->shared, leader->input, store);
-	else
-		WaitForParallelWorkersToFinish(context);
-	return launched;
+	leader->workers_launched = context->nworkers_launched;
+	for (; places > leader->workers_launched + 1; places--)
+		BarrierDetach(&shared->with_leader);
+	BarrierInit(&shared->participants, Max(leader->workers_launched, 1));
 }
 
-static void
-run_store(int contender, int repeat, void *arg)
+/* Have the turn taken on the runner's store, and wait for its end. */
+static TurnResult
+call_turn(const Leader *leader, Runner *runner, Turn turn)
 {
-	Leader *leader = arg;
 	ParallelShared *shared = leader->shared;
-	ParallelFigures *figures = &leader->figures[contender];
-	StoreParams params = store_params_for(leader->input, 0);
-	Store *store;
-	int launched;
+	Store *store = ((SharedRun *) runner->state)->store;
 
-	if (figures->over_limit)
-		return;
-	report_progress("run %d of %d: %s", repeat + 1, bench_repeats,
-					figures->type->name);
+	turn.lane = runner->lane;
+	turn.handle = store_get_handle(store);
+	strlcpy(turn.store_name, store->type->name, NAMEDATALEN);
+	strlcpy(turn.contender, runner_watch(runner, PHASE_LOAD, 0)->contender,
+			NAMEDATALEN);
+	shared->turn = turn;
+	shared->result = (TurnResult){0};
+	pg_atomic_write_u64(&shared->next, 0);
+	pg_atomic_write_u32(&shared->over_limit, false);
 
-	store = store_create(figures->type, &params);
-	reset_shared(leader, store);
-	launched = launch_and_wait(leader, store);
+	BarrierArriveAndWait(&shared->with_leader, PG_WAIT_EXTENSION);
+	if (leader->workers_launched == 0)
+		parallel_take_turn(shared, leader->input, store);
+	BarrierArriveAndWait(&shared->with_leader, PG_WAIT_EXTENSION);
+	return shared->result;
+}
 
-	if (repeat == 0 || launched < figures->workers_launched)
-		figures->workers_launched = launched;
-	figures->over_limit = pg_atomic_read_u32(&shared->over_limit);
-	figures->dead_tids = shared->iterated_tids;
-	figures->matches = shared->matches;
-	figures->peak_bytes = Max(figures->peak_bytes, store_size(store));
-	samples_add(&figures->load_ms, shared->load.end_ms - shared->load.start_ms);
-	samples_add(&figures->lookup_ms,
-				shared->lookup.end_ms - shared->lookup.start_ms);
-	store_destroy(store);
+/* The counters are the workers' sums, but the time is what a user waits. */
+static void
+add_turn(Stopwatch *watch, TurnResult result, uint64 operations)
+{
+	result.measured.operations = operations;
+	result.measured.ns = Max(result.end_ns - result.start_ns, 1);
+	measurement_add(&watch->total, &result.measured);
 }
 
 static void
-measure(Leader *leader, Oid function, int workers, int nstores)
+load_store(const Leader *leader, Heat *heat, Runner *runner)
+{
+	SharedRun *run = runner->state;
+	StoreParams params = store_params_for(leader->input, 0);
+	Turn turn = {TURN_LOAD, .memory_limit = heat_memory_for(heat, runner)};
+
+	run->store = store_create(leader->figures[runner->contender].type, &params);
+	add_turn(runner_watch(runner, PHASE_LOAD, 0),
+			 call_turn(leader, runner, turn), leader->input->ntids);
+	run->store->over_limit = pg_atomic_read_u32(&leader->shared->over_limit);
+	account_store(heat, runner, run->store);
+}
+
+static void
+probe_store(const Leader *leader, Runner *runner, int round)
+{
+	SharedRun *run = runner->state;
+	uint64 nprobes = leader->input->nprobes;
+	Turn turn = {TURN_LOOKUP, .first_probe = round_start(nprobes, round),
+				 .end_probe = round_start(nprobes, round + 1),
+				 .warm_up = warm_up_length(store_size(run->store), nprobes)};
+	TurnResult result = call_turn(leader, runner, turn);
+
+	add_turn(runner_watch(runner, PHASE_LOOKUP, round), result,
+			 turn.end_probe - turn.first_probe);
+	run->matches += result.ntids;
+}
+
+static void
+run_stores(Heat *heat, void *arg)
+{
+	const Leader *leader = arg;
+
+	foreach_turn(runner, heat)
+		load_store(leader, heat, runner);
+	for (int round = 0; round < rounds_for(leader->input->nprobes); round++)
+		foreach_turn(runner, heat)
+			probe_store(leader, runner, round);
+
+	foreach_turn(runner, heat)
+	{
+		const SharedRun *run = runner->state;
+		ParallelFigures *figures = &leader->figures[runner->contender];
+
+		figures->dead_tids =
+			call_turn(leader, runner, (Turn){TURN_READ_BACK}).ntids;
+		figures->matches = run->matches;
+		figures->peak_bytes = Max(figures->peak_bytes, store_size(run->store));
+	}
+}
+
+/* The workers must have left a store before it is destroyed. */
+static void
+drop_store(Runner *runner, void *arg)
+{
+	SharedRun *run = runner->state;
+
+	if (run->store == NULL)
+		return;
+	call_turn(arg, runner, (Turn){TURN_DETACH});
+	store_destroy(run->store);
+	run->store = NULL;
+}
+
+static void
+race_stores(BenchCall *call, Leader *leader, int nstores)
+{
+	const PassInput *input = leader->input;
+	Course course = {
+		.phases = {[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup"},
+		.work = pass_work(input),
+		.has_single_turn = true,
+		.state_size = sizeof(SharedRun),
+		.reserved_bytes = leader->copied_bytes,
+		.run_heat = run_stores,
+		.dismiss = drop_store,
+		.arg = leader,
+	};
+	const char **names =
+		MemoryContextAlloc(bench_call_frame(call), nstores * sizeof(char *));
+	Race *race;
+
+	for (int i = 0; i < nstores; i++)
+		names[i] = leader->figures[i].type->name;
+	race = race_run(call, &course, names, nstores);
+
+	for (int i = 0; i < nstores; i++)
+	{
+		ParallelFigures *figures = &leader->figures[i];
+
+		figures->over_limit = !race_fitted(race, i);
+		figures->load_ms = race_ns(race, i, PHASE_LOAD) * input->ntids / 1e6;
+		figures->lookup_ms =
+			race_ns(race, i, PHASE_LOOKUP) * input->nprobes / 1e6;
+		figures->lookup_spread = race_spread(race, i, PHASE_LOOKUP);
+	}
+}
+
+static void
+measure(BenchCall *call, Leader *leader, Oid function, int workers, int nstores)
 {
 	char *library;
 	char *symbol;
@@ -196,13 +283,20 @@ measure(Leader *leader, Oid function, int workers, int nstores)
 	leader->context =
 		CreateParallelContext(library, "bench_vacuum_parallel_main", workers);
 	share_input(leader);
-	run_interleaved(nstores, run_store, leader);
+
+	/* The control needs a lane too. */
+	launch_workers(leader, nstores + 1);
+	race_stores(call, leader, nstores);
+
+	leader->shared->turn.kind = TURN_EXIT;
+	BarrierArriveAndWait(&leader->shared->with_leader, PG_WAIT_EXTENSION);
+	WaitForParallelWorkersToFinish(leader->context);
 	DestroyParallelContext(leader->context);
 	ExitParallelMode();
 }
 
 static void
-put_row(BenchCall *call, const PassInput *input, const ParallelFigures *figures)
+put_row(BenchCall *call, const Leader *leader, const ParallelFigures *figures)
 {
 	const int nfigures = 8;
 
@@ -214,14 +308,14 @@ put_row(BenchCall *call, const PassInput *input, const ParallelFigures *figures)
 	}
 	else
 	{
-		row_int4(call, figures->workers_launched);
+		row_int4(call, leader->workers_launched);
 		row_int8(call, figures->dead_tids);
 		row_int8(call, figures->peak_bytes);
-		row_float8(call, samples_median(&figures->load_ms));
-		row_int8(call, figures->dead_tids > 0 ? input->nprobes : 0);
+		row_float8(call, figures->load_ms);
+		row_int8(call, figures->dead_tids > 0 ? leader->input->nprobes : 0);
 		row_int8(call, figures->matches);
-		row_float8(call, samples_median(&figures->lookup_ms));
-		row_float8(call, samples_spread(&figures->lookup_ms));
+		row_float8(call, figures->lookup_ms);
+		row_float8(call, figures->lookup_spread);
 		row_text(call, NULL);
 	}
 	row_end(call);
@@ -230,7 +324,7 @@ put_row(BenchCall *call, const PassInput *input, const ParallelFigures *figures)
 Datum
 bench_vacuum_parallel(PG_FUNCTION_ARGS)
 {
-	BenchCall *call = bench_call_begin(fcinfo);
+	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload =
 		workload_by_name(&standard_workloads, arg_text(fcinfo, 0, "workload"));
 	int workers = arg_int4(fcinfo, 1, "workers", 0, MAX_PARALLEL_WORKER_LIMIT);
@@ -253,7 +347,7 @@ bench_vacuum_parallel(PG_FUNCTION_ARGS)
 
 	/* With no dead TID there is no pass, as in the serial form. */
 	if (leader.input->nblocks > 0)
-		measure(&leader, fcinfo->flinfo->fn_oid, workers, nstores);
+		measure(call, &leader, fcinfo->flinfo->fn_oid, workers, nstores);
 
 	for (int i = 0; i < nstores; i++)
 		any_fits |= !leader.figures[i].over_limit;
@@ -261,6 +355,6 @@ bench_vacuum_parallel(PG_FUNCTION_ARGS)
 		report_no_store_fits(types);
 
 	for (int i = 0; i < nstores; i++)
-		put_row(call, leader.input, &leader.figures[i]);
+		put_row(call, &leader, &leader.figures[i]);
 	return bench_call_end(call);
 }

@@ -14,6 +14,7 @@
 #include "storage/shm_toc.h"
 #include "storage/spin.h"
 
+#include "harness/stopwatch.h"
 #include "harness/workload/input.h"
 #include "rivals/store.h"
 
@@ -27,35 +28,59 @@ enum
 	KEY_PROBE_IS_DEAD,
 };
 
-/* From the first participant's start to the last one's end. */
-typedef struct PhaseSpan
+typedef enum TurnKind
 {
-	double start_ms;
-	double end_ms;
-} PhaseSpan;
+	TURN_LOAD, /* attach to the store, and fill it */
+	TURN_LOOKUP,
+	TURN_READ_BACK, /* one participant does, to see that nothing was lost */
+	TURN_DETACH,
+	TURN_EXIT,
+} TurnKind;
 
-/* One store's run.  The leader sets it up before each launch. */
+/* What all participants do together with one store. */
+typedef struct Turn
+{
+	TurnKind kind;
+	int lane;
+	char store_name[NAMEDATALEN];
+	char contender[NAMEDATALEN];
+	StoreHandle handle;
+	size_t memory_limit;
+	uint64 first_probe;
+	uint64 end_probe;
+	uint64 warm_up;
+} Turn;
+
+typedef struct TurnResult
+{
+	/* From the first participant's start to the last one's end. */
+	uint64 start_ns;
+	uint64 end_ns;
+	Measurement measured; /* the sum of theirs */
+	uint64 ntids;		  /* found, or read back */
+} TurnResult;
+
 typedef struct ParallelShared
 {
 	PassInput input; /* its pointers are the leader's */
-	char store_name[NAMEDATALEN];
-	StoreHandle handle;
-	size_t memory_limit;
+	int nlanes;
 
-	Barrier barrier;
-	pg_atomic_uint64 next_block;
-	pg_atomic_uint64 next_probe;
+	/* Leader and workers meet here before and after each turn. */
+	Barrier with_leader;
+
+	/* Participants are the workers, or the leader if there is none. */
+	Barrier participants;
+
+	/* The leader sets the rest up for each turn. */
+	Turn turn;
+	pg_atomic_uint64 next; /* block or probe */
 	pg_atomic_uint32 over_limit;
-
-	slock_t mutex; /* for the rest */
-	PhaseSpan load;
-	PhaseSpan lookup;
-	uint64 matches;
-	uint64 iterated_tids;
+	slock_t mutex; /* for the result */
+	TurnResult result;
 } ParallelShared;
 
-extern void parallel_pass_participate(ParallelShared *shared,
-									  const PassInput *input, Store *store);
+extern void parallel_take_turn(ParallelShared *shared, const PassInput *input,
+							   Store *store);
 extern PGDLLEXPORT void bench_vacuum_parallel_main(dsm_segment *segment,
 												   shm_toc *toc);
 

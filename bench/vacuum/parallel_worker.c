@@ -19,8 +19,10 @@
 /* Blocks claimed at a time, and so set under one hold of the lock. */
 #define RANGE_BLOCKS 1024
 
-/* The warm-up looks up one chunk of probes in so many. */
-#define WARM_UP_STEP 8
+#define RANGE_PROBES 4096
+
+/* To map a store's pages, a participant looks up one probe in so many. */
+#define MAPPING_SHARE 8
 
 #define SMALLEST_PAGE_SIZE 4096
 
@@ -32,26 +34,16 @@ typedef struct LocalRange
 	OffsetNumber offsets[FLEXIBLE_ARRAY_MEMBER];
 } LocalRange;
 
-/* The monotonic clock is the same in all processes. */
-static double
-now_ms(void)
-{
-	instr_time now;
-
-	INSTR_TIME_SET_CURRENT(now);
-	return INSTR_TIME_GET_MILLISEC(now);
-}
-
 /* Returns true in one of the participants. */
 static bool
 wait_for_all(ParallelShared *shared)
 {
-	return BarrierArriveAndWait(&shared->barrier, PG_WAIT_EXTENSION);
+	return BarrierArriveAndWait(&shared->participants, PG_WAIT_EXTENSION);
 }
 
-/* Wait for the others, and return the time.  A worker shows its phase. */
-static double
-begin_phase(ParallelShared *shared, const char *activity)
+/* Wait for the others, and start the clocks.  A worker shows its phase. */
+static uint64
+begin_timing(ParallelShared *shared, Stopwatch *watch, const char *activity)
 {
 	wait_for_all(shared);
 	if (IsParallelWorker())
@@ -59,18 +51,24 @@ begin_phase(ParallelShared *shared, const char *activity)
 		pgstat_report_activity(STATE_RUNNING, activity);
 		elog(DEBUG1, "%s", activity);
 	}
-	return now_ms();
+	stopwatch_start(watch);
+	return wall_clock_ns();
 }
 
 static void
-record_span(ParallelShared *shared, PhaseSpan *span, double start_ms)
+end_timing(ParallelShared *shared, Stopwatch *watch, uint64 start_ns,
+		   uint64 ntids)
 {
-	double end_ms = now_ms();
+	TurnResult *result = &shared->result;
+	uint64 end_ns = wall_clock_ns();
 
+	stopwatch_stop(watch, 0);
 	SpinLockAcquire(&shared->mutex);
-	if (span->start_ms == 0 || start_ms < span->start_ms)
-		span->start_ms = start_ms;
-	span->end_ms = Max(span->end_ms, end_ms);
+	if (result->start_ns == 0 || start_ns < result->start_ns)
+		result->start_ns = start_ns;
+	result->end_ns = Max(result->end_ns, end_ns);
+	measurement_add(&result->measured, &watch->total);
+	result->ntids += ntids;
 	SpinLockRelease(&shared->mutex);
 }
 
@@ -126,9 +124,20 @@ insert_range(ParallelShared *shared, Store *store, LocalRange *range)
 		store_add_block(store, dead->block, &range->offsets[dead->start],
 						dead->noffsets);
 	}
-	if (store_size(store) > shared->memory_limit)
+	if (store_size(store) > shared->turn.memory_limit)
 		pg_atomic_write_u32(&shared->over_limit, true);
 	store->type->shared->unlock(store);
+}
+
+static void
+probe_spread_out(const Store *store, const PassInput *input)
+{
+	PassSlice all = {input, 0, input->nblocks};
+
+	for (uint64 first = 0; first < input->nprobes;
+		 first += MAPPING_SHARE * RANGE_PROBES)
+		probe_range(store, &all, first,
+					Min(first + RANGE_PROBES, input->nprobes), NULL);
 }
 
 static void
@@ -137,13 +146,14 @@ load_phase(ParallelShared *shared, const PassInput *input, Store *store)
 	LocalRange *range =
 		palloc0(offsetof(LocalRange, offsets) +
 				sizeof(OffsetNumber) * RANGE_BLOCKS * input->max_offset);
-	double start_ms;
+	Stopwatch watch = {"load", shared->turn.contender};
+	uint64 start_ns;
 
-	start_ms = begin_phase(shared, "bench_vacuum_parallel: load");
+	map_input(input);
+	start_ns = begin_timing(shared, &watch, "bench_vacuum_parallel: load");
 	while (!pg_atomic_read_u32(&shared->over_limit))
 	{
-		uint64 first =
-			pg_atomic_fetch_add_u64(&shared->next_block, RANGE_BLOCKS);
+		uint64 first = pg_atomic_fetch_add_u64(&shared->next, RANGE_BLOCKS);
 
 		CHECK_FOR_INTERRUPTS();
 		if (first > input->last_block)
@@ -152,68 +162,76 @@ load_phase(ParallelShared *shared, const PassInput *input, Store *store)
 		if (range->nblocks > 0)
 			insert_range(shared, store, range);
 	}
-	record_span(shared, &shared->load, start_ms);
+	end_timing(shared, &watch, start_ns, 0);
 	pfree(range);
+
+	/* Map the pages of the store that the others wrote. */
 	wait_for_all(shared);
+	if (!pg_atomic_read_u32(&shared->over_limit))
+		probe_spread_out(store, input);
 }
 
 /* No one writes now, so like VACUUM's workers we read without the lock. */
 static void
 lookup_phase(ParallelShared *shared, const PassSlice *slice, const Store *store)
 {
-	uint64 nprobes = slice->input->nprobes;
-	Stopwatch unused = {0};
+	const Turn *turn = &shared->turn;
+	Stopwatch watch = {"lookup", turn->contender};
 	uint64 matches = 0;
 	uint64 first;
-	double start_ms;
+	uint64 start_ns;
 
-	/* Map the pages of the store that the others wrote. */
-	for (first = 0; first < nprobes; first += WARM_UP_STEP * PROBE_CHUNK)
-		probe_chunk(store, slice, first, &unused);
-
-	start_ms = begin_phase(shared, "bench_vacuum_parallel: lookup");
-	while ((first = pg_atomic_fetch_add_u64(&shared->next_probe, PROBE_CHUNK)) <
-		   nprobes)
-		matches += probe_chunk(store, slice, first, &unused);
-	record_span(shared, &shared->lookup, start_ms);
-
-	SpinLockAcquire(&shared->mutex);
-	shared->matches += matches;
-	SpinLockRelease(&shared->mutex);
+	probe_to_warm_up(store, slice->input, turn->first_probe, turn->warm_up);
+	start_ns = begin_timing(shared, &watch, "bench_vacuum_parallel: lookup");
+	while ((first = turn->first_probe +
+					pg_atomic_fetch_add_u64(&shared->next, RANGE_PROBES)) <
+		   turn->end_probe)
+		matches += probe_range(store, slice, first,
+							   Min(first + RANGE_PROBES, turn->end_probe), NULL);
+	end_timing(shared, &watch, start_ns, matches);
 }
 
 /* Run by each worker, or by the leader if there is none. */
 void
-parallel_pass_participate(ParallelShared *shared, const PassInput *input,
-						  Store *store)
+parallel_take_turn(ParallelShared *shared, const PassInput *input, Store *store)
 {
 	PassSlice all = {input, 0, input->nblocks};
 
-	map_input(input);
-	load_phase(shared, input, store);
-	if (pg_atomic_read_u32(&shared->over_limit))
-		return;
-
-	lookup_phase(shared, &all, store);
-
-	/* One participant reads the store back, to see that nothing was lost. */
-	if (wait_for_all(shared))
-		shared->iterated_tids = iterate_checked(store, &all);
+	if (shared->turn.kind == TURN_LOAD)
+		load_phase(shared, input, store);
+	else if (shared->turn.kind == TURN_LOOKUP)
+		lookup_phase(shared, &all, store);
+	else if (shared->turn.kind == TURN_READ_BACK && wait_for_all(shared))
+		shared->result.ntids = iterate_checked(store, &all);
 }
 
 void
 bench_vacuum_parallel_main(dsm_segment *segment, shm_toc *toc)
 {
 	ParallelShared *shared = shm_toc_lookup(toc, KEY_SHARED, false);
+	const Turn *turn = &shared->turn;
 	PassInput input = shared->input;
-	Store *store =
-		store_attach(store_type_by_name(shared->store_name), shared->handle);
+	Store **stores = palloc0(shared->nlanes * sizeof(Store *));
 
 	input.blocks = shm_toc_lookup(toc, KEY_BLOCKS, false);
 	input.offsets = shm_toc_lookup(toc, KEY_OFFSETS, false);
 	input.probes = shm_toc_lookup(toc, KEY_PROBES, false);
 	input.probe_is_dead = shm_toc_lookup(toc, KEY_PROBE_IS_DEAD, false);
+	stopwatch_prepare(CurrentMemoryContext);
 
-	parallel_pass_participate(shared, &input, store);
-	store_destroy(store);
+	for (;;)
+	{
+		BarrierArriveAndWait(&shared->with_leader, PG_WAIT_EXTENSION);
+		if (turn->kind == TURN_EXIT)
+			break;
+
+		Assert(turn->lane < shared->nlanes);
+		if (turn->kind == TURN_LOAD)
+			stores[turn->lane] =
+				store_attach(store_type_by_name(turn->store_name), turn->handle);
+		parallel_take_turn(shared, &input, stores[turn->lane]);
+		if (turn->kind == TURN_DETACH)
+			store_destroy(stores[turn->lane]);
+		BarrierArriveAndWait(&shared->with_leader, PG_WAIT_EXTENSION);
+	}
 }

@@ -84,7 +84,7 @@ add_probes(PassInput *input, Relation heap)
 Datum
 bench_vacuum_table(PG_FUNCTION_ARGS)
 {
-	BenchCall *call = bench_call_begin(fcinfo);
+	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Oid relid = DatumGetObjectId(arg_required(fcinfo, 0, "rel"));
 	List *types = arg_store_types(fcinfo, 1);
 	size_t work_mem_bytes = arg_work_mem(fcinfo, 2);

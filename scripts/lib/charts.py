@@ -1,8 +1,10 @@
 """The charts of scripts/bench --report.  Each function returns a gnuplot script, or None."""
 
 from collections import defaultdict
-from math import ceil
+from math import ceil, exp, hypot, log
 from statistics import geometric_mean
+
+from results import Figure
 
 # Okabe and Ito's palette, which readers with a colour vision deficiency can tell apart.
 OURS, CORE, OTHERS = "#0072B2", "#D55E00", ("#009E73", "#CC79A7", "#555555", "#56B4E9", "#E69F00")
@@ -33,12 +35,27 @@ def styles(results, runs):
     return {contender: result[contender] for contender in contenders_of(runs)}
 
 
+def whisker(figure: Figure) -> tuple[float, float, float]:
+    """The value, and its ends by the interval of its ratio to the baseline."""
+    if not figure.ratio or not figure.ratio.bounds:
+        return figure.value, figure.value, figure.value
+    low, high = figure.ratio.bounds
+    return figure.value, figure.value * figure.ratio.value / high, figure.value * figure.ratio.value / low
+
+
+def mean_whisker(whiskers: list[tuple[float, float, float]]) -> tuple[float, float, float]:
+    """The figures are from different calls, so their errors partly cancel."""
+    mean = geometric_mean(w[0] for w in whiskers)
+    below, above = (hypot(*(log(w[end] / w[0]) for w in whiskers)) / len(whiskers) for end in (1, 2))
+    return mean, mean * exp(-below), mean * exp(above)
+
+
 def group(results, section, prefix=""):
-    """Returns {benchmark: {contender: {metric: value}}}."""
+    """Returns {benchmark: {contender: {metric: whisker}}}, without the figures that are 0."""
     runs = defaultdict(lambda: defaultdict(dict))
     for key, figure in results.items():
-        if key.section == section and key.benchmark.startswith(prefix) and key.contender != "none":
-            runs[key.benchmark][key.contender][key.metric] = figure.value
+        if key.section == section and key.benchmark.startswith(prefix) and key.contender != "none" and figure.value:
+            runs[key.benchmark][key.contender][key.metric] = whisker(figure)
     return runs
 
 
@@ -50,7 +67,7 @@ def begin(width, height):
     return [f"set terminal svg size {width},{height} dynamic noenhanced font 'sans-serif,13' background 'white'",
             "set border 3 linecolor rgb '#555555'", "set tics nomirror out scale 0.5,0",
             "set grid linetype 1 linecolor rgb '#e8e8e8'", "set format '%.10g'",
-            "set xlabel offset 0,0.6", "unset key"]
+            "set xlabel offset 0,0.6", "set errorbars 0.5", "unset key"]
 
 
 def plot(series):
@@ -73,12 +90,12 @@ def legend(style, top):
 def summary(results):
     """Bars of each store's geometric means."""
     runs = group(results, "vacuum")
-    means = [(store, *(geometric_mean(run[store][metric] for run in runs.values()) for metric in ("bytes", "lookup_ns")))
+    means = [(store, *(mean_whisker([run[store][metric] for run in runs.values()]) for metric in ("bytes", "lookup_ns")))
              for store in contenders_of(runs)
              if all(run.get(store, {}).get(metric) for run in runs.values() for metric in ("bytes", "lookup_ns"))]
     if not means:
         return None
-    means.sort(key=lambda mean: -mean[1])
+    means.sort(key=lambda mean: -mean[1][0])
     names = ", ".join(f"{quote(mean[0])} {y}" for y, mean in enumerate(means))
     height = 90 + 28 * len(means)
     script = begin(900, height) + [
@@ -86,13 +103,16 @@ def summary(results):
         f" title 'Dead-TID stores: geometric mean of {len(runs)} workloads, less is better' font ',15'",
         "unset grid", "unset xtics", "set border 2", "set style fill solid noborder",
         f"set yrange [-0.6:{len(means) - 0.4}]", f"set ytics ({names}) scale 0"]
-    for title, values in (("memory (MB)", [mean[1] / MB for mean in means]),
-                          ("time of one lookup (ns)", [mean[2] for mean in means])):
-        rows = [(value, y, int((family_colour(mean[0]) or GREY)[1:], 16))
-                for y, (mean, value) in enumerate(zip(means, values))]
-        script += [f"set title '{title}' offset 0,-0.6", f"set xrange [0:{max(values) * 1.2}]"] + plot([
-            ("using 1:2:(0):1:($2-0.36):($2+0.36):3 with boxxyerror linecolor rgb variable", rows),
-            ("using 1:2:(sprintf('%.1f', $1)) with labels left offset 0.5,0", rows)]) + ["unset ytics"]
+    for title, whiskers in (("memory (MB)", [[end / MB for end in mean[1]] for mean in means]),
+                            ("time of one lookup (ns)", [mean[2] for mean in means])):
+        rows = [(value, y, int((family_colour(mean[0]) or GREY)[1:], 16), low, high)
+                for y, (mean, (value, low, high)) in enumerate(zip(means, whiskers))]
+        series = [("using 1:2:(0):1:($2-0.36):($2+0.36):3 with boxxyerror linecolor rgb variable", rows),
+                  ("using 5:2:(sprintf('%.1f', $1)) with labels left offset 0.5,0", rows)]
+        if uncertain := [row for row in rows if row[3] < row[4]]:
+            series.append(("using 1:2:4:5 with xerrorbars linecolor rgb '#222222' pointsize 0", uncertain))
+        script += [f"set title '{title}' offset 0,-0.6", f"set xrange [0:{max(row[4] for row in rows) * 1.2}]"]
+        script += plot(series) + ["unset ytics"]
     return script
 
 
@@ -113,7 +133,7 @@ def panels(count, columns, style):
 def memory_against_lookup(results):
     """A panel for each workload, and a point for each store."""
     runs = group(results, "vacuum")
-    points = {benchmark: {store: (m["bytes"] / MB, m["lookup_ns"]) for store, m in run.items()
+    points = {benchmark: {store: (m["bytes"][0] / MB, *m["lookup_ns"]) for store, m in run.items()
                           if m.get("bytes") and m.get("lookup_ns")} for benchmark, run in runs.items()}
     points = {benchmark: stores for benchmark, stores in points.items() if stores}
     if not points:
@@ -122,10 +142,10 @@ def memory_against_lookup(results):
     script, end = panels(len(points), 3, style)
     script += ["set logscale xy", "set xlabel 'memory (MB)'", "set ylabel 'lookup (ns)'"]
     for benchmark, stores in points.items():
-        sizes, times = zip(*stores.values())
+        sizes, times, _, _ = zip(*stores.values())
         script += [f"set title {quote(benchmark)} offset 0,-0.6", log_range("x", sizes), log_range("y", times),
                    "set xtics autofreq" if max(sizes) > 25 * min(sizes) else "set xtics 2", "set ytics 4"]
-        script += plot([(f"with points {style[store]}", [point]) for store, point in stores.items()])
+        script += plot([(f"with yerrorbars {style[store]}", [point]) for store, point in stores.items()])
     return script + end
 
 
@@ -138,11 +158,11 @@ def sweep(results, parameter, x_settings, measures):
     script, end = panels(len(measures), len(measures), style)
     script += x_settings
     for label, metric, divisor in measures:
-        lines = {contender: sorted((float(benchmark.split()[1]), run[contender][metric] / divisor)
+        lines = {contender: sorted((float(benchmark.split()[1]), *(end / divisor for end in run[contender][metric]))
                                    for benchmark, run in runs.items() if run.get(contender, {}).get(metric))
                  for contender in style}
         script += [f"set title '{label}' offset 0,-0.6"]
-        script += plot([(f"with linespoints {style[c]}", rows) for c, rows in lines.items() if rows])
+        script += plot([(f"with yerrorlines {style[c]}", rows) for c, rows in lines.items() if rows])
     return script + end
 
 

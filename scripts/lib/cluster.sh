@@ -14,6 +14,10 @@
 SERVER_ENV=()
 SERVER_SETTINGS=()
 
+# A command that gets the build's folder once the source is there, and more for make.
+BEFORE_BUILD=true
+MAKE_VARIABLES=()
+
 need_build_tools() {
 	need_tools "${CC:-cc}=gcc" /usr/include/stdio.h=libc6-dev make=make perl=perl
 }
@@ -29,7 +33,8 @@ build_in() {
 	mkdir -p "$1"
 	find "$1" -name build -prune -o -type f ! -name '*.[od]' -exec rm {} +
 	copy_source "$1" "$2"
-	pgxs_make "$1" install DESTDIR="$WORK/root" >&2 || die "the build failed"
+	"$BEFORE_BUILD" "$1"
+	pgxs_make "$1" install DESTDIR="$WORK/root" "${MAKE_VARIABLES[@]}" >&2 || die "the build failed"
 }
 
 # install_cached SOURCE_DIR NAME: builds in a cache of that name's own.

@@ -1,66 +1,89 @@
-"""scripts/bench --compare: what changed between two runs, beyond their spread."""
+"""scripts/bench --compare: what changed between two runs, beyond their noise."""
 
+import io
 import sys
+from math import expm1
 
-from results import BadFile, format_value, read_results
+from changes import judge_times
+from results import BadFile, Figure, Key, format_value, read_results
 
-# Only lookups come with a measured spread.  Other times are taken to have this one.
-ASSUMED_SPREAD = 0.10
-# A few repeats can agree by chance, so no spread counts as less than this.
-LEAST_SPREAD = 0.025
+HEADER = "section benchmark contender metric old new change spread net".split()
 
-
-def noise(metric, old, new):
-    """The relative change that says nothing.  Sizes and counts repeat exactly."""
-    if not metric.endswith(("_ms", "_ns")):
-        return 0
-    return sum(ASSUMED_SPREAD if f.spread is None else max(f.spread, LEAST_SPREAD) for f in (old, new))
+# A smaller drift is not worth a line.
+NOTABLE_DRIFT = 0.03
 
 
-def changed(metric, old, new):
-    allowed = noise(metric, old, new) * min(old.value, new.value)
-    return abs(new.value - old.value) > allowed + max(old.rounding, new.rounding)
+def differs(old: Figure, new: Figure) -> bool:
+    return abs(new.value - old.value) > max(old.rounding, new.rounding)
 
 
-def describe(key, old, new):
-    limit = noise(key.metric, old, new)
-    return (key.section, key.benchmark, key.contender, key.metric,
-            format_value(old.value), format_value(new.value),
-            f"{new.value / old.value - 1:+.1%}" if old.value else "from 0",
-            f"{limit:.0%}" if limit else "exact")
+def describe(key: Key, old: Figure, new: Figure) -> list[str]:
+    names = [key.section, key.benchmark, key.contender, key.metric]
+    change = f"{new.value / old.value - 1:+.1%}" if old.value else "from 0"
+    return names + [format_value(old.value), format_value(new.value), change]
 
 
-def print_table(rows):
+def print_table(rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows)]
     for row in rows:
-        print("  ".join(f"{cell:{align}{width}}" for cell, align, width in zip(row, "<<<<>>>>", widths)))
+        cells = zip(row, "<<<<>>>>>", widths)
+        print("  ".join(f"{c:{align}{width}}" for c, align, width in cells).rstrip())
 
 
-def read_or_exit(path):
+def read_or_exit(path: str) -> dict[Key, Figure]:
     try:
         return read_results(path)
     except BadFile as error:
         sys.exit(f"bench: {path}: {error}")
 
 
-def main(old_path, new_path):
+def print_unmatched(
+    name: str, mine: dict[Key, Figure], other: dict[Key, Figure]
+) -> None:
+    if alone := sorted(mine.keys() - other.keys()):
+        print(
+            f"Only in the {name} file: {len(alone)}, such as {alone[0].metric} of"
+            f" {alone[0].contender} on {alone[0].benchmark} at size {alone[0].size}."
+        )
+
+
+def main(old_path: str, new_path: str) -> None:
     old, new = read_or_exit(old_path), read_or_exit(new_path)
     common = sorted(old.keys() & new.keys())
     if not common:
-        sys.exit("bench: the files have no benchmark of the same size in common: run both with the same options")
+        sys.exit(
+            "bench: the files have no benchmark of the same size in common:"
+            " run both with the same options"
+        )
 
-    changes = [describe(key, old[key], new[key]) for key in common if changed(key.metric, old[key], new[key])]
-    if changes:
-        print_table([("section", "benchmark", "contender", "metric", "old", "new", "change", "spread")] + changes)
+    times = [
+        key
+        for key in common
+        if key.metric.endswith(("_ms", "_ns")) and old[key].value and new[key].value
+    ]
+    drift, changed_times = judge_times(times, old, new)
+    rows = []
+    for key in (key for key in common if differs(old[key], new[key])):
+        if key in changed_times:
+            change, noise = map(expm1, changed_times[key])
+            verdict = [f"{noise:.0%}", f"{change:+.1%}"]
+            rows.append(describe(key, old[key], new[key]) + verdict)
+        elif key not in times:
+            rows.append(describe(key, old[key], new[key]) + ["exact", ""])
+
+    if rows:
+        print_table([HEADER] + rows)
         print()
-    print(f"{len(changes)} of {len(common)} figures changed beyond the spread.")
-    for name, mine, other in (("old", old, new), ("new", new, old)):
-        alone = sorted(mine.keys() - other.keys())
-        if alone:
-            print(f"Only in the {name} file: {len(alone)}, such as {alone[0].metric} of {alone[0].contender}"
-                  f" on {alone[0].benchmark} at size {alone[0].size}.")
+    print(f"{len(rows)} of {len(common)} figures changed beyond the spread.")
+    if abs(drift) > NOTABLE_DRIFT:
+        print(
+            f"The median time moved by {expm1(drift):+.0%}, which is put down to the machine."
+        )
+    print_unmatched("old", old, new)
+    print_unmatched("new", new, old)
 
 
 if __name__ == "__main__":
+    assert isinstance(sys.stdout, io.TextIOWrapper)
     sys.stdout.reconfigure(errors="replace")
     main(*sys.argv[1:])

@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 
 import charts
-from results import BadFile, format_value, read_results
+from results import BadFile, Figure, format_value, read_results
 
 CHARTS = (
     ("summary", charts.summary, "The stores at a glance",
@@ -49,11 +49,20 @@ def table(header, rows, css_class):
     return "\n".join([f'<table class="{css_class}">', line("th", header), *(line("td", r) for r in rows), "</table>"])
 
 
+def figure_text(contender: str, figure: Figure) -> str:
+    ratio = figure.ratio
+    if ratio and ratio.baseline == contender:
+        return f"{format_value(figure.value)} (baseline)"
+    if ratio:
+        bounds = " [{:.2f}, {:.2f}]".format(*ratio.bounds) if ratio.bounds else ""
+        return f"{format_value(figure.value)}, \N{MULTIPLICATION SIGN}{ratio.value:.2f}{bounds}"
+    return format_value(figure.value) + ("" if figure.spread is None else f" (spread {figure.spread:.0%})")
+
+
 def figure_tables(results):
     sections = defaultdict(lambda: defaultdict(dict))
     for key, figure in results.items():
-        spread = "" if figure.spread is None else f" (spread {figure.spread:.0%})"
-        sections[key.section][key.benchmark, key.contender][key.metric] = format_value(figure.value) + spread
+        sections[key.section][key.benchmark, key.contender][key.metric] = figure_text(key.contender, figure)
     for section, runs in sections.items():
         metrics = list(dict.fromkeys(metric for run in runs.values() for metric in run))
         rows = [[*names, *(run.get(metric, "") for metric in metrics)] for names, run in runs.items()]
@@ -73,6 +82,8 @@ def page(folder, results):
         header, *facts = csv.reader(file)
     yield "<h2>Server and machine</h2>" + table(header, facts, "facts")
     yield "<h2>All figures</h2>"
+    yield ("<p>After a time comes how many times faster than the baseline that was, and the 95% interval of this"
+           " ratio.  A whisker in a chart is the same interval, applied to the time.</p>")
     yield from figure_tables(results)
     yield "</html>\n"
 

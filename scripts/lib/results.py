@@ -6,15 +6,31 @@ import io
 import re
 from collections import namedtuple
 from decimal import Decimal
+from typing import NamedTuple, Optional
 from unicodedata import normalize
 
-FORMAT = 1
+FORMATS = (1, 2)
 COLUMNS = ("format", "section", "benchmark", "size", "contender", "metric", "value", "spread")
-NUMERIC_COLUMNS = ("format", "size", "value", "spread")
+# Format 2 adds these, and a file may lack them.
+RATIO_COLUMNS = ("baseline", "ratio", "ratio_low", "ratio_high")
+NUMERIC_COLUMNS = ("format", "size", "value", "spread", "ratio", "ratio_low", "ratio_high")
 
 Key = namedtuple("Key", "section benchmark size contender metric")
-# "rounding" is half a unit of the last digit: a spreadsheet may have cut the rest.
-Figure = namedtuple("Figure", "value spread rounding")
+
+
+class Ratio(NamedTuple):
+    """How many times faster than the baseline.  A single round gives no bounds."""
+
+    baseline: str
+    value: float
+    bounds: Optional[tuple[float, float]]
+
+
+class Figure(NamedTuple):
+    value: float
+    spread: Optional[float]
+    rounding: float  # half a unit of the last digit: a spreadsheet may have cut the rest
+    ratio: Optional[Ratio]
 
 
 class BadFile(Exception):
@@ -75,8 +91,13 @@ def read_rows(text):
         if any(cells[len(header):]):
             raise BadFile(f"line {line} has more cells than the header")
         if cells != header:
-            row = dict.fromkeys(COLUMNS, "")
+            row = dict.fromkeys(COLUMNS + RATIO_COLUMNS, "")
             row.update(zip(header, cells))
+            if 2 not in (parse_number(row["format"], mark) for mark in ".,"):
+                # In format 1, columns of these names are the user's own.
+                row.update(dict.fromkeys(RATIO_COLUMNS, ""))
+            elif twice := [name for name in RATIO_COLUMNS if header.count(name) > 1]:
+                raise BadFile(f'two columns are named "{twice[0]}"')
             yield line, row
 
 
@@ -106,6 +127,15 @@ def find_decimal_mark(rows):
     return "."
 
 
+def parse_ratio(baseline: str, numbers: dict[str, Decimal]) -> Optional[Ratio]:
+    if "ratio" not in numbers:
+        return None
+    value, low, high = (float(numbers.get(column, 0)) for column in RATIO_COLUMNS[1:])
+    if low and high and not low <= value <= high:
+        raise BadFile("ratio is not between ratio_low and ratio_high")
+    return Ratio(baseline, value, (low, high) if low and high else None)
+
+
 def parse_row(row, decimal_mark):
     for column in COLUMNS:
         if not row[column] and column != "spread":
@@ -114,16 +144,17 @@ def parse_row(row, decimal_mark):
     for column, number in numbers.items():
         if number is None:
             raise BadFile(f'{column} is "{row[column]}", not a number of 0 or more with decimal mark "{decimal_mark}"')
-    if numbers["format"] != FORMAT:
-        raise BadFile(f"the format is {row['format']}, and this release reads format {FORMAT}")
+    if numbers["format"] not in FORMATS:
+        raise BadFile(f"the format is {row['format']}, and this release reads formats 1 to {FORMATS[-1]}")
 
     value = numbers["value"]
     spread = float(numbers["spread"]) if "spread" in numbers else None
     return (Key(row["section"], row["benchmark"], int(numbers["size"]), row["contender"], row["metric"]),
-            Figure(float(value), spread, 10.0 ** value.as_tuple().exponent / 2))
+            Figure(float(value), spread, 10.0 ** value.as_tuple().exponent / 2,
+                   parse_ratio(row["baseline"], numbers)))
 
 
-def read_results(path):
+def read_results(path: str) -> dict[Key, Figure]:
     """Returns a dict from Key to Figure, in the file's order, or raises BadFile."""
     results = {}
     rows = list(read_rows(read_text(path)))
@@ -140,6 +171,6 @@ def read_results(path):
     return results
 
 
-def format_value(value):
+def format_value(value: float) -> str:
     """Counts and sizes in full, and times to three digits or more."""
     return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.3g}"

@@ -60,28 +60,46 @@ INSERT INTO subject (idx, columns, target) VALUES
     ('two_texts', '2 texts, the first unique', NULL),
     ('with_nulls', '3 ints, with NULLs', NULL);
 
+CREATE TEMP TABLE variant_result AS
+SELECT 0 AS place, NULL::regclass AS idx, * FROM bench_btree_search('one_page') WITH ORDINALITY WITH NO DATA;
+CREATE TEMP TABLE layout_result AS
+SELECT 0 AS place, NULL::regclass AS idx, * FROM bench_btree_layout('one_page') WITH ORDINALITY WITH NO DATA;
+CREATE TEMP TABLE ratio_result AS
+SELECT 0 AS place, * FROM bench_ratios() WITH NO DATA;
+
+-- "kind" is search or layout.
+CREATE PROCEDURE pg_temp.measure(kind text, results text, of_index regclass) LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('INSERT INTO %I SELECT place, idx, result.*
+                    FROM subject, bench_btree_%s($1) WITH ORDINALITY AS result WHERE idx = $1', results, kind)
+    USING of_index;
+    INSERT INTO ratio_result SELECT place, r.* FROM subject, bench_ratios() r WHERE idx = of_index;
+END $$;
+
+CREATE FUNCTION pg_temp.speedup(r ratio_result) RETURNS text
+    RETURN round(r.ratio::numeric, 2) || CASE WHEN r.verdict = 'baseline' THEN ''
+        ELSE format(' [%s, %s]', round(r.ratio_low::numeric, 2), round(r.ratio_high::numeric, 2)) END;
+
 \warn Timing the variants
 SET bench_radix_tree.repeats = 5;
 SET bench_radix_tree.max_lookups = 20000;
-CREATE TEMP TABLE variant_result AS
-SELECT place, idx, result.*
-FROM subject, bench_btree_search(idx) WITH ORDINALITY AS result;
+SELECT format('CALL pg_temp.measure(%L, %L, %L)', 'search', 'variant_result', idx) FROM subject ORDER BY place \gexec
 
 \warn Timing the layouts
--- Layouts differ little and take turns only run by run, so they need more runs.
-SET bench_radix_tree.repeats = 41;
-CREATE TEMP TABLE layout_result AS
-SELECT place, idx, result.*
-FROM (SELECT * FROM subject WHERE idx = 'small_int'::regclass) AS subject,
-     bench_btree_layout(idx) WITH ORDINALITY AS result;
+-- Layouts differ little, and a turn is a whole round, so they need more runs.
+SET bench_radix_tree.repeats = 11;
+CALL pg_temp.measure('layout', 'layout_result', 'small_int');
 
 -- Enough keys that the tuples they visit do not all stay in the cache.
-SET bench_radix_tree.repeats = 11;
 SELECT set_config('bench_radix_tree.max_lookups', (:millions * 10000)::text, false) \gset
-INSERT INTO layout_result
-SELECT place, idx, result.*
-FROM (SELECT * FROM subject WHERE idx = 'large_int'::regclass) AS subject,
-     bench_btree_layout(idx) WITH ORDINALITY AS result;
+CALL pg_temp.measure('layout', 'layout_result', 'large_int');
+
+-- scripts/bench judges the machine by the controls of all its sections.
+\if :{?keep_controls}
+    INSERT INTO ratios (section, contender, ratio, is_default, rounds)
+    SELECT 'btree', contender, (ratio, ratio_low, ratio_high)::estimate, true, rounds
+    FROM ratio_result WHERE contender = 'control';
+\endif
 
 \pset title 'Indexes'
 SELECT DISTINCT ON (place) idx AS index, columns, key_shape,
@@ -91,11 +109,10 @@ ORDER BY place;
 
 PREPARE show_variants (text) AS
 SELECT CASE WHEN variant = 'core' THEN idx::text ELSE '' END AS index, variant,
-       round(ns_per_operation) AS ns, round(column_compares::numeric, 1) AS compares,
-       round(speedup::numeric, 2) AS speedup, round(100 * spread) AS "spread %"
-FROM variant_result
+       round(v.ns_per_operation) AS ns, round(column_compares::numeric, 1) AS compares, pg_temp.speedup(r)
+FROM variant_result v JOIN ratio_result r ON (r.place, phase, contender) = (v.place, operation, variant)
 WHERE operation = $1
-ORDER BY place, ordinality;
+ORDER BY v.place, ordinality;
 
 \pset title 'Search, per key'
 EXECUTE show_variants('search');
@@ -104,17 +121,15 @@ EXECUTE show_variants('sort');
 
 \pset title 'Layouts, per search'
 SELECT CASE WHEN ordinality = 1 THEN idx::text ELSE '' END AS index, layout, prefetch,
-       round(ns_per_search) AS ns, round(cache_lines::numeric, 1) AS "cache lines",
-       round(speedup::numeric, 2) AS speedup, round(100 * spread) AS "spread %"
-FROM layout_result
-ORDER BY place, ordinality;
+       round(ns_per_search) AS ns, round(cache_lines::numeric, 1) AS "cache lines", pg_temp.speedup(r)
+FROM layout_result l JOIN ratio_result r
+    ON (r.place, contender) = (l.place, layout || CASE WHEN prefetch THEN '_prefetch' ELSE '' END)
+ORDER BY l.place, ordinality;
 
 \pset title 'Targets: shape_prefix search against core'
-SELECT idx AS index,
-       coalesce(target || ' times faster', 'at most 5% slower') AS target,
-       round(speedup::numeric, 2) AS speedup,
-       CASE WHEN speedup >= coalesce(target, 1 / 1.05) THEN 'met' ELSE 'MISSED' END AS verdict
-FROM subject JOIN variant_result USING (place, idx)
-WHERE operation = 'search' AND variant = 'shape_prefix'
+SELECT idx AS index, coalesce(target || ' times faster', 'at most 5% slower') AS target, pg_temp.speedup(r),
+       CASE WHEN ratio_low >= goal THEN 'met' WHEN ratio_high < goal THEN 'MISSED' ELSE 'unclear' END AS verdict
+FROM subject JOIN ratio_result r USING (place), coalesce(target, 1 / 1.05) AS goal
+WHERE contender = 'shape_prefix'
 ORDER BY place;
 \pset title

@@ -5,17 +5,19 @@ SET bench_radix_tree.max_lookups = 20000000;
 
 SELECT format('INSERT INTO parallel_runs SELECT %L, %s, %s, p.*
 		FROM progress(%L), bench_vacuum_parallel(%1$L, %3$s) p',
-	workload, blocks, workers, format('%s with workers = %s', workload, workers))
+	workload, blocks, workers, format('%s with workers = %s', workload, workers)),
+	format('DO $$ BEGIN PERFORM keep_rounds(%L, %L); END $$', 'parallel', with_workers(workload, workers))
 FROM bench_workloads(), generate_series(1, 2) workers
 WHERE workload IN ('uuid', 'oltp_2', 'oltp_20')
 ORDER BY workload, workers \gexec
 
-\C 'Parallel workers on a shared store'
+\C 'Parallel workers on a shared store (x: as a multiple of tidstore_shared)'
 SELECT benchmark, store, workers_launched AS workers, kb(peak_bytes) AS "kB",
 	tenths(load_ms) AS "load ms", tenths(lookup_ms) AS "lookup ms",
-	times(ratio(first_value(lookup_ms) OVER by_workers, lookup_ms)) AS "lookup speedup"
-FROM parallel_runs
-WINDOW by_workers AS (PARTITION BY benchmark, store ORDER BY parallel_runs.workers)
+	times(speedup('parallel', call, 'lookup', 'tidstore_shared', store)) AS "x lookup",
+	CASE WHEN parallel_runs.workers > 1 THEN times(ratio(round_time('parallel', with_workers(benchmark, 1), 'lookup', store),
+		round_time('parallel', call, 'lookup', store))) END AS "against one worker"
+FROM parallel_runs, with_workers(benchmark, parallel_runs.workers) AS call
 ORDER BY 1, 2, 3;
 
 -- The server's shared store makes a pass for each dead page: keep those few.

@@ -14,7 +14,7 @@ SET bench_radix_tree.repeats = 1;
 CALL run_vacuum('scaling', 'over 1 gb', 'uuid', '{tidstore}',
 	blocks => 6600000, rows_per_block => 2048, dead_fraction => 0.1);
 
-\C 'How tidstore scales'
-SELECT benchmark, size AS blocks, dead_tids, kb(peak_bytes) AS "kB", tenths(load_ms) AS "load ms",
+\C 'At ten times the size'
+SELECT benchmark, store, size AS blocks, dead_tids, kb(peak_bytes) AS "kB", tenths(load_ms) AS "load ms",
 	tenths(iterate_ms) AS "iterate ms", tenths(lookup_ns) AS "lookup ns"
-FROM vacuum_runs WHERE section = 'scaling' AND store = 'tidstore' ORDER BY id;
+FROM vacuum_runs WHERE section = 'scaling' AND store IN (SELECT 'tidstore' UNION TABLE user_stores) ORDER BY id;

@@ -1,26 +1,10 @@
 -- Where scripts/bench keeps its measurements, and the views that every section
--- and the targets read.  Each other file here is one section.
+-- and the targets read.  estimates.sql must have run.
 
 CREATE FUNCTION progress(what text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
 	RAISE INFO 'measuring %', what;
 END $$;
-
--- How many times larger a is than b.
-CREATE FUNCTION ratio(a float8, b float8) RETURNS float8
-	RETURN a / nullif(b, 0);
-
-CREATE FUNCTION geometric_mean(ratios float8[]) RETURNS float8
-	RETURN (SELECT exp(avg(ln(r))) FROM unnest(ratios) r WHERE r > 0);
-
-CREATE AGGREGATE geometric_mean(float8)
-	(SFUNC = array_append, STYPE = float8[], FINALFUNC = geometric_mean);
-
-CREATE FUNCTION times(ratio float8) RETURNS numeric
-	RETURN round(ratio::numeric, 2);
-
-CREATE FUNCTION tenths(value float8) RETURNS numeric
-	RETURN round(value::numeric, 1);
 
 CREATE FUNCTION kb(bytes int8) RETURNS int8
 	RETURN ceil(bytes / 1024.0);
@@ -35,7 +19,47 @@ CREATE FUNCTION available(VARIADIC stores text[]) RETURNS text[]
 	RETURN ARRAY(SELECT store FROM unnest(stores) WITH ORDINALITY AS s (store, n)
 		JOIN bench_stores() b USING (store) WHERE b.available ORDER BY n);
 
--- The simulated vacuum pass: one row for each store of each call.
+-- Those of --store, which the listing has after our own.
+CREATE VIEW user_stores AS
+	WITH listing AS (SELECT * FROM bench_stores() WITH ORDINALITY)
+	SELECT store FROM listing WHERE ordinality > (SELECT ordinality FROM listing WHERE store = 'none');
+
+-- The default stores, for which NULL stands, include them already.
+CREATE FUNCTION with_user_stores(stores text[]) RETURNS text[] STRICT
+	RETURN stores || ARRAY(TABLE user_stores);
+
+-- Each contender of each call against each other: above 1, "contender" is faster.
+CREATE TABLE ratios (section text, benchmark text, phase text, contender text, baseline text,
+	ratio estimate, is_default bool, rounds int, verdict text, id serial);
+
+-- The time of one operation, with the quartiles of the rounds as its bounds.
+CREATE TABLE round_times (section text, benchmark text, phase text, contender text, ns estimate);
+
+-- Call this after each benchmark call.
+CREATE FUNCTION keep_rounds(section text, benchmark text) RETURNS void
+BEGIN ATOMIC
+	INSERT INTO ratios
+	SELECT section, benchmark, r.phase, r.contender, b.contender,
+		(r.ratio, r.ratio_low, r.ratio_high)::estimate, b.verdict = 'baseline', r.rounds, r.verdict
+	FROM bench_ratios() WITH ORDINALITY b, bench_ratios(b.contender) WITH ORDINALITY r
+	WHERE r.phase = b.phase ORDER BY b.ordinality, r.ordinality;
+
+	INSERT INTO round_times
+	SELECT section, benchmark, phase, contender,
+		(percentile_cont(0.5) WITHIN GROUP (ORDER BY op_ns), percentile_disc(0.25) WITHIN GROUP (ORDER BY op_ns),
+			percentile_disc(0.75) WITHIN GROUP (ORDER BY op_ns))::estimate
+	FROM bench_samples(), ratio(ns, operations) AS op_ns GROUP BY phase, contender;
+END;
+
+-- How many times faster than the rival the contender was.
+CREATE FUNCTION speedup(section text, benchmark text, phase text, contender text, rival text) RETURNS estimate STABLE
+	RETURN (SELECT ratio FROM ratios r
+		WHERE (r.section, r.benchmark, r.phase, r.contender, r.baseline) = ($1, $2, $3, $4, $5));
+
+CREATE FUNCTION round_time(section text, benchmark text, phase text, contender text) RETURNS estimate STABLE
+	RETURN (SELECT ns FROM round_times t WHERE (t.section, t.benchmark, t.phase, t.contender) = ($1, $2, $3, $4));
+
+-- The simulated vacuum pass: one row for op_ns store of op_ns call.
 CREATE TABLE vacuum_runs AS
 	SELECT ''::text AS section, ''::text AS benchmark, 0::int8 AS size, ''::text AS index_order, *
 	FROM bench_vacuum() WITH NO DATA;
@@ -49,9 +73,10 @@ BEGIN ATOMIC
 	INSERT INTO vacuum_runs
 	SELECT section, benchmark, coalesce(run_vacuum.blocks, w.blocks), w.index_order, v.*
 	FROM bench_workloads() w,
-		bench_vacuum(w.workload, stores, work_mem, run_vacuum.blocks,
+		bench_vacuum(w.workload, with_user_stores(stores), work_mem, run_vacuum.blocks,
 			run_vacuum.rows_per_block, dead_fraction) v
 	WHERE w.workload = run_vacuum.workload;
+	SELECT keep_rounds(section, benchmark);
 END;
 
 CREATE PROCEDURE run_shape(section text, benchmark text, shape text, blocks int8 = NULL)
@@ -60,8 +85,10 @@ BEGIN ATOMIC
 	INSERT INTO vacuum_runs
 	SELECT section, benchmark, coalesce(run_shape.blocks, s.blocks), s.index_order, v.*
 	FROM bench_vacuum_shapes() s,
-		bench_vacuum_shape(s.workload, available(server_store(), 'tidstore'), blocks => run_shape.blocks) v
+		bench_vacuum_shape(s.workload, with_user_stores(available(server_store(), 'tidstore')),
+			blocks => run_shape.blocks) v
 	WHERE s.workload = run_shape.shape;
+	SELECT keep_rounds(section, benchmark);
 END;
 
 -- Every store against every other of the same call: above 1, "store" wins.
@@ -69,19 +96,19 @@ CREATE VIEW vacuum_ratios AS
 	SELECT a.id, section, benchmark, a.index_order, a.store, b.store AS rival,
 		a.peak_bytes, b.peak_bytes AS rival_bytes,
 		ratio(b.peak_bytes, a.peak_bytes) AS smaller,
-		ratio(b.lookup_ns, a.lookup_ns) AS lookup,
-		ratio(b.load_ms, a.load_ms) AS load,
-		ratio(b.iterate_ms, a.iterate_ms) AS iterate,
+		speedup(section, benchmark, 'lookup', a.store, b.store) AS lookup,
+		speedup(section, benchmark, 'load', a.store, b.store) AS load,
+		speedup(section, benchmark, 'iterate', a.store, b.store) AS iterate,
 		ratio(b.index_passes, a.index_passes) AS passes
 	FROM vacuum_runs a JOIN vacuum_runs b USING (section, benchmark);
 
 CREATE FUNCTION show_vacuum(of_section text)
 RETURNS TABLE (benchmark text, store text, passes int8, "kB" int8, "load ms" numeric,
-	"lookup ns" numeric, "spread %" int, "x memory" numeric, "x lookup" numeric)
+	"lookup ns" numeric, "x memory" numeric, "x load" text, "x lookup" text)
 BEGIN ATOMIC
 	SELECT CASE WHEN v.id = min(v.id) OVER (PARTITION BY v.benchmark) THEN v.benchmark END,
 		v.store, v.index_passes, kb(v.peak_bytes), tenths(v.load_ms), tenths(v.lookup_ns),
-		round(100 * v.lookup_spread), times(1 / nullif(r.smaller, 0)), times(1 / nullif(r.lookup, 0))
+		times(1 / nullif(r.smaller, 0)), times(inverse(r.load)), times(inverse(r.lookup))
 	FROM vacuum_runs v LEFT JOIN vacuum_ratios r ON r.id = v.id AND r.rival = 'tidstore'
 	WHERE v.section = of_section
 	ORDER BY v.id;
@@ -92,7 +119,8 @@ CREATE TABLE tree_runs (
 	section text, benchmark text, size int8,
 	bytes int8, load_ms float8, search_ms float8,
 	core_bytes int8, core_load_ms float8, core_search_ms float8,
-	whole_row jsonb, id serial
+	whole_row jsonb, id serial,
+	search_phase text GENERATED ALWAYS AS (CASE WHEN whole_row ? 'rt_churn_ms' THEN 'churn' ELSE 'lookup' END) STORED
 );
 
 -- The tree functions name the same figures differently.  Churn counts as search.
@@ -108,16 +136,18 @@ BEGIN
 		coalesce(r->>'rt_search_ms', r->>'search_ms', r->>'rt_churn_ms')::float8,
 		(r->>'core_mem_allocated')::int8, (r->>'core_load_ms')::float8,
 		coalesce(r->>'core_search_ms', r->>'core_churn_ms')::float8, r);
+	PERFORM keep_rounds(section, benchmark);
 END $$;
 
 CREATE VIEW tree_ratios AS
-	SELECT *, ratio(core_bytes, bytes) AS smaller, ratio(core_load_ms, load_ms) AS load,
-		ratio(core_search_ms, search_ms) AS search
+	SELECT *, ratio(core_bytes, bytes) AS smaller,
+		speedup(section, benchmark, 'load', 'radix_tree', 'core_radix_tree') AS load,
+		speedup(section, benchmark, search_phase, 'radix_tree', 'core_radix_tree') AS search
 	FROM tree_runs;
 
 CREATE FUNCTION show_tree(of_section text)
 RETURNS TABLE (benchmark text, keys int8, "kB" int8, "load ms" numeric, "search ms" numeric,
-	"x memory" numeric, "x load" numeric, "x search" numeric)
+	"x memory" numeric, "x load" text, "x search" text)
 BEGIN ATOMIC
 	SELECT benchmark, size, kb(bytes), tenths(load_ms), tenths(search_ms),
 		times(smaller), times(load), times(search)
@@ -127,3 +157,7 @@ END;
 CREATE TABLE parallel_runs AS
 	SELECT ''::text AS benchmark, 0::int8 AS size, 0 AS workers, *
 	FROM bench_vacuum_parallel() WITH NO DATA;
+
+-- The name under which a parallel call's rounds are kept, and its figures exported.
+CREATE FUNCTION with_workers(benchmark text, workers int) RETURNS text
+	RETURN benchmark || ' workers ' || workers;

@@ -9,12 +9,17 @@ CREATE INDEX ON orders (id);
 CREATE INDEX ON orders (reference);
 DELETE FROM orders WHERE hashint4(id) % 10 = 0;
 
-SELECT format('INSERT INTO vacuum_runs SELECT %L, %L, %s, NULL, v.*
-		FROM progress(%2$L), bench_vacuum_table(%4$L, %5$L, %6$L) v',
-	'table', 'orders' || coalesce(' in ' || work_mem, ''),
-	pg_relation_size('orders') / current_setting('block_size')::int,
-	'orders', nullif(:'stores', ''), work_mem)
-FROM unnest('{NULL,1MB}'::text[]) work_mem \gexec
+CREATE PROCEDURE run_table(benchmark text, stores text[], work_mem text)
+BEGIN ATOMIC
+	SELECT progress(benchmark);
+	INSERT INTO vacuum_runs
+	SELECT 'table', benchmark, pg_relation_size('orders') / current_setting('block_size')::int, NULL, v.*
+	FROM bench_vacuum_table('orders', with_user_stores(stores), work_mem) v;
+	SELECT keep_rounds('table', benchmark);
+END;
+
+CALL run_table('orders', nullif(:'stores', '')::text[], NULL);
+CALL run_table('orders in 1MB', nullif(:'stores', '')::text[], '1MB');
 
 \C 'A real table, with no limit on memory and with one (x: as a multiple of tidstore)'
 SELECT * FROM show_vacuum('table');

@@ -1,43 +1,50 @@
 -- The project's targets, judged by the sections that have run.
 
 CREATE TABLE targets (id serial, topic text, target text, needed text,
-	measured numeric, cases int8, worst text, verdict text);
+	measured text, cases int8, worst text, verdict text);
 
 CREATE FUNCTION show_targets(of_topic text)
-RETURNS TABLE (target text, needed text, measured numeric, cases int8, "worst case" text, verdict text)
+RETURNS TABLE (target text, needed text, measured text, cases int8, "worst case" text, verdict text)
 BEGIN ATOMIC
 	SELECT target, needed, measured, cases, worst, verdict FROM targets WHERE topic = of_topic ORDER BY id;
 END;
 
--- "cases" is a query for a name and a ratio.  The rule is "mean" for their
--- geometric mean to reach the goal, "each" for every one to reach it, or "cap"
--- for none to exceed it.
+-- "cases" is a query for a name and a ratio, exact or an estimate.  The rule is
+-- "mean" for their geometric mean to reach the goal, "each" for every one to reach
+-- it, or "cap" for none to exceed it.
 CREATE PROCEDURE target(topic text, target text, rule text, goal numeric, cases text)
 LANGUAGE plpgsql AS $$
 DECLARE
 	r record;
 BEGIN
 	EXECUTE format($query$
-		SELECT count(*) AS cases, count(ratio) AS known,
-			CASE $1 WHEN 'mean' THEN geometric_mean(ratio)
-				WHEN 'each' THEN min(ratio) WHEN 'cap' THEN max(ratio) END AS measured,
-			(array_agg(name ORDER BY CASE $1 WHEN 'cap' THEN -ratio ELSE ratio END)
-				FILTER (WHERE ratio IS NOT NULL))[1] AS worst
-		FROM (%s) AS c (name, ratio)$query$, cases) INTO r USING rule;
+		SELECT count(*) AS cases, count(value) AS known,
+			CASE $1 WHEN 'mean' THEN geometric_mean(ratio::estimate)
+				WHEN 'each' THEN (min(value), min(low), min(high))::estimate
+				WHEN 'cap' THEN (max(value), max(low), max(high))::estimate END AS measured,
+			(array_agg(name ORDER BY CASE $1 WHEN 'cap' THEN -value ELSE value END)
+				FILTER (WHERE value IS NOT NULL))[1] AS worst
+		FROM (%s) AS c (name, ratio), LATERAL (SELECT (ratio::estimate).*) AS e$query$, cases) INTO r USING rule;
 
 	INSERT INTO targets VALUES (DEFAULT, topic, target,
 		format(CASE rule WHEN 'mean' THEN 'mean >= %s' WHEN 'each' THEN 'each >= %s' ELSE 'each <= %s' END,
 			trim_scale(round(goal, 3))),
-		round(r.measured::numeric, 3), r.known, r.worst,
+		times(r.measured, 3), r.known, r.worst,
 		CASE WHEN r.known = 0 THEN 'not measured'
-			WHEN CASE rule WHEN 'cap' THEN r.measured > goal ELSE r.measured < goal END THEN 'MISSED'
+			WHEN CASE rule WHEN 'cap' THEN (r.measured).low > goal ELSE (r.measured).high < goal END THEN 'MISSED'
+			WHEN CASE rule WHEN 'cap' THEN (r.measured).high > goal ELSE (r.measured).low < goal END THEN 'unclear'
 			WHEN r.known < r.cases THEN 'incomplete'
 			ELSE 'met' END);
 END $$;
 
+-- The whole time of a phase, at ten times the size and at the size itself.
+CREATE FUNCTION growth_of(phase text, small vacuum_runs, large vacuum_runs) RETURNS estimate
+	RETURN ratio(ratio(round_time('scaling', large.benchmark, phase, 'tidstore'),
+		round_time('scaling', small.benchmark, phase, 'tidstore')), exact(ratio(small.dead_tids, large.dead_tids)));
+
 CREATE VIEW growth AS
 	SELECT b.benchmark, ratio(b.peak_bytes, a.peak_bytes) AS memory,
-		ratio(b.load_ms, a.load_ms) AS load, ratio(b.iterate_ms, a.iterate_ms) AS iterate
+		growth_of('load', a, b) AS load, growth_of('iterate', a, b) AS iterate
 	FROM vacuum_runs a JOIN vacuum_runs b USING (section, store)
 	WHERE section = 'scaling' AND store = 'tidstore' AND b.benchmark = a.benchmark || '0';
 
@@ -111,9 +118,10 @@ CALL target(:'topic', 'times smaller than the server''s, where that is over 4 MB
 CALL target(:'topic', 'lookup against the server''s, shuffled', 'mean', 3,
 	'SELECT benchmark, lookup ' || :'shared' || $$ AND rival = 'core_tidstore_shared' AND index_order = 'shuffled'$$);
 CALL target(:'topic', 'lookup time, as a multiple of local', 'cap', 1.3,
-	'SELECT benchmark, 1 / lookup ' || :'shared' || $$ AND rival = 'tidstore'$$);
+	'SELECT benchmark, inverse(lookup) ' || :'shared' || $$ AND rival = 'tidstore'$$);
 CALL target(:'topic', 'lookup with two workers, against one', 'each', 1.6,
-	$$SELECT benchmark, ratio(one.lookup_ms, two.lookup_ms)
+	$$SELECT benchmark, ratio(round_time('parallel', with_workers(benchmark, one.workers), 'lookup', store),
+		round_time('parallel', with_workers(benchmark, two.workers), 'lookup', store))
 	FROM parallel_runs one JOIN parallel_runs two USING (benchmark, store)
 	WHERE store = 'tidstore_shared' AND one.workers_launched = 1 AND two.workers_launched = 2$$);
 CALL target(:'topic', 'passes in little memory, as a multiple of local', 'cap', 2,

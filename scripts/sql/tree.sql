@@ -20,8 +20,8 @@ SELECT * FROM show_tree('tree');
 
 \C 'The same TIDs in a sorted array and an IntegerSet (x: as a multiple of our tree)'
 SELECT benchmark, rival, kb(r.bytes) AS "kB", times(ratio(r.bytes, t.bytes)) AS "x memory",
-	times(ratio((whole_row->>(rival || '_load_ms'))::float8, load_ms)) AS "x load",
-	times(ratio((whole_row->>(rival || '_search_ms'))::float8, search_ms)) AS "x search"
+	times(speedup(section, benchmark, 'load', 'radix_tree', rival)) AS "x load",
+	times(speedup(section, benchmark, 'lookup', 'radix_tree', rival)) AS "x search"
 FROM tree_runs t, unnest('{array,intset}'::text[]) rival,
 	LATERAL (SELECT (whole_row->>(rival || '_mem_allocated'))::int8) AS r (bytes)
 WHERE section = 'tree' AND r.bytes IS NOT NULL ORDER BY id, rival;

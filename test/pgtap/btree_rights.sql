@@ -113,7 +113,8 @@ SET btree_test.action = 'SELECT btint4cmp($2, $1)';
 SELECT both_give('own_idx', 'XX002', 'keys of index "own_idx" are out of order at block 1',
                  'an order that changed since the build is found out');
 
--- Right for the first calls, which find the expected places, and wrong later.
+-- Right for the first calls, which find the expected places, and wrong later.  Who has
+-- the last turn is a matter of chance.
 CREATE SEQUENCE public.calls;
 GRANT USAGE ON SEQUENCE calls TO btree_owner;
 CREATE FUNCTION detail_when_wrong_from(call int8, query text) RETURNS text LANGUAGE plpgsql AS $$
@@ -133,9 +134,9 @@ END
 $$;
 SELECT matches(detail_when_wrong_from(detail_when_wrong_from(1000000, query)::int8 - calls_left, query),
                expected, 'the last run is checked too: ' || expected)
-FROM (VALUES ($$SELECT bench_btree_search('own_idx', '{shape_prefix}')$$, 30, 'ends with "shape_prefix"'),
+FROM (VALUES ($$SELECT bench_btree_search('own_idx', '{shape_prefix}')$$, 30, 'ends with "(core|shape_prefix)"'),
              ($$SELECT bench_btree_search('own_idx', '{shape}')$$, 30, 'one_column sort'),
-             ($$SELECT bench_btree_layout('own_idx', '{veb}')$$, 400, 'ends with "veb"')) AS run (query, calls_left, expected);
+             ($$SELECT bench_btree_layout('own_idx', '{veb}')$$, 400, 'ends with "(as_is|veb)(_prefetch)?"')) AS run (query, calls_left, expected);
 
 SELECT is_empty($$SELECT name FROM pg_backend_memory_contexts
                   WHERE name IN ('bench_radix_tree call', 'B-tree comparisons')$$,

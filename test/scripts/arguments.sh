@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=test/tap.sh
 . test/tap.sh
 
-for script in bench test lint; do
+for script in bench test lint noise; do
 	like "$script --help" "$("scripts/$script" --help)" "Usage: scripts/$script"
 	fails "$script, unknown option" 2 'unknown option "--fast"' "scripts/$script" --fast
 done
@@ -22,7 +22,7 @@ like "through a link" "$("$link" --help)" Usage:
 like "with no HOME" "$(env -i PATH="$PATH" EUID=1000 bash -c '. scripts/lib/common.sh && echo "$EUID $CACHE"')" \
 	'^1000 /.*\.cache/bench_radix_tree$'
 
-for option in --only --stores --repeats --report --pg; do
+for option in --only --stores --store --patch --repeats --report --pg; do
 	fails "$option with no value" 2 "$option needs a value" scripts/bench $option
 	fails "$option before another option" 2 "$option needs a value" scripts/bench $option --full
 done
@@ -32,6 +32,18 @@ fails "quotes among the stores" 2 '--stores needs names' scripts/bench --stores 
 fails "no repeats" 2 '--repeats needs a number' scripts/bench --repeats 0
 fails "--compare with one file" 2 'takes two files' scripts/bench --compare a.csv
 fails "--compare with an option" 2 'takes two files' scripts/bench --full --compare a.csv b.csv
+fails "--patch with sections" 2 'goes only with' scripts/bench --patch radixtree.h --only tree
+for option in --store --patch; do
+	file=${link%/*}/file
+	fails "$option, no such file" 1 'cannot read the file "none"' scripts/bench $option none
+	fails "$option, a folder" 1 'cannot read the file "test"' scripts/bench $option test
+	: >"$file"
+	fails "$option, an empty file" 1 'is empty' scripts/bench $option "$file"
+	iconv -t UTF-16 compat.h >"$file"
+	fails "$option, UTF-16" 1 'save it in UTF-8' scripts/bench $option "$file"
+	diff -u compat.h tidstore.h >"$file" || true
+	fails "$option, a diff" 1 'is a diff' scripts/bench $option "$file"
+done
 fails "--report on --btree" 2 'does not cover' scripts/bench --btree --report x
 fails "--report into a file" 1 'cannot write to the folder "Makefile"' scripts/bench --report Makefile
 

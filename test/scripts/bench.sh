@@ -53,9 +53,9 @@ fails "an unknown store stops it" 3 'nonesuch' scripts/bench --only table --stor
 
 report="$dir/a report's folder"
 like "a real table, with ratios" "$(scripts/bench --only table --stores tidstore,array --report "$report" 2>&1)" \
-	'orders +\| tidstore +\| +1 \|[^A-Z]* 1\.00 \| +1\.00'
+	'orders +\| tidstore +\| +1 \|[^A-Z]* 1\.00 \| +1\.00 .* array .*[0-9] \[[0-9.]+, [0-9.]+\]'
 is "--report writes the format of the fixture" \
-	"$(head -1 "$report/results.csv")" "$(head -1 test/scripts/format-1.csv)"
+	"$(head -1 "$report/results.csv")" "$(head -1 test/scripts/format-2.csv)"
 like "which --compare reads" "$(scripts/bench --compare "$report/results.csv" "$report/results.csv")" '^0 of 24 figures'
 ok "and the server's facts" grep -q '^name,value' "$report/info.csv"
 ok "and a page" grep -q '<td>orders in 1mb</td>' "$report/report.html"

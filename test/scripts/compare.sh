@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# scripts/bench --compare.  Users keep their CSV, so format-1.csv never changes:
-# a later format gets a file of its own beside it.
+# scripts/bench --compare.  Users keep their CSV, so the fixtures never change:
+# a later format gets a file of its own beside them.
 # shellcheck disable=SC2016 # the single quotes hold Perl
 
 set -euo pipefail
@@ -8,6 +8,7 @@ set -euo pipefail
 . test/tap.sh
 
 old=test/scripts/format-1.csv
+figures=21
 dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
 
@@ -18,7 +19,7 @@ compare() {
 }
 
 unchanged() {
-	is "$1" "$(compare "${@:2}" 2>&1)" "0 of 21 figures changed beyond the spread."
+	is "$1" "$(compare "${@:2}" 2>&1)" "0 of $figures figures changed beyond the spread."
 }
 
 unchanged "the same file" cat
@@ -48,7 +49,7 @@ fails "an empty file" 1 'the header lacks format' compare true
 fails "only a header" 1 'no figures' compare head -1
 fails "a missing column" 1 'the header lacks metric:' compare cut -d, -f1-5,7-
 fails "a workbook" 1 'save it as CSV' compare printf 'PK\3\4'
-fails "a later format" 1 'line 2: the format is 2' compare sed s/^1,/2,/
+fails "a later format" 1 'line 2: the format is 3' compare sed s/^1,/3,/
 fails "a number made a date" 1 'line 11: value is "9-feb"' compare sed s/,9.2,/,9-Feb,/
 fails "an empty value" 1 'line 5: value is empty' compare sed s/80.5//
 fails "a bare decimal comma" 1 'line 5 has more cells' compare sed s/80.5,/80,5,0.1/
@@ -56,4 +57,47 @@ fails "a doubtful number" 1 '"0*1,234" may have' compare sed -n '1p; 2s/24995874
 fails "two figures for one thing" 1 'line 6: a second load_ms' compare sed '5{p;s/80/90/;}'
 fails "a cut file" 1 'line 22 is cut short' compare head -c -4
 fails "nothing in common" 1 'no benchmark of the same size' compare sed '2,$s/^1,/1,x/'
+unchanged "a column of the user's, named as one of format 2" perl -pe 's/$/$. == 1 ? ",ratio" : ",good"/e'
+
+old=test/scripts/format-2.csv
+figures=$(($(wc -l <$old) - 1))
+
+# scale FACTOR REGEX: multiplies the value in the lines that match.
+scale() {
+	FACTOR=$1 REGEX=$2 perl -F, -ape '$F[6] *= $ENV{FACTOR} if /$ENV{REGEX}/; $_ = join ",", @F'
+}
+
+unchanged "format 2" cat
+unchanged "against format 1" bash -c 'cut -d, -f1-8 | sed s/^2,/1,/'
+unchanged "with semicolons and decimal commas" perl -pe 'tr/,/;/; s/(;\d+)\./$1,/g; s/\n/\r\n/'
+unchanged "with two decimals" perl -pe 's/,(\d+\.\d+)/sprintf ",%.2f", $1/ge'
+unchanged "with no commas at the end" sed 's/,*$//'
+unchanged "a call on a slower machine" scale 1.15 ',uuid,.*_[mn]s,'
+like "a whole run on a slower machine" "$(compare scale 1.5 '_[mn]s,')" '^0 of .*moved by \+50%'
+like "a whole call that is far slower" "$(compare scale 3 ',uuid,.*lookup_ns')" "5 of $figures"
+like "one slower store in one benchmark" "$(compare scale 1.3 ',uuid,.*,tidstore,lookup_ns')" \
+	"uuid +tidstore +lookup_ns .*\+30.0%..1 of $figures"
+like "one slower tree of two" \
+	"$(compare scale 1.15 ',core_radix_tree,search_ms' | awk '/_ms/ { print $(NF - 6), $(NF - 5) }' | uniq)" \
+	'^core_radix_tree search_ms$'
+fails "a ratio made a date" 1 'ratio is "1-mar"' compare sed 's/,1.0000,1.0000,1.0000/,1-Mar,1,1/'
+fails "a ratio outside its interval" 1 'not between' compare sed 's/,1.0000,1.0000,1.0000/,2,1,1/'
+
+# Noise of 4% on each time, and of 20% on each call.
+noisy() {
+	SEED=$1 perl -F, -ape 'BEGIN { srand $ENV{SEED} } sub normal { sqrt(-2 * log(1 - rand)) * cos(6.2832 * rand) }
+		$F[6] *= exp(($call{$F[2]} //= 0.2 * normal) + 0.04 * normal) if /_[mn]s,/; $_ = join ",", @F'
+}
+
+noisy_and_slower() {
+	noisy "$1" | scale 1.15 ',tidstore,lookup_ns'
+}
+
+false_alarms=0 found=0
+for seed in {1..20}; do
+	false_alarms=$((false_alarms + $(compare noisy "$seed" | grep -cE '_[mn]s ' || true)))
+	if compare noisy_and_slower "$seed" | grep -E ' tidstore +lookup_ns' >/dev/null; then found=$((found + 1)); fi
+done
+ok "noise alone changes under 1% of the times" test $((100 * false_alarms)) -lt $((20 * $(grep -cE '_[mn]s,' $old)))
+ok "and seldom hides a slowdown of 15%" test $found -ge 18
 done_testing

@@ -26,4 +26,15 @@ ok "the summary has the geometric mean of 21.1 and 9.2" grep -q '>13.9<' "$WORK/
 ok "a fact is escaped" grep -qF '&lt;script&gt;cc' "$WORK/report.html"
 is "and so is a name" "$(grep -cE '<(i|script)>' "$WORK/report.html")" 0
 ok "a chart shows that name as it is" grep -qF "&lt;i>it's &amp; \`echo ran\`" "$WORK/stores.svg"
+
+cp test/scripts/format-2.csv "$WORK/results.csv"
+python3 -B scripts/lib/report.py "$WORK"
+ok "format 2 shows the intervals" grep -qE '<td>[0-9.]+, ×[0-9.]+ \[[0-9.]+, [0-9.]+\]</td>' "$WORK/report.html"
+mkdir "$WORK/plain"
+cp "$WORK/info.csv" "$WORK/plain"
+cut -d, -f1-8 "$WORK/results.csv" >"$WORK/plain/results.csv"
+python3 -B scripts/lib/report.py "$WORK/plain"
+for chart in summary stores; do
+	fails "and so does $chart.svg" 1 differ cmp "$WORK/$chart.svg" "$WORK/plain/$chart.svg"
+done
 done_testing

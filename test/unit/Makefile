@@ -1,5 +1,5 @@
-# Tests of the tree and the TidStore that need no server: the real source, over
-# the headers in fake/.
+# Tests of the tree, the TidStore and the statistics that need no server: the real
+# source, over the headers in fake/.
 #
 #   make check       under ASan and UBSan, with vectors on and off
 #   make cross       on other CPUs under qemu-user, and with 32kB pages
@@ -26,13 +26,15 @@ simd = -DEXPECTED_SIMD='"$1"'
 # A build has NAME_FLAGS, and may have NAME_CC, NAME_RUN to go before its program,
 # and NAME_TESTS.  Its files go in build/NAME.
 
-CHECK_BUILDS = vector portable work
+CHECK_BUILDS = vector portable work statistics
 vector_FLAGS = -Og $(SANITIZE)
 portable_FLAGS = -Og $(SANITIZE) -DART_NO_SIMD $(call simd,none) \
 	-DPG_VERSION_NUM=140000
 work_FLAGS = -O1 -Wl,--wrap=memcpy,--wrap=memmove
 work_TESTS = rig/main.c $(wildcard fake/*.c work/*.c)
 build/work/product/%.o: COMMON += -fsanitize-coverage=trace-pc
+statistics_FLAGS = -O1 $(SANITIZE)
+statistics_TESTS = rig/main.c $(wildcard fake/*.c statistics/*.c) product/harness/statistics.c
 
 CROSS_BUILDS = aarch64 i686 sse2 s390x pages32k
 aarch64_CC = aarch64-linux-gnu-gcc
@@ -83,7 +85,7 @@ $$(TREE_TYPES:%=build/$1/types/%.o): build/$1/types/%.o: rig/tree_type.c Makefil
 build/$1/%.o: %.c Makefile
 	$$(call compile,$1)
 build/$1/tests: $$(call objects,$1,$$(or $$($1_TESTS),$$(TESTS)))
-	$$(call compiler,$1) $$^ -o $$@
+	$$(call compiler,$1) $$^ -lm -o $$@
 endef
 
 TEST_BUILDS = $(CHECK_BUILDS) $(CROSS_BUILDS) $(COVERAGE_BUILDS)

@@ -113,6 +113,7 @@ extern void *MemoryContextAllocExtended(MemoryContext context, Size size,
 										int flags);
 extern void pfree(void *pointer);
 
+#define palloc(size) MemoryContextAllocExtended(CurrentMemoryContext, size, 0)
 #define MemoryContextAlloc(context, size) \
 	MemoryContextAllocExtended(context, size, 0)
 #define MemoryContextAllocZero(context, size) \

@@ -1,0 +1,71 @@
+/*-------------------------------------------------------------------------
+ *
+ * patch.c
+ *	  The races of scripts/bench --patch.
+ *
+ * They are no part of the extension: scripts/sql/patch.sql declares them.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "bench/patch/twin.h"
+#include "harness/args.h"
+#include "harness/key_race.h"
+#include "harness/pass.h"
+#include "harness/workload/workload.h"
+
+PG_FUNCTION_INFO_V1(bench_patch_keys);
+PG_FUNCTION_INFO_V1(bench_patch_tids);
+
+/* "number" is the fanout for that shape, and otherwise the number of keys. */
+static KeySet
+keys_by_name(const char *shape, int number)
+{
+	if (name_matches(shape, "random"))
+		return keys_random(number);
+	if (name_matches(shape, "fanout"))
+		return keys_fixed_height(Min(number, 256));
+	return keys_of_shape(shape, number);
+}
+
+/* (shape text, number int4) -> the bytes of the stock and the patched tree */
+Datum
+bench_patch_keys(PG_FUNCTION_ARGS)
+{
+	BenchCall *call = bench_call_begin_timed(fcinfo);
+	const char *shape = arg_text(fcinfo, 0, "shape");
+	int number = arg_int4(fcinfo, 1, "number", 1, PG_INT32_MAX);
+	TreeFigures trees[] = {{&stock_tree_ops}, {&patched_tree_ops}};
+	KeyRace race = {keys_by_name(shape, number), .trees = trees,
+					.ntrees = lengthof(trees)};
+
+	key_race_run(call, &race);
+	row_int8(call, trees[0].bytes);
+	row_int8(call, trees[1].bytes);
+	row_end(call);
+	return bench_call_end(call);
+}
+
+/* (workload text, blocks int4) -> the bytes of the stock and the patched store */
+Datum
+bench_patch_tids(PG_FUNCTION_ARGS)
+{
+	BenchCall *call = bench_call_begin_timed(fcinfo);
+	Workload workload =
+		workload_by_name(&standard_workloads, arg_text(fcinfo, 0, "workload"));
+	PassFigures stores[] = {{&stock_page_store}, {&patched_page_store}};
+
+	workload.blocks = arg_int4(fcinfo, 1, "blocks", 1, PG_INT32_MAX);
+	vacuum_pass_measure(call, workload_generate(&workload), stores,
+						lengthof(stores), 0);
+	for (int i = 0; i < lengthof(stores); i++)
+	{
+		if (stores[i].over_limit)
+			report_no_store_fits(
+				list_make1(unconstify(StoreType *, stores[i].type)));
+		row_int8(call, stores[i].peak_bytes);
+	}
+	row_end(call);
+	return bench_call_end(call);
+}

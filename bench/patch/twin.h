@@ -1,0 +1,21 @@
+/*-------------------------------------------------------------------------
+ *
+ * twin.h
+ *	  The server's tree, twice: from its own header, and from a changed copy.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BENCH_PATCH_TWIN_H
+#define BENCH_PATCH_TWIN_H
+
+#include "rivals/tree.h"
+
+/* For plain keys. */
+extern const TreeOps stock_tree_ops;
+extern const TreeOps patched_tree_ops;
+
+/* For TIDs. */
+extern const StoreType stock_page_store;
+extern const StoreType patched_page_store;
+
+#endif /* BENCH_PATCH_TWIN_H */
