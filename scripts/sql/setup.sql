@@ -59,7 +59,7 @@ CREATE FUNCTION speedup(section text, benchmark text, phase text, contender text
 CREATE FUNCTION round_time(section text, benchmark text, phase text, contender text) RETURNS estimate STABLE
 	RETURN (SELECT ns FROM round_times t WHERE (t.section, t.benchmark, t.phase, t.contender) = ($1, $2, $3, $4));
 
--- The simulated vacuum pass: one row for op_ns store of op_ns call.
+-- The simulated vacuum pass: one row for each store of each call.
 CREATE TABLE vacuum_runs AS
 	SELECT ''::text AS section, ''::text AS benchmark, 0::int8 AS size, ''::text AS index_order, *
 	FROM bench_vacuum() WITH NO DATA;
