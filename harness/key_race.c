@@ -21,7 +21,14 @@
 /* Keys between checks for a cancel and of memory_limit. */
 #define KEY_CHUNK 8192
 
-#define TURNS_PER_PHASE 16
+#define TURNS_PER_PHASE 64
+#define MIN_TURN_KEYS 2048
+
+/* A small tree is gone through until about so many keys have been visited. */
+#define KEYS_TO_ITERATE 100000
+
+/* A key is set, visited and deleted in about so many of a Course's operations. */
+#define WORK_PER_KEY 4
 
 /* A small set of probes is gone through until there are about so many lookups. */
 #define OPERATIONS_PER_BUILD 1000000
@@ -219,17 +226,24 @@ run_trees(Heat *heat, void *arg)
 			load_turn(contest, heat, runner, first, Min(first + step, count));
 	check_counts(contest, heat, "a load");
 
-	for (int round = 0; round < rounds_for(contest->operations); round++)
-		foreach_turn(runner, heat)
-			work_turn(contest, runner, round);
-	inspect_trees(contest->race, heat);
+	if (!heat_is_brief(heat))
+	{
+		for (int round = 0; round < rounds_for(contest->operations); round++)
+			foreach_turn(runner, heat)
+				work_turn(contest, runner, round);
+		inspect_trees(contest->race, heat);
+	}
 	if (contest->race->churn_keys != NULL)
 		return;
 
-	for (uint64 first = 0; first <= contest->nkeys; first += step)
-		foreach_turn(runner, heat)
-			iterate_turn(contest, runner, first);
-	check_counts(contest, heat, "an iteration");
+	for (uint64 lap = 0; lap <= KEYS_TO_ITERATE / Max(count, MIN_TURN_KEYS);
+		 lap++)
+	{
+		for (uint64 first = 0; first <= contest->nkeys; first += step)
+			foreach_turn(runner, heat)
+				iterate_turn(contest, runner, first);
+		check_counts(contest, heat, "an iteration");
+	}
 
 	for (uint64 first = 0; first < count; first += step)
 		foreach_turn(runner, heat)
@@ -255,11 +269,13 @@ key_race_run(BenchCall *call, const KeyRace *key_race)
 		.race = key_race,
 		.ring = churn ? key_race->churn_keys : key_race->set.probes,
 		.ring_length = churn ? key_race->nchurn_keys : key_race->set.nprobes,
-		.turn_length = Max(key_race->set.count / TURNS_PER_PHASE + 1, KEY_CHUNK),
+		.turn_length =
+			Max(key_race->set.count / TURNS_PER_PHASE + 1, MIN_TURN_KEYS),
 	};
 	Course course = {
 		.phases = {"load", churn ? "churn" : "lookup", "iterate", "delete"},
 		.work = key_race->set.count,
+		.brief_work = (double) key_race->set.count * WORK_PER_KEY,
 		.state_size = sizeof(TreeRun),
 		.run_heat = run_trees,
 		.dismiss = drop_tree,

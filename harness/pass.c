@@ -28,10 +28,10 @@
  * A load is one round, since its slices differ too much for a median.  It is
  * taken in this many turns, so that all stores still meet the same machine.
  */
-#define LOAD_TURNS 16
+#define LOAD_TURNS 32
 
 /* A read-back cannot be sliced.  It is done twice, and more while within this much work. */
-#define ITERATE_WORK 4e6
+#define ITERATE_WORK 16e6
 #define MAX_ITERATE_ROUNDS 4
 
 typedef struct Comparison
@@ -201,7 +201,7 @@ end_pass(const Comparison *comparison, Heat *heat)
 			figures->inspect(run->store, figures->inspect_arg);
 		figures->peak_bytes = Max(figures->peak_bytes, store_size(run->store));
 		run->passes++;
-		if (run->slice.end == comparison->input->nblocks)
+		if (run->slice.end == comparison->input->nblocks && !heat_is_brief(heat))
 		{
 			figures->passes = run->passes;
 			figures->matches = run->matches;
@@ -218,9 +218,12 @@ run_passes(Heat *heat, void *arg)
 
 	while (load_stores(comparison, heat))
 	{
-		probe_stores(comparison->input, heat);
-		for (int round = 0; round < comparison->iterate_rounds; round++)
-			read_stores_back(heat, round);
+		if (!heat_is_brief(heat))
+		{
+			probe_stores(comparison->input, heat);
+			for (int round = 0; round < comparison->iterate_rounds; round++)
+				read_stores_back(heat, round);
+		}
 		end_pass(comparison, heat);
 	}
 }
@@ -241,6 +244,7 @@ vacuum_pass_measure(BenchCall *call, const PassInput *input,
 		.phases =
 			{[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup", [PHASE_ITERATE] = "iterate"},
 		.work = pass_work(input),
+		.brief_work = pass_work(input),
 		.state_size = sizeof(Run),
 		.run_heat = run_passes,
 		.dismiss = drop_store,

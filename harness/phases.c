@@ -20,7 +20,14 @@
 /* Fewer operations in a round would time the clock. */
 #define MIN_ROUND_OPERATIONS 256
 
+/* Each turn needs its warm-up, so only many operations get all the rounds. */
+#define OPERATIONS_FOR_ALL_ROUNDS 1600000
+
 #define CACHE_LINE_BYTES 64
+
+/* A lookup that takes several times this long brings in as many lines. */
+#define CACHE_MISS_NS 100
+#define WARM_UP_CHUNK 4096
 
 /* Of a larger store, no more than its upper levels stay in any CPU's cache. */
 #define CACHEABLE_BYTES (64 * 1024 * 1024)
@@ -61,7 +68,9 @@ account_store(Heat *heat, Runner *runner, const Store *store)
 int
 rounds_for(uint64 operations)
 {
-	return Max(1, Min(operations / MIN_ROUND_OPERATIONS, RACE_MAX_ROUNDS));
+	if (operations >= OPERATIONS_FOR_ALL_ROUNDS)
+		return RACE_MAX_ROUNDS;
+	return Max(1, Min(operations / MIN_ROUND_OPERATIONS, RACE_MAX_ROUNDS / 2));
 }
 
 uint64
@@ -187,18 +196,22 @@ probe_range(const Store *store, const PassSlice *slice, uint64 first,
 	return matches;
 }
 
-/* Look up the "count" probes that come before that one, taking them as a ring. */
+/*
+ * Look up the "count" probes that come before that one, taking them as a ring.  A slow
+ * store stops when it has had the time for as many cache misses.
+ */
 void
 probe_to_warm_up(const Store *store, const PassInput *input, uint64 before,
 				 uint64 count)
 {
-	bool found[PROBE_CHUNK];
+	bool found[WARM_UP_CHUNK];
+	uint64 deadline = cpu_clock_ns() + count * CACHE_MISS_NS;
 
 	Assert(count <= input->nprobes);
-	while (count > 0)
+	while (count > 0 && cpu_clock_ns() < deadline)
 	{
 		uint64 first = (before + input->nprobes - count) % input->nprobes;
-		int ntids = Min(Min(count, input->nprobes - first), PROBE_CHUNK);
+		int ntids = Min(Min(count, input->nprobes - first), WARM_UP_CHUNK);
 
 		CHECK_FOR_INTERRUPTS();
 		look_up(store, &input->probes[first], ntids, found);

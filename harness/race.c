@@ -29,6 +29,10 @@
 #define WORK_PER_RUN 2e6
 #define MAX_BUILDS_PER_RUN 4
 
+/* And so for the brief ones. */
+#define BRIEF_WORK_PER_RUN 8e6
+#define MAX_BRIEF_BUILDS_PER_RUN 16
+
 /* The default baseline is the first of these that runs, or else the first of all. */
 static const char *const servers_own[] = {
 	"core_tidstore",
@@ -59,6 +63,8 @@ struct Heat
 	Entrant **order; /* of the present turns */
 	int nlanes;
 	int next;
+	bool reverse_next; /* the order */
+	bool is_brief;
 };
 
 struct Race
@@ -102,10 +108,24 @@ choose_baseline(const Race *race)
 	return NULL;
 }
 
+/* Who comes later finds the branch predictor trained, so each comes later as often. */
 Runner *
 heat_first_turn(Heat *heat)
 {
-	rng_shuffle(&heat->race->rng, heat->order, heat->nlanes, sizeof(Entrant *));
+	if (heat->reverse_next)
+	{
+		for (int low = 0, high = heat->nlanes - 1; low < high; low++, high--)
+		{
+			Entrant *entrant = heat->order[low];
+
+			heat->order[low] = heat->order[high];
+			heat->order[high] = entrant;
+		}
+	}
+	else
+		rng_shuffle(&heat->race->rng, heat->order, heat->nlanes,
+					sizeof(Entrant *));
+	heat->reverse_next = !heat->reverse_next;
 	heat->next = 0;
 	return heat_next_turn(heat);
 }
@@ -128,6 +148,12 @@ int
 heat_lanes(const Heat *heat)
 {
 	return heat->nlanes;
+}
+
+bool
+heat_is_brief(const Heat *heat)
+{
+	return heat->is_brief;
 }
 
 static size_t
@@ -276,6 +302,7 @@ run_heat(Race *race)
 	Heat *heat = &race->heat;
 	bool baseline_finished;
 
+	heat->reverse_next = false;
 	race->course->run_heat(heat, race->course->arg);
 	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
 	{
@@ -415,12 +442,16 @@ race_run(BenchCall *call, const Course *course, const char *const *names,
 	int repeats = bench_repeats;
 	int nbuilds =
 		(int) Min(WORK_PER_RUN / Max(course->work, 1), MAX_BUILDS_PER_RUN);
+	int nbrief = 0;
 
 	nbuilds = Max(nbuilds, course->has_single_turn ? 2 : 1);
 
 	/* Whoever asks for one run wants answers and sizes, and soon. */
 	if (repeats == 1)
 		nbuilds = 1;
+	else if (course->brief_work > 0)
+		nbrief = (int) Min(BRIEF_WORK_PER_RUN / course->brief_work,
+						   MAX_BRIEF_BUILDS_PER_RUN);
 
 	for (; race->nruns < repeats; race->nruns++)
 	{
@@ -430,8 +461,11 @@ race_run(BenchCall *call, const Course *course, const char *const *names,
 				report_progress("run %d of %d: %s", race->nruns + 1, repeats,
 								names[i]);
 		}
-		for (int i = 0; i < nbuilds && settle_baseline(race); i++)
+		for (int i = 0; i < nbuilds + nbrief && settle_baseline(race); i++)
+		{
+			race->heat.is_brief = i >= nbuilds;
 			run_build(race);
+		}
 	}
 	if (settle_baseline(race))
 		publish_phases(race);

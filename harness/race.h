@@ -31,7 +31,7 @@
 #include "harness/stopwatch.h"
 
 #define RACE_MAX_PHASES 4
-#define RACE_MAX_ROUNDS 8 /* of one phase in one heat */
+#define RACE_MAX_ROUNDS 16 /* of one phase in one heat */
 
 typedef struct Race Race;
 typedef struct Heat Heat;
@@ -49,6 +49,7 @@ typedef struct Course
 {
 	const char *phases[RACE_MAX_PHASES];
 	double work; /* of one build of one contender, in operations of about 50 ns */
+	double brief_work; /* the same, if the course has brief builds: see heat_is_brief() */
 
 	/*
 	 * Set this if some phase has a single turn in a build.  Noise can then favour the
@@ -78,7 +79,7 @@ extern bool race_fitted(const Race *race, int contender);
 extern double race_ns(const Race *race, int contender, int phase);
 extern double race_spread(const Race *race, int contender, int phase);
 
-/* Each use goes through the runners in a new order.  Do not nest them. */
+/* Goes through the runners in a new order, and the next use in its reverse.  Do not nest them. */
 #define foreach_turn(runner, heat) \
 	for (Runner *runner = heat_first_turn(heat); runner != NULL; \
 		 runner = heat_next_turn(heat))
@@ -86,6 +87,12 @@ extern double race_spread(const Race *race, int contender, int phase);
 extern Runner *heat_first_turn(Heat *heat);
 extern Runner *heat_next_turn(Heat *heat);
 extern int heat_lanes(const Heat *heat);
+
+/*
+ * A load has one round in a build, and lookups have many.  So a run ends with brief
+ * builds, which are to leave out the phases that have many.
+ */
+extern bool heat_is_brief(const Heat *heat);
 
 /* The bytes that the others leave to this runner; at least 1. */
 extern size_t heat_memory_for(const Heat *heat, const Runner *runner);

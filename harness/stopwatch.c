@@ -42,6 +42,12 @@ wall_clock_ns(void)
 	return clock_ns(CLOCK_MONOTONIC);
 }
 
+uint64
+cpu_clock_ns(void)
+{
+	return clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void
 stopwatch_prepare(MemoryContext context)
 {
@@ -49,8 +55,8 @@ stopwatch_prepare(MemoryContext context)
 	clock_cost_ns = PG_UINT64_MAX;
 	for (int i = 0; i < CALIBRATION_TRIES; i++)
 	{
-		uint64 before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-		uint64 cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - before;
+		uint64 before = cpu_clock_ns();
+		uint64 cost = cpu_clock_ns() - before;
 
 		clock_cost_ns = Min(clock_cost_ns, cost);
 	}
@@ -63,7 +69,7 @@ stopwatch_start(Stopwatch *watch)
 		return;
 	start_reading = counters_read();
 	start_wall_ns = wall_clock_ns();
-	start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	start_ns = cpu_clock_ns();
 }
 
 void
@@ -75,7 +81,7 @@ stopwatch_stop(Stopwatch *watch, uint64 operations)
 
 	if (watch == NULL)
 		return;
-	stretch.ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+	stretch.ns = cpu_clock_ns() - start_ns;
 	end_wall_ns = wall_clock_ns();
 	reading = counters_read();
 

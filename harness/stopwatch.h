@@ -39,6 +39,7 @@ extern void measurement_add(Measurement *sum, const Measurement *more);
 
 /* The same in all processes. */
 extern uint64 wall_clock_ns(void);
+extern uint64 cpu_clock_ns(void);
 
 static inline double
 ns_per_operation(const Measurement *measurement)

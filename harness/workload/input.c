@@ -10,9 +10,14 @@
 #include "miscadmin.h"
 
 #include "harness/memory.h"
+#include "harness/race.h"
 #include "harness/workload/input.h"
 #include "harness/workload/sample.h"
 #include "rivals/tid.h"
+
+/* Long stretches keep the locality of an index, and many make the rounds alike. */
+#define MIN_DEALT_STRETCH 512
+#define MAX_STRETCHES_PER_ROUND 16
 
 static const char dead_tids_noun[] = "the dead TIDs";
 static const char probes_noun[] = "the probes";
@@ -168,6 +173,45 @@ trim_probes(PassInput *input)
 	input->nprobes = sampler.wanted;
 }
 
+static void
+swap_stretches(ItemPointerData *a, ItemPointerData *b, uint64 length)
+{
+	CHECK_FOR_INTERRUPTS();
+	for (uint64 i = 0; i < length; i++)
+	{
+		ItemPointerData tid = a[i];
+
+		a[i] = b[i];
+		b[i] = tid;
+	}
+}
+
+/*
+ * Each round times one share of the probes, and a median over the rounds means
+ * little unless they are alike.  But the parts of an index are not, in heap order, nor
+ * are two indexes.  So stretches of the probes are dealt out like cards.
+ */
+static void
+deal_probes(PassInput *input)
+{
+	int per_round = Min(input->nprobes / RACE_MAX_ROUNDS / MIN_DEALT_STRETCH,
+						MAX_STRETCHES_PER_ROUND);
+	int nstretches = per_round * RACE_MAX_ROUNDS;
+	uint64 length = input->nprobes / Max(nstretches, 1);
+
+	for (int place = 0; place < nstretches; place++)
+	{
+		int source = place;
+
+		/* A stretch from before this place was swapped away: follow it. */
+		do
+			source = source % per_round * RACE_MAX_ROUNDS + source / per_round;
+		while (source < place);
+		swap_stretches(&input->probes[place * length],
+					   &input->probes[source * length], length);
+	}
+}
+
 /* The first of blocks[low .. high) at or after "block", or else "high". */
 static uint64
 find_block_between(const PassInput *input, uint64 block, uint64 low, uint64 high)
@@ -266,6 +310,7 @@ pass_input_finish(PassInput *input)
 		repalloc_huge(input->offsets, input->noffsets * sizeof(OffsetNumber));
 
 	trim_probes(input);
+	deal_probes(input);
 	find_extent(input);
 	find_answers(input);
 }

@@ -28,11 +28,18 @@ pgxs_make() {
 		with_llvm=no ${CC:+"CC=$CC"} "${@:2}"
 }
 
-# Only objects are kept between runs, so that a deleted source file is gone.
+# Objects are kept between runs.  A file's own date says nothing about them, as an older
+# copy can be put back, so each file that differs from the last run's is dated now.
 build_in() {
+	local file source=$WORK/source-to-build
+
 	mkdir -p "$1"
-	find "$1" -name build -prune -o -type f ! -name '*.[od]' -exec rm {} +
-	copy_source "$1" "$2"
+	copy_source "$source" "$2"
+	while IFS= read -rd '' file; do
+		cmp -s "$1/$file" "$source/$file" || rm "$1/$file"
+	done < <(find "$1" -name build -prune -o -type f ! -name '*.[od]' -printf '%P\0')
+	tar -C "$source" -c . | tar -C "$1" -x --touch --skip-old-files
+	rm -r "$source"
 	"$BEFORE_BUILD" "$1"
 	pgxs_make "$1" install DESTDIR="$WORK/root" "${MAKE_VARIABLES[@]}" >&2 || die "the build failed"
 }
