@@ -27,9 +27,6 @@
 /* A small tree is gone through until about so many keys have been visited. */
 #define KEYS_TO_ITERATE 100000
 
-/* A key is set, visited and deleted in about so many of a Course's operations. */
-#define WORK_PER_KEY 4
-
 /* A small set of probes is gone through until there are about so many lookups. */
 #define OPERATIONS_PER_BUILD 1000000
 
@@ -274,8 +271,7 @@ key_race_run(BenchCall *call, const KeyRace *key_race)
 	};
 	Course course = {
 		.phases = {"load", churn ? "churn" : "lookup", "iterate", "delete"},
-		.work = key_race->set.count,
-		.brief_work = (double) key_race->set.count * WORK_PER_KEY,
+		.brief_phases = ~(1 << PHASE_LOOKUP),
 		.state_size = sizeof(TreeRun),
 		.run_heat = run_trees,
 		.dismiss = drop_tree,

@@ -30,8 +30,11 @@
  */
 #define LOAD_TURNS 32
 
-/* A read-back cannot be sliced.  It is done twice, and more while within this much work. */
-#define ITERATE_WORK 16e6
+/*
+ * A read-back cannot be sliced.  It is done twice, and more while within so many
+ * blocks, counting eight TIDs as one more.
+ */
+#define ITERATE_BLOCKS 16e6
 #define MAX_ITERATE_ROUNDS 4
 
 typedef struct Comparison
@@ -243,8 +246,7 @@ vacuum_pass_measure(BenchCall *call, const PassInput *input,
 	Course course = {
 		.phases =
 			{[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup", [PHASE_ITERATE] = "iterate"},
-		.work = pass_work(input),
-		.brief_work = pass_work(input),
+		.brief_phases = 1 << PHASE_LOAD,
 		.state_size = sizeof(Run),
 		.run_heat = run_passes,
 		.dismiss = drop_store,
@@ -259,12 +261,10 @@ vacuum_pass_measure(BenchCall *call, const PassInput *input,
 	if (input->nblocks == 0 || input->no_index)
 		return;
 
-	/* There is no telling how many passes that makes, each with all the lookups. */
-	if (work_mem_bytes != 0)
-		course.work = INFINITY;
 	if (bench_repeats > 1)
 		comparison.iterate_rounds =
-			Max(2, Min(ITERATE_WORK / pass_work(input), MAX_ITERATE_ROUNDS));
+			Max(2, Min(ITERATE_BLOCKS / (input->nblocks + input->ntids / 8.0),
+					   MAX_ITERATE_ROUNDS));
 
 	for (int i = 0; i < nstores; i++)
 	{

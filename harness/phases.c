@@ -21,7 +21,7 @@
 #define MIN_ROUND_OPERATIONS 256
 
 /* Each turn needs its warm-up, so only many operations get all the rounds. */
-#define OPERATIONS_FOR_ALL_ROUNDS 1600000
+#define OPERATIONS_FOR_ALL_ROUNDS 800000
 
 #define CACHE_LINE_BYTES 64
 
@@ -47,13 +47,6 @@ store_params_for(const PassInput *input, size_t work_mem_bytes)
 	};
 
 	return params;
-}
-
-/* For a Course. */
-double
-pass_work(const PassInput *input)
-{
-	return input->nblocks + input->ntids / 8.0;
 }
 
 /* After each turn of a load.  It may dismiss this runner, or another. */

@@ -30,7 +30,6 @@ typedef struct PassSlice
 
 extern StoreParams store_params_for(const PassInput *input,
 									size_t work_mem_bytes);
-extern double pass_work(const PassInput *input);
 extern void account_store(Heat *heat, Runner *runner, const Store *store);
 
 /* The rounds of a phase share its operations out: each has [start, next start). */

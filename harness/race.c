@@ -25,12 +25,12 @@
 #include "harness/workload/random.h"
 #include "rivals/store.h"
 
-/* A run has as many builds as fit in this much work, within that limit. */
-#define WORK_PER_RUN 2e6
+/* A run has as many builds as take about this long on the clocks, within that limit. */
+#define NS_PER_RUN 1.5e9
 #define MAX_BUILDS_PER_RUN 4
 
 /* And so for the brief ones. */
-#define BRIEF_WORK_PER_RUN 8e6
+#define BRIEF_NS_PER_RUN 0.7e9
 #define MAX_BRIEF_BUILDS_PER_RUN 16
 
 /* The default baseline is the first of these that runs, or else the first of all. */
@@ -79,6 +79,9 @@ struct Race
 	Rng rng;
 	int nruns;
 	int build;
+	int builds_per_run;
+	int brief_builds_per_run;
+	bool has_own_control;
 	Heat heat;
 };
 
@@ -369,6 +372,9 @@ race_create(BenchCall *call, const Course *course, const char *const *names,
 	race->course = course;
 	race->record = bench_call_record(call);
 	race->memory_limit = Max(left - Min(left, course->reserved_bytes), 1);
+	race->builds_per_run = 1;
+	race->has_own_control = names[ncontenders - 1] != NULL &&
+							strcmp(names[ncontenders - 1], CONTROL_NAME) == 0;
 	race->nentrants = ncontenders + 1;
 	race->entrants = palloc0(race->nentrants * sizeof(Entrant));
 	race->heat = (Heat){race, palloc(race->nentrants * sizeof(Entrant *))};
@@ -400,7 +406,8 @@ settle_baseline(Race *race)
 	Entrant *control = &race->entrants[race->nentrants - 1];
 	Entrant *baseline = choose_baseline(race);
 
-	if (baseline != NULL && baseline != race->baseline && bench_control)
+	if (baseline != NULL && baseline != race->baseline && bench_control &&
+		!race->has_own_control)
 	{
 		control->name = CONTROL_NAME;
 		control->runner.contender = baseline->runner.contender;
@@ -434,24 +441,38 @@ publish_phases(const Race *race)
 	MemoryContextSwitchTo(old_context);
 }
 
+/* By the time that the first build took.  No ratio has a say, so this favours none. */
+static void
+plan_builds(Race *race)
+{
+	const Course *course = race->course;
+	double ns = 1;
+	double brief_ns = 1;
+
+	Assert(race->build == 1);
+	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
+	{
+		for (int i = 0; i < race->nentrants; i++)
+		{
+			ns += race->entrants[i].runs[phase][0].ns;
+			if (course->brief_phases & 1 << phase)
+				brief_ns += race->entrants[i].runs[phase][0].ns;
+		}
+	}
+
+	race->builds_per_run = (int) Max(Min(NS_PER_RUN / ns, MAX_BUILDS_PER_RUN),
+									 course->has_single_turn ? 2 : 1);
+	if (course->brief_phases != 0)
+		race->brief_builds_per_run =
+			(int) Min(BRIEF_NS_PER_RUN / brief_ns, MAX_BRIEF_BUILDS_PER_RUN);
+}
+
 Race *
 race_run(BenchCall *call, const Course *course, const char *const *names,
 		 int ncontenders)
 {
 	Race *race = race_create(call, course, names, ncontenders);
 	int repeats = bench_repeats;
-	int nbuilds =
-		(int) Min(WORK_PER_RUN / Max(course->work, 1), MAX_BUILDS_PER_RUN);
-	int nbrief = 0;
-
-	nbuilds = Max(nbuilds, course->has_single_turn ? 2 : 1);
-
-	/* Whoever asks for one run wants answers and sizes, and soon. */
-	if (repeats == 1)
-		nbuilds = 1;
-	else if (course->brief_work > 0)
-		nbrief = (int) Min(BRIEF_WORK_PER_RUN / course->brief_work,
-						   MAX_BRIEF_BUILDS_PER_RUN);
 
 	for (; race->nruns < repeats; race->nruns++)
 	{
@@ -461,10 +482,16 @@ race_run(BenchCall *call, const Course *course, const char *const *names,
 				report_progress("run %d of %d: %s", race->nruns + 1, repeats,
 								names[i]);
 		}
-		for (int i = 0; i < nbuilds + nbrief && settle_baseline(race); i++)
+		for (int i = 0; i < race->builds_per_run + race->brief_builds_per_run &&
+						settle_baseline(race);
+			 i++)
 		{
-			race->heat.is_brief = i >= nbuilds;
+			race->heat.is_brief = i >= race->builds_per_run;
 			run_build(race);
+
+			/* Whoever asks for one run wants answers and sizes, and soon. */
+			if (race->build == 1 && repeats > 1)
+				plan_builds(race);
 		}
 	}
 	if (settle_baseline(race))

@@ -48,8 +48,9 @@ typedef struct Runner
 typedef struct Course
 {
 	const char *phases[RACE_MAX_PHASES];
-	double work; /* of one build of one contender, in operations of about 50 ns */
-	double brief_work; /* the same, if the course has brief builds: see heat_is_brief() */
+
+	/* A bit for each phase that brief builds have, if any: see heat_is_brief(). */
+	uint32 brief_phases;
 
 	/*
 	 * Set this if some phase has a single turn in a build.  Noise can then favour the
@@ -67,7 +68,8 @@ typedef struct Course
 
 /*
  * "names" has a constant for each contender, or NULL for one that is not to run.
- * The rounds go into the call's record.
+ * The rounds go into the call's record.  A benchmark that has a better control than a
+ * second instance of the baseline enters it last, as CONTROL_NAME.
  */
 extern Race *race_run(BenchCall *call, const Course *course,
 					  const char *const *names, int ncontenders);

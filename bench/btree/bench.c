@@ -53,9 +53,6 @@ static const char *const prefetching_names[NUM_PAGE_LAYOUTS] = {
 	[LAYOUT_PAIRED] = "paired_prefetch",
 };
 
-/* For a Course: a search or a sorted tuple costs about as much as this. */
-#define WORK_PER_OPERATION 20
-
 /* An index under measurement. */
 typedef struct Subject
 {
@@ -217,13 +214,10 @@ variant_searcher(const Contest *contest, int variant)
 
 static void
 race_variants(BenchCall *call, Contest *contest, const char *phase,
-			  uint64 operations, void (*run_heat)(Heat *heat, void *arg))
+			  void (*run_heat)(Heat *heat, void *arg))
 {
-	Course course = {{phase},
-					 .work = (double) operations * WORK_PER_OPERATION,
-					 .has_single_turn = true,
-					 .run_heat = run_heat,
-					 .arg = contest};
+	Course course = {
+		{phase}, .has_single_turn = true, .run_heat = run_heat, .arg = contest};
 	const char *names[lengthof(variants)];
 
 	for (int variant = 0; variant < lengthof(variants); variant++)
@@ -273,7 +267,7 @@ measure_searches(BenchCall *call, Contest *contest)
 			contest->counts[variant] = search_column_compares(keys, &searcher);
 		}
 	}
-	race_variants(call, contest, "search", search_count(keys), run_searches);
+	race_variants(call, contest, "search", run_searches);
 }
 
 static void
@@ -296,8 +290,7 @@ measure_sorts(BenchCall *call, Contest *contest)
 			contest->counts[variant] = sort_column_compares(
 				contest->sorter, variant_shape(contest, variant));
 	}
-	race_variants(call, contest, "sort", contest->subject->sample.count,
-				  run_sorts);
+	race_variants(call, contest, "sort", run_sorts);
 }
 
 static void
@@ -416,7 +409,6 @@ measure_layouts(BenchCall *call, Contest *contest)
 {
 	SearchKeys *keys = contest->subject->keys;
 	Course course = {{"search"},
-					 .work = (double) search_count(keys) * WORK_PER_OPERATION,
 					 .has_single_turn = true,
 					 .run_heat = run_layouts,
 					 .arg = contest};

@@ -13,10 +13,20 @@
 #include "harness/args.h"
 #include "harness/key_race.h"
 #include "harness/pass.h"
+#include "harness/settings.h"
 #include "harness/workload/workload.h"
+
+/* The stock twin and the patched one.  The control comes after them. */
+#define NUM_COMPARED 2
 
 PG_FUNCTION_INFO_V1(bench_patch_keys);
 PG_FUNCTION_INFO_V1(bench_patch_tids);
+
+static int
+twins_to_race(void)
+{
+	return NUM_COMPARED + (bench_control ? 1 : 0);
+}
 
 /* "number" is the fanout for that shape, and otherwise the number of keys. */
 static KeySet
@@ -36,9 +46,10 @@ bench_patch_keys(PG_FUNCTION_ARGS)
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	const char *shape = arg_text(fcinfo, 0, "shape");
 	int number = arg_int4(fcinfo, 1, "number", 1, PG_INT32_MAX);
-	TreeFigures trees[] = {{&stock_tree_ops}, {&patched_tree_ops}};
+	TreeFigures trees[] = {
+		{&stock_tree_ops}, {&patched_tree_ops}, {&control_tree_ops}};
 	KeyRace race = {keys_by_name(shape, number), .trees = trees,
-					.ntrees = lengthof(trees)};
+					.ntrees = twins_to_race()};
 
 	key_race_run(call, &race);
 	row_int8(call, trees[0].bytes);
@@ -54,12 +65,13 @@ bench_patch_tids(PG_FUNCTION_ARGS)
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload =
 		workload_by_name(&standard_workloads, arg_text(fcinfo, 0, "workload"));
-	PassFigures stores[] = {{&stock_page_store}, {&patched_page_store}};
+	PassFigures stores[] = {
+		{&stock_page_store}, {&patched_page_store}, {&control_page_store}};
 
 	workload.blocks = arg_int4(fcinfo, 1, "blocks", 1, PG_INT32_MAX);
 	vacuum_pass_measure(call, workload_generate(&workload), stores,
-						lengthof(stores), 0);
-	for (int i = 0; i < lengthof(stores); i++)
+						twins_to_race(), 0);
+	for (int i = 0; i < NUM_COMPARED; i++)
 	{
 		if (stores[i].over_limit)
 			report_no_store_fits(

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * twin.h
- *	  The server's tree, twice: from its own header, and from a changed copy.
+ *	  The server's tree: from its own header, from a changed copy, and as the control.
  *
  *-------------------------------------------------------------------------
  */
@@ -13,9 +13,11 @@
 /* For plain keys. */
 extern const TreeOps stock_tree_ops;
 extern const TreeOps patched_tree_ops;
+extern const TreeOps control_tree_ops;
 
 /* For TIDs. */
 extern const StoreType stock_page_store;
 extern const StoreType patched_page_store;
+extern const StoreType control_page_store;
 
 #endif /* BENCH_PATCH_TWIN_H */

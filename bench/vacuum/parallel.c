@@ -242,7 +242,6 @@ race_stores(BenchCall *call, Leader *leader, int nstores)
 	const PassInput *input = leader->input;
 	Course course = {
 		.phases = {[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup"},
-		.work = pass_work(input),
 		.has_single_turn = true,
 		.state_size = sizeof(SharedRun),
 		.reserved_bytes = leader->copied_bytes,
