@@ -32,9 +32,9 @@
 
 /*
  * A read-back cannot be sliced.  It is done twice, and more while within so many
- * blocks, counting eight TIDs as one more.
+ * blocks for all stores, counting eight TIDs as one more.
  */
-#define ITERATE_BLOCKS 16e6
+#define ITERATE_BLOCKS 32e6
 #define MAX_ITERATE_ROUNDS 4
 
 typedef struct Comparison
@@ -263,7 +263,8 @@ vacuum_pass_measure(BenchCall *call, const PassInput *input,
 
 	if (bench_repeats > 1)
 		comparison.iterate_rounds =
-			Max(2, Min(ITERATE_BLOCKS / (input->nblocks + input->ntids / 8.0),
+			Max(2, Min(ITERATE_BLOCKS / nstores /
+						   (input->nblocks + input->ntids / 8.0),
 					   MAX_ITERATE_ROUNDS));
 
 	for (int i = 0; i < nstores; i++)

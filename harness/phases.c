@@ -25,8 +25,8 @@
 
 #define CACHE_LINE_BYTES 64
 
-/* A lookup that takes several times this long brings in as many lines. */
-#define CACHE_MISS_NS 100
+/* Where several overlap.  A lookup that takes longer brings in more lines than one. */
+#define CACHE_MISS_NS 50
 #define WARM_UP_CHUNK 4096
 
 /* Of a larger store, no more than its upper levels stay in any CPU's cache. */

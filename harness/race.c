@@ -26,7 +26,7 @@
 #include "rivals/store.h"
 
 /* A run has as many builds as take about this long on the clocks, within that limit. */
-#define NS_PER_RUN 1.5e9
+#define NS_PER_RUN 0.8e9
 #define MAX_BUILDS_PER_RUN 4
 
 /* And so for the brief ones. */

@@ -2,7 +2,7 @@
 
 The contenders of one call took turns, so what they share is the machine's doing.  What is
 left is compared with how much that varies among the figures of the same two files.
-All sizes of change here are logarithms.  docs/benchmarking.md has the method.
+All sizes of change here are logarithms.  docs/timing.md has the method.
 """
 
 from collections import defaultdict
