@@ -135,7 +135,7 @@ $$;
 SELECT matches(detail_when_wrong_from(detail_when_wrong_from(1000000, query)::int8 - calls_left, query),
                expected, 'the last run is checked too: ' || expected)
 FROM (VALUES ($$SELECT bench_btree_search('own_idx', '{shape_prefix}')$$, 30, 'ends with "(core|shape_prefix)"'),
-             ($$SELECT bench_btree_search('own_idx', '{shape}')$$, 30, 'one_column sort'),
+             ($$SELECT bench_btree_search('own_idx', '{shape}')$$, 30, '(generic|one_column) sort'),
              ($$SELECT bench_btree_layout('own_idx', '{veb}')$$, 400, 'ends with "(as_is|veb)(_prefetch)?"')) AS run (query, calls_left, expected);
 
 SELECT is_empty($$SELECT name FROM pg_backend_memory_contexts

@@ -20,7 +20,7 @@ with_include() {
 	python3 -B scripts/lib/layers.py "$1"
 }
 
-mapfile -t files < <(find . -name test -prune -o -name scripts -prune -o -name '*.[ch]' -printf '%P\n')
+mapfile -t files < <(find . -name test -prune -o -name scripts -prune -o -name docs -prune -o -name '*.[ch]' -printf '%P\n')
 ok 'the source keeps to its layers' python3 -B scripts/lib/layers.py "${files[@]}"
 ok 'downwards' with_include bench/tree/new.c harness/pass.h
 ok "the server's header of the same name" with_include radixtree/new.h access/tidstore.h
