@@ -70,8 +70,10 @@ ifeq ($(PORTNAME),linux)
 SHLIB_LINK += -Wl,-Bsymbolic $(ROARING_LINUX_LINK)
 endif
 
-# So that a change to one function leaves the others' alignment as it was.
-bench/patch/%.o: override CFLAGS += -falign-functions=64 -DPATCHED_HEADER='"$(PATCHED_HEADER)"'
+# So that a change to one function leaves the others' alignment as it was.  And a
+# twin starts a page only if the linker gets its code as one section.
+bench/patch/%.o: override CFLAGS += -falign-functions=64 -fno-function-sections -fno-lto
+bench/patch/%.o: override CFLAGS += -DPATCHED_HEADER='"$(PATCHED_HEADER)"'
 
 # Rebuild when a header changes, or the server, the compiler or a flag does.
 override CPPFLAGS += -MMD -MP

@@ -28,6 +28,20 @@ twins_to_race(void)
 	return NUM_COMPARED + (bench_control ? 1 : 0);
 }
 
+/* A linker is free to move the twins, and then an unchanged header can win by 10%. */
+static void
+check_twins_lie_alike(void)
+{
+	uintptr_t distance = (uintptr_t) stock_tree_ops.set_keys -
+						 (uintptr_t) control_tree_ops.set_keys;
+
+	if (distance % (1 << TWIN_ALIGN_BITS) != 0)
+		ereport(
+			WARNING,
+			(errmsg("the copies of the tree are not aligned alike"),
+			 errdetail("Differences of up to 10%% may be due to that alone.")));
+}
+
 /* "number" is the fanout for that shape, and otherwise the number of keys. */
 static KeySet
 keys_by_name(const char *shape, int number)
@@ -51,6 +65,7 @@ bench_patch_keys(PG_FUNCTION_ARGS)
 	KeyRace race = {keys_by_name(shape, number), .trees = trees,
 					.ntrees = twins_to_race()};
 
+	check_twins_lie_alike();
 	key_race_run(call, &race);
 	row_int8(call, trees[0].bytes);
 	row_int8(call, trees[1].bytes);

@@ -10,6 +10,9 @@
 
 #include "rivals/tree.h"
 
+/* Each twin's code starts a page of 2^12 bytes, so equal code lies alike in the caches. */
+#define TWIN_ALIGN_BITS 12
+
 /* For plain keys. */
 extern const TreeOps stock_tree_ops;
 extern const TreeOps patched_tree_ops;

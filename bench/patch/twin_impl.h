@@ -18,8 +18,7 @@
 
 #include "bench/patch/twin.h"
 
-/* Each twin starts a page, so that equal code lies alike in the CPU's caches. */
-__asm__(".text\n.p2align 12");
+__asm__(".text\n.p2align " CppAsString2(TWIN_ALIGN_BITS));
 
 #define TREE_CORE
 #include "rivals/tree_impl.h"

@@ -25,9 +25,10 @@ race_with() {
 
 # As Windows saves it, and with a change that shows in the size.
 perl -pe 'print "\xef\xbb\xbf" if $. == 1; s/(define RT_FANOUT_4\s+)4/${1}5/; s/\n/\r\n/' "$header" >"$copy"
-output=$(scripts/bench --patch "$copy" --repeats 1 2>/dev/null)
+output=$(scripts/bench --patch "$copy" --repeats 1 2>"$dir/messages")
 line='^[a-z_0-9]+ +(load|lookup|iterate|delete) +patched +[0-9.]+ +\[[0-9.]+, ([0-9.]+|Infinity)\] +(same|faster|slower|unclear)$'
 is "it ends with four phases of 8 trees, and three of 3 stores" "$(tail -41 <<<"$output" | grep -cE "$line")" 41
+is "the copies are aligned alike" "$(grep -c 'not aligned alike' "$dir/messages")" 0
 like "the copy is what ran" "$output" 'stock -> patched:.*fanout_4: [0-9]+ -> [0-9]+ bytes'
 
 fails "a header that does not compile" 1 '#1.h:[0-9]+:.*no_such_thing.*does not compile' race_with RT_FIND 'no_such_thing++;'
