@@ -110,7 +110,7 @@ def summary(results):
         series = [("using 1:2:(0):1:($2-0.36):($2+0.36):3 with boxxyerror linecolor rgb variable", rows),
                   ("using 5:2:(sprintf('%.1f', $1)) with labels left offset 0.5,0", rows)]
         if uncertain := [row for row in rows if row[3] < row[4]]:
-            series.append(("using 1:2:4:5 with xerrorbars linecolor rgb '#222222' pointsize 0", uncertain))
+            series.append(("using 1:2:4:5 with xerrorbars linecolor rgb '#222222' pointtype -1", uncertain))
         script += [f"set title '{title}' offset 0,-0.6", f"set xrange [0:{max(row[4] for row in rows) * 1.2}]"]
         script += plot(series) + ["unset ytics"]
     return script

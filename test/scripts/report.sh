@@ -30,6 +30,7 @@ ok "a chart shows that name as it is" grep -qF "&lt;i>it's &amp; \`echo ran\`" "
 cp test/scripts/format-2.csv "$WORK/results.csv"
 python3 -B scripts/lib/report.py "$WORK"
 ok "format 2 shows the intervals" grep -qE '<td>[0-9.]+, ×[0-9.]+ \[[0-9.]+, [0-9.]+\]</td>' "$WORK/report.html"
+is "nothing is scaled to zero, which librsvg refuses" "$(cat "$WORK"/*.svg | grep -cF 'scale(0.00)')" 0
 mkdir "$WORK/plain"
 cp "$WORK/info.csv" "$WORK/plain"
 cut -d, -f1-8 "$WORK/results.csv" >"$WORK/plain/results.csv"
