@@ -135,10 +135,11 @@ SELECT counted($$bench_load_random_int(1000)$$);
 SELECT counted($$bench_btree_search('t_idx')$$);
 SELECT counted($$bench_vacuum('dense', '{array}', blocks => 100000)$$);
 
--- That array's 68 MB come fresh from the kernel.
+-- That array's 68 MB come fresh from the kernel, though malloc may keep them for a later build.
 SELECT CASE WHEN count(instructions) = 0 THEN skip('this kernel gives no events', 1)
-    ELSE ok(min(instructions) FILTER (WHERE phase = 'load') > 10 * max(instructions) FILTER (WHERE phase = 'lookup'),
-            'page faults count in the phase that had them') END
+    ELSE cmp_ok(sum(instructions) FILTER (WHERE phase = 'load'), '>',
+                10 * sum(instructions) FILTER (WHERE phase = 'lookup'),
+                'page faults count in the phase that had them') END
 FROM bench_samples();
 
 SELECT * FROM finish();
