@@ -6,10 +6,10 @@
  * The interface is that of PostgreSQL 18's access/tidstore.h with "Art" before
  * each name, plus a few functions.  docs/design.md shows how TIDs are stored.
  *
- * The store takes no lock by itself.  If anyone may be writing to a shared one,
- * hold its lock exclusively to set a block, and shared for anything else.
+ * Only a writer takes the lock by itself.  If anyone may be changing a shared store,
+ * hold its lock exclusively to change it, and shared for anything else.
  *
- * Setting a block, in any process, ends the life of all iterators and results.
+ * Any change, in any process, ends the life of all iterators and results.
  *
  *-------------------------------------------------------------------------
  */
@@ -21,6 +21,7 @@
 
 typedef struct ArtTidStore ArtTidStore;
 typedef struct ArtTidStoreIter ArtTidStoreIter;
+typedef struct ArtTidStoreWriter ArtTidStoreWriter;
 
 /*
  * One block of an iteration.  Only blkno is public.  It can be copied, and
@@ -73,12 +74,54 @@ extern void ArtTidStoreUnlock(ArtTidStore *ts);
 /*
  * Replace a block's offsets; with none, remove the block.  They must ascend,
  * from 1 to MaxOffsetNumber.  After any error the store holds what it held.
- * Blocks can come in any order, but ascending is by far the fastest.
+ * Blocks can come in any order, but unless they ascend, a writer is far faster.
  */
 extern void ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
 									   OffsetNumber *offsets, int num_offsets);
 
-/* Any TID at all may be asked for. */
+/*
+ * True if the store changed.  As above, a change to another group of 256 blocks than
+ * the last one takes microseconds, and an error leaves the store as it was.
+ */
+extern bool ArtTidStoreAdd(ArtTidStore *ts, const ItemPointerData *tid);
+extern bool ArtTidStoreRemove(ArtTidStore *ts, const ItemPointerData *tid);
+
+/*
+ * A writer adds TIDs in any order, repeats allowed.  It belongs to one process, and a
+ * store can have many.  It takes the lock itself, so do not hold that in these calls.
+ * Any of them may change the store.  End a writer before its store.
+ *
+ * Its buffer starts small and never passes buffer_bytes; less than 8kB counts as 8kB.
+ * What overflows the buffer waits in a packed form until there is about as much of it
+ * as the store holds.  All this is in the store's context.
+ *
+ * A bad offset raises an error and adds nothing of that call.  After any other error a
+ * writer has all that earlier calls gave it, and can be used again or ended.
+ */
+extern ArtTidStoreWriter *ArtTidStoreBeginWrite(ArtTidStore *ts,
+												size_t buffer_bytes);
+extern void ArtTidStoreWriteTids(ArtTidStoreWriter *writer,
+								 const ItemPointerData *tids, int n);
+extern void ArtTidStoreWriteBlock(ArtTidStoreWriter *writer, BlockNumber blkno,
+								  const OffsetNumber *offsets, int n);
+
+/* Make all that the writer was given visible, and free its buffer. */
+extern void ArtTidStoreFlush(ArtTidStoreWriter *writer);
+extern void ArtTidStoreEndWrite(ArtTidStoreWriter *writer); /* flushes */
+
+/*
+ * These change "ts" only.  Either store may be local or shared, and both may be the
+ * same.  After an error, each block is as it was or as it should become.
+ */
+extern void ArtTidStoreUnion(ArtTidStore *ts, ArtTidStore *other);
+extern void ArtTidStoreIntersect(ArtTidStore *ts, ArtTidStore *other);
+extern void ArtTidStoreSubtract(ArtTidStore *ts, ArtTidStore *other);
+
+/* The same for the blocks from "first" to "last", both included. */
+extern void ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first,
+									BlockNumber last);
+
+/* Any TID at all may be asked for.  A batch is faster in any order. */
 extern bool ArtTidStoreIsMember(ArtTidStore *ts, ItemPointer tid);
 extern void ArtTidStoreIsMemberBatch(ArtTidStore *ts,
 									 const ItemPointerData *tids, int n,
@@ -96,11 +139,15 @@ extern void ArtTidStoreEndIterate(ArtTidStoreIter *iter);
 extern int ArtTidStoreGetBlockOffsets(ArtTidStoreIterResult *result,
 									  OffsetNumber *offsets, int max_offsets);
 
+/* The same for any one block; 0 if the store lacks it. */
+extern int ArtTidStoreGetBlock(ArtTidStore *ts, BlockNumber blkno,
+							   OffsetNumber *offsets, int max_offsets);
+
 extern uint64 ArtTidStoreNumTids(ArtTidStore *ts);
 
 /*
- * Local: the bytes of the store's context.  Shared: the bytes taken from the
- * DSA area, not its whole segments.  Cheap enough to call for every block.
+ * Local: the bytes of the store's context, writers included.  Shared: the bytes taken
+ * from the DSA area, not its whole segments.  Cheap enough to call for every block.
  */
 extern size_t ArtTidStoreMemoryUsage(ArtTidStore *ts);
 

@@ -40,6 +40,12 @@ struct ART_ITER
 	uint32 magic;
 };
 
+/* For the functions of words.h, and others that take any tree. */
+static inline pg_attribute_unused() ArtTree *ART_NAME(art_base)(ART_TREE *tree)
+{
+	return &tree->base;
+}
+
 #ifdef RT_VARLEN_VALUE_SIZE
 static inline Size
 ART_NAME(art_size_of)(void *value)

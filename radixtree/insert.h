@@ -97,6 +97,22 @@ art_split(ArtTree *tree, ArtLink link, uint64 other, uint64 key,
 	}
 }
 
+/* The class for a node that has no room for "key". */
+static inline int
+art_next_class(const ArtTree *tree, ArtLink link, const ArtNode *node,
+			   uint64 key)
+{
+	/* In an ascending load, the first chunk is the lowest. */
+	bool has_no_gap = node->path == art_make_path(key, 0) &&
+					  art_node_kind(node) == ART_TINY &&
+					  (uint8) key == node->chunks[0] + node->count;
+
+	if (art_wants_full_node(tree, link) ||
+		(tree->ctl->favors_full && has_no_gap && node->size_class > 0))
+		return ART_FULL_CLASS;
+	return node->size_class + 1;
+}
+
 /* Add a key to the link's node, which has no room for it. */
 static art_noinline void
 art_grow(ArtTree *tree, ArtLink link, uint64 key, const void *cell,
@@ -106,8 +122,7 @@ art_grow(ArtTree *tree, ArtLink link, uint64 key, const void *cell,
 	ArtRef old_ref = *link.slot;
 	ArtNode *old = art_node_at(tree, old_ref, shared);
 	int shift = art_path_shift(old->path);
-	int size_class =
-		art_wants_full_node(tree, link) ? ART_FULL_CLASS : old->size_class + 1;
+	int size_class = art_next_class(tree, link, old, key);
 	ArtNode *node;
 	ArtSlot entry;
 

@@ -308,8 +308,7 @@ art_node_fetch(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	const ArtSlot *slot;
 
-	/* The TidStore's stand-in for an empty region is a full node of zeros. */
-	Assert(kind == art_node_kind(node) || node->count == 0);
+	Assert(kind == art_node_kind(node));
 	if (kind == ART_FULL)
 		return ((ArtFullNode *) node)->slots[chunk];
 	if (kind == ART_INDEXED)

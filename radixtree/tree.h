@@ -49,6 +49,7 @@ typedef struct ArtControl
 	ArtSpaceControl space;
 	dsa_pointer handle;
 	uint32 magic;
+	bool favors_full; /* see art_favor_full_nodes */
 	LWLock lock;
 } ArtControl;
 
@@ -112,6 +113,13 @@ art_is_shared(const ArtTree *tree)
 	return tree->space.area != NULL;
 }
 
+/* The owner of a tree may take memory from this too. */
+static inline ArtSpace *
+art_tree_space(ArtTree *tree)
+{
+	return &tree->space;
+}
+
 static inline bool
 art_cell_fits_slot(Size cell_size)
 {
@@ -146,7 +154,8 @@ static inline bool
 art_wants_full_node(const ArtTree *tree, ArtLink link)
 {
 	return link.slot == &tree->ctl->root &&
-		   tree->ctl->num_keys >= ART_KEYS_FOR_FULL_TOP;
+		   (tree->ctl->num_keys >= ART_KEYS_FOR_FULL_TOP ||
+			tree->ctl->favors_full);
 }
 
 static inline void

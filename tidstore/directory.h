@@ -3,109 +3,118 @@
  * tidstore/directory.h
  *	  The radix tree from a group's number to its container, local or shared.
  *
+ * This is the TidStore's only user of the tree.
+ *
  *-------------------------------------------------------------------------
  */
 #ifndef ART_TIDSTORE_DIRECTORY_H
 #define ART_TIDSTORE_DIRECTORY_H
 
-#define RT_PREFIX local_groups
-#define RT_SCOPE static inline
+#include "kind.h"
+
+#ifdef __GNUC__
+#pragma GCC visibility push(hidden)
+#endif
+
+#define RT_PREFIX art_local_groups
+#define RT_SCOPE extern
 #define RT_DECLARE
-#define RT_DEFINE
-#define RT_VALUE_TYPE uint64
+#define RT_VALUE_TYPE Container
 #define RT_USE_DELETE
 #define RT_DEBUG
 #include "../radixtree.h"
 
-#define RT_PREFIX shared_groups
-#define RT_SCOPE static inline
+#define RT_PREFIX art_shared_groups
+#define RT_SCOPE extern
 #define RT_DECLARE
-#define RT_DEFINE
-#define RT_VALUE_TYPE uint64
+#define RT_VALUE_TYPE Container
 #define RT_USE_DELETE
 #define RT_DEBUG
 #define RT_SHMEM
 #include "../radixtree.h"
 
-/* Exactly one of the two is set. */
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+
 typedef struct Directory
 {
-	local_groups_radix_tree *local;
-	shared_groups_radix_tree *shared;
+	/* Exactly one of the two is set. */
+	art_local_groups_radix_tree *local;
+	art_shared_groups_radix_tree *shared;
+
+	ArtTree *tree; /* of either */
 } Directory;
 
-typedef struct DirectoryIter
+/* Groups may be put meanwhile: the next is always the lowest above the one before. */
+typedef struct DirectoryScan
 {
-	local_groups_iter *local;
-	shared_groups_iter *shared;
-} DirectoryIter;
+	ArtCursor cursor;
+	bool shared;
+} DirectoryScan;
 
-/* Call a function on whichever tree or iterator is set. */
-#define DIRECTORY_CALL(object, function, ...) \
-	((object).local ? local_groups_##function((object).local, ##__VA_ARGS__) : \
-					  shared_groups_##function((object).shared, ##__VA_ARGS__))
+/* "area" is NULL for a local one.  Local state goes in a child of the current context. */
+art_internal Directory art_directory_create(dsa_area *area, int tranche_id);
+art_internal Directory art_directory_attach(dsa_area *area, dsa_pointer handle);
+art_internal dsa_pointer art_directory_handle(const Directory *directory);
 
-static inline ArtTree *
-directory_tree(Directory directory)
+/* Both free the context of directory_space, with all that others have put in it. */
+art_internal void art_directory_detach(const Directory *directory);
+art_internal void art_directory_destroy(const Directory *directory);
+
+art_internal void art_directory_lock(const Directory *directory,
+									 LWLockMode mode);
+art_internal void art_directory_unlock(const Directory *directory);
+
+/* 0 stands for no container.  Only putting one where there was none can fail. */
+art_internal Container art_directory_get(const Directory *directory,
+										 uint32 group);
+art_internal void art_directory_put(const Directory *directory, uint32 group,
+									Container container);
+
+art_internal uint64 art_directory_count(const Directory *directory);
+art_internal bool art_directory_verify(const Directory *directory,
+									   const char **reason);
+
+/* Both ends are included.  A scan takes no memory, and need not be ended. */
+art_internal void art_directory_scan(const Directory *directory, uint32 first,
+									 uint32 last, DirectoryScan *scan);
+
+static inline bool
+directory_is_shared(const Directory *directory)
 {
-	return directory.local ? &directory.local->base : &directory.shared->base;
+	return directory->shared != NULL;
+}
+
+/* Where the tree takes its memory.  The store does too, so that there is one sum. */
+static inline ArtSpace *
+directory_space(const Directory *directory)
+{
+	return art_tree_space(directory->tree);
+}
+
+/* The next group's container, or 0 at the end. */
+static inline Container
+directory_next(DirectoryScan *scan, uint32 *group)
+{
+	uint64 key = 0;
+	const Container *container =
+		art_cursor_next(&scan->cursor, &key, sizeof(Container), scan->shared);
+
+	*group = (uint32) key;
+	return container != NULL ? *container : 0;
 }
 
 /*
- * What holds the containers of the 256 groups of a region: a last-level node
- * or a leaf.  It is tagged like a ref, but is always a plain address.  It lasts
- * until the next write.
+ * art_directory_get for lookups, which pass "shared" as a constant.  It may set *region
+ * to the containers of the group's whole region, which last until the next put.
  */
-typedef uintptr_t Region;
-
-static inline Region
-directory_region(Directory directory, uint32 group)
+static pg_attribute_always_inline Container
+directory_fetch(const Directory *directory, uint32 group,
+				const Container **region, bool shared)
 {
-	static const ArtFullNode empty;
-	ArtTree *tree = directory_tree(directory);
-	bool shared = art_is_shared(tree);
-	ArtRef ref;
-
-	art_begin_read(tree, shared);
-	ref = art_descend(tree, group, shared);
-	if (art_ref_kind(ref) == ART_LEAF)
-		return (Region) art_leaf_at(tree, ref, shared) + ART_LEAF;
-	if (ref == 0)
-		return (Region) &empty + ART_FULL;
-	return (Region) art_node_at(tree, ref, shared) + art_ref_kind(ref);
-}
-
-static inline uint64
-region_fetch_full(Region region, uint8 chunk)
-{
-	return art_node_fetch((ArtNode *) (region - ART_FULL), ART_FULL, chunk);
-}
-
-/* A group's container, or 0. */
-static pg_attribute_always_inline uint64
-region_fetch(Region region, uint32 group)
-{
-	ArtKind kind = art_ref_kind(region);
-
-	if (kind == ART_FULL)
-		return region_fetch_full(region, (uint8) group);
-	if (kind == ART_LEAF)
-	{
-		const ArtLeaf *leaf = (const ArtLeaf *) (region - ART_LEAF);
-
-		return leaf->key == group ? leaf->cell[0] : 0;
-	}
-	return art_node_fetch((ArtNode *) (region - kind), kind, (uint8) group);
-}
-
-static inline DirectoryIter
-directory_begin_iterate(Directory directory)
-{
-	if (directory.local)
-		return (DirectoryIter){.local =
-								   local_groups_begin_iterate(directory.local)};
-	return (DirectoryIter){.shared =
-							   shared_groups_begin_iterate(directory.shared)};
+	Assert(shared == directory_is_shared(directory));
+	return art_fetch_word(directory->tree, group, region, shared);
 }
 
 #endif /* ART_TIDSTORE_DIRECTORY_H */

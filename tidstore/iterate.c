@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/iterate.c
- *	  Visiting a store's blocks in ascending order.
+ *	  Reading a store's blocks back: all in ascending order, or any one.
  *
  *-------------------------------------------------------------------------
  */
@@ -24,7 +24,7 @@ struct ArtTidStoreIter
 
 	ArtTidStore *ts;
 	uint64 version; /* the store's, which must not change */
-	DirectoryIter groups;
+	DirectoryScan scan;
 	ListedBlock blocks[1 + READ_AHEAD + FEW_MAX + GROUP_BLOCKS];
 };
 
@@ -33,12 +33,11 @@ ArtTidStoreBeginIterate(ArtTidStore *ts)
 {
 	ArtTidStoreIter *iter;
 
-	store_refresh(ts);
-	iter = MemoryContextAllocZero(ts->arena.space->context,
-								  sizeof(ArtTidStoreIter));
+	store_catch_up(ts);
+	iter = MemoryContextAllocZero(store_context(ts), sizeof(ArtTidStoreIter));
 	iter->ts = ts;
 	iter->version = ts->ctl->version;
-	iter->groups = directory_begin_iterate(ts->directory);
+	art_directory_scan(&ts->directory, 0, LAST_GROUP, &iter->scan);
 	return iter;
 }
 
@@ -50,26 +49,21 @@ static bool
 list_more(ArtTidStoreIter *iter)
 {
 	ListedBlock *last = iter->blocks;
-	const Container *container;
-	uint64 group;
+	Container container;
+	uint32 group;
 
 	while (last < iter->blocks + READ_AHEAD &&
-		   (container = DIRECTORY_CALL(iter->groups, iterate_next, &group)) !=
-			   NULL)
+		   (container = directory_next(&iter->scan, &group)) != 0)
 	{
-		if (container_tag(*container) == CONTAINER_FEW)
+		if (container_kind(container) == CONTAINER_FEW)
 		{
-			Listing listing = listing_start(last, (uint32) group, 0);
-
-			few_list(*container, &listing);
-			last = listing.last;
+			last = few_list(container, NULL, listing_start(last, group, 0));
 			continue;
 		}
-		iter->result.internal_container = *container;
-		iter->result.internal_page =
-			group_data_if_any(&iter->ts->arena, *container);
-		last += group_list((uint32) group, *container,
-						   iter->result.internal_page, last);
+		iter->result.internal_container = container;
+		iter->result.internal_page = store_data(iter->ts, container);
+		last =
+			container_list(container, iter->result.internal_page, group, last);
 
 		/* The draft can be empty. */
 		if (last != iter->blocks)
@@ -107,28 +101,38 @@ ArtTidStoreIterateNext(ArtTidStoreIter *iter)
 void
 ArtTidStoreEndIterate(ArtTidStoreIter *iter)
 {
-	DIRECTORY_CALL(iter->groups, end_iterate);
 	pfree(iter);
 }
 
-static pg_noinline int
-decode(const ArtTidStoreIterResult *result, OffsetNumber *out)
+static int
+give_offsets(const OffsetNumber *found, int count, OffsetNumber *offsets,
+			 int max_offsets)
 {
-	return group_decode(result->internal_container, result->internal_page,
-						result->blkno % GROUP_BLOCKS, out);
+	if (max_offsets > 0)
+		memcpy(offsets, found, Min(count, max_offsets) * sizeof(OffsetNumber));
+	return count;
 }
 
-/* For a caller whose array may be too short. */
 static pg_noinline int
-decode_some(ArtTidStoreIterResult *result, OffsetNumber *offsets,
-			int max_offsets)
+decode_for_short_array(Container container, const void *data, uint32 block,
+					   OffsetNumber *offsets, int max_offsets)
 {
 	OffsetNumber buffer[MaxOffsetNumber + DECODE_SLACK];
-	int count = ArtTidStoreGetBlockOffsets(result, buffer, lengthof(buffer));
 
-	if (max_offsets > 0)
-		memcpy(offsets, buffer, Min(count, max_offsets) * sizeof(OffsetNumber));
-	return count;
+	return give_offsets(buffer,
+						art_container_decode(container, data, block, buffer),
+						offsets, max_offsets);
+}
+
+static pg_noinline int
+decode(Container container, const void *data, BlockNumber blkno,
+	   OffsetNumber *offsets, int max_offsets)
+{
+	if (max_offsets >= (int) container_any_width(container) + DECODE_SLACK)
+		return art_container_decode(container, data, blkno % GROUP_BLOCKS,
+									offsets);
+	return decode_for_short_array(container, data, blkno % GROUP_BLOCKS,
+								  offsets, max_offsets);
 }
 
 int
@@ -136,16 +140,23 @@ ArtTidStoreGetBlockOffsets(ArtTidStoreIterResult *result, OffsetNumber *offsets,
 						   int max_offsets)
 {
 	if (result->internal_count > LISTED_OFFSETS)
-	{
-		if (max_offsets >=
-			(int) container_width(result->internal_container) + DECODE_SLACK)
-			return decode(result, offsets);
-	}
-	else if (max_offsets >= LISTED_OFFSETS)
-	{
-		memcpy(offsets, result->internal_offsets,
-			   sizeof(result->internal_offsets));
-		return (int) result->internal_count;
-	}
-	return decode_some(result, offsets, max_offsets);
+		return decode(result->internal_container, result->internal_page,
+					  result->blkno, offsets, max_offsets);
+	if (unlikely(max_offsets < LISTED_OFFSETS))
+		return give_offsets(result->internal_offsets,
+							(int) result->internal_count, offsets, max_offsets);
+	memcpy(offsets, result->internal_offsets, sizeof(result->internal_offsets));
+	return (int) result->internal_count;
+}
+
+int
+ArtTidStoreGetBlock(ArtTidStore *ts, BlockNumber blkno, OffsetNumber *offsets,
+					int max_offsets)
+{
+	Container container;
+
+	store_catch_up(ts);
+	container = store_get(ts, blkno >> GROUP_SHIFT);
+	return decode(container, store_data(ts, container), blkno, offsets,
+				  max_offsets);
 }

@@ -4,158 +4,130 @@
  *	  Is this TID in the store?
  *
  * A lookup in random order costs what its cache misses cost, and the CPU overlaps
- * those of as many lookups as fit in its window.  So every instruction counts, and
- * a mispredicted branch, which empties that window, counts most.
+ * those of as many lookups as it can hold at once.  So every instruction counts, and
+ * a mispredicted branch, which throws those away, counts most.
+ *
+ * Nothing tells us in which order lookups come.  So now and then the window is tried at
+ * the TID that is asked for.  For as long as it answers enough lookups to pay for its moves,
+ * it follows at once; otherwise it rests until the next trial.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "store.h"
+#include "shortcuts.h"
 
-#define LOOKUP_BATCH 64
+/* Lookups between trials.  In random order those then add under 0.2 ns to each. */
+#define TRIAL_INTERVAL 4096
 
-static inline uint32
-region_slot(const ItemPointerData *tid)
+/* The window's past can pay for so many moves in vain, as at a jump in the table. */
+#define SAVED_MOVES 4
+
+/* Forget what a change to the store has made wrong. */
+void
+art_shortcuts_reset(ArtTidStore *ts)
 {
-	return tid->ip_blkid.bi_hi % KNOWN_REGIONS;
+	Shortcuts *shortcuts = &ts->shortcuts;
+	const StoreControl *ctl = ts->ctl;
+
+	store_catch_up(ts);
+	shortcuts->window.key = NO_WINDOW;
+	shortcuts->window.credit = 0;
+	shortcuts->window.countdown = TRIAL_INTERVAL / 16;
+	memset(shortcuts->region_numbers, 0xFF, sizeof(shortcuts->region_numbers));
+
+	/* Where regions would evict each other, a search of the tree is quicker. */
+	shortcuts->remembers_regions =
+		(ctl->highest_group >> 8) < (ctl->lowest_group >> 8) + KNOWN_REGIONS;
+	shortcuts->version = ctl->version;
 }
 
-static inline uint64
-region_tag(const ArtTidStore *ts, const ItemPointerData *tid)
+/* Put the window over a TID, whose container this is.  False if that is too wide. */
+bool
+art_window_move(ArtTidStore *ts, const ItemPointerData *tid, Container container)
 {
-	Assert(ts->ctl->magic == STORE_MAGIC);
-	return ts->ctl->version + tid->ip_blkid.bi_hi;
+	Window *window = &ts->shortcuts.window;
+	uint32 width = container_any_width(container);
+
+	if (width > WINDOW_MAX_WIDTH)
+		return false;
+	window->key = window_key(tid);
+	window->width = width;
+	memset(window->bitmap, 0,
+		   (WORDS_FOR_BITS(WINDOW_BLOCKS * width) + 1) * sizeof(uint64));
+	container_ops(container)->expand(container, store_data(ts, container),
+									 tid_block(tid) & -WINDOW_BLOCKS,
+									 WINDOW_BLOCKS, window->bitmap);
+	return true;
 }
 
-static inline uint32
-tid_group(const ItemPointerData *tid)
-{
-	return ItemPointerGetBlockNumberNoCheck(tid) >> GROUP_SHIFT;
-}
+/* The less usual cases are apart, so that the usual ones save no registers. */
 
-/* Loading bi_lo's two bytes one by one is shorter than taking it apart. */
-#ifdef WORDS_BIGENDIAN
-#define LOW_BYTE 1
-#else
-#define LOW_BYTE 0
-#endif
-
-static inline uint32
-tid_block(const ItemPointerData *tid)
-{
-	return ((const uint8 *) &tid->ip_blkid.bi_lo)[LOW_BYTE];
-}
-
-static inline uint8
-tid_group_in_region(const ItemPointerData *tid)
-{
-	return ((const uint8 *) &tid->ip_blkid.bi_lo)[1 - LOW_BYTE];
-}
-
-static inline bool
-region_is_known_full(const ArtTidStore *ts, const ItemPointerData *tid)
-{
-	return ts->region_tags[region_slot(tid)] == region_tag(ts, tid);
-}
-
-static inline bool
-region_is_known_small(const ArtTidStore *ts, const ItemPointerData *tid)
-{
-	return ts->region_tags[region_slot(tid)] == ~region_tag(ts, tid);
-}
-
-static pg_noinline void
-learn_region(ArtTidStore *ts, const ItemPointerData *tid)
-{
-	Region region;
-
-	store_refresh(ts);
-	region = directory_region(ts->directory, tid_group(tid));
-	ts->regions[region_slot(tid)] = region;
-	ts->region_tags[region_slot(tid)] = art_ref_kind(region) == ART_FULL ?
-											region_tag(ts, tid) :
-											~region_tag(ts, tid);
-}
-
-/* The less usual cases are apart, so that the usual one saves no registers. */
 static pg_noinline bool
-test_unknown_region(ArtTidStore *ts, ItemPointer tid)
+test_after_change(ArtTidStore *ts, ItemPointer tid)
 {
-	learn_region(ts, tid);
+	art_shortcuts_reset(ts);
 	return ArtTidStoreIsMember(ts, tid);
 }
 
-/*
- * Whether a small region has a group is a toss-up in random order, so there is
- * no branch on that.  But in heap order, an empty group is met many times over.
- */
 static pg_noinline bool
-test_small_region(ArtTidStore *ts, const ItemPointerData *tid)
+test_after_countdown(ArtTidStore *ts, ItemPointer tid)
 {
-	uint64 tag = region_tag(ts, tid) << GROUP_SHIFT | tid_group_in_region(tid);
+	Window *window = &ts->shortcuts.window;
+	Container container =
+		region_is_known(ts, tid) ?
+			container_by_region(ts, tid) :
+			store_get(ts, ItemPointerGetBlockNumberNoCheck(tid) >> GROUP_SHIFT);
+	uint64 cost = window_cost(container_any_width(container));
 
-	if (tag != ts->recent_tag)
+	/* A trial is free, and has to earn the next move. */
+	if ((window->key == NO_WINDOW || window->credit >= cost) &&
+		art_window_move(ts, tid, container))
 	{
-		ts->recent_tag = tag;
-		ts->recent = region_fetch(ts->regions[region_slot(tid)], tid_group(tid));
+		window->credit =
+			Min(window->credit - Min(window->credit, cost), SAVED_MOVES * cost);
+		window->countdown = 1;
 	}
-	else if (ts->recent == 0)
-		return false;
-	return group_test(&ts->arena, ts->recent, tid_block(tid), tid->ip_posid,
-					  false);
+	else
+	{
+		window->key = NO_WINDOW;
+		window->credit = 0;
+		window->countdown = TRIAL_INTERVAL;
+	}
+	return store_test(ts, container, tid_block(tid), tid->ip_posid);
+}
+
+static pg_noinline bool
+test_by_local_search(ArtTidStore *ts, ItemPointer tid)
+{
+	return store_test(ts, container_by_search(ts, tid, false), tid_block(tid),
+					  tid->ip_posid);
+}
+
+static pg_noinline bool
+test_by_shared_search(ArtTidStore *ts, ItemPointer tid)
+{
+	return store_test(ts, container_by_search(ts, tid, true), tid_block(tid),
+					  tid->ip_posid);
 }
 
 bool
 ArtTidStoreIsMember(ArtTidStore *ts, ItemPointer tid)
 {
-	if (likely(region_is_known_full(ts, tid)))
-		return group_test(&ts->arena,
-						  region_fetch_full(ts->regions[region_slot(tid)],
-											tid_group_in_region(tid)),
-						  tid_block(tid), tid->ip_posid, true);
-	if (region_is_known_small(ts, tid))
-		return test_small_region(ts, tid);
-	return test_unknown_region(ts, tid);
-}
+	Window *window = &ts->shortcuts.window;
 
-/* Find all the containers first, and start loading each while finding the rest. */
-static void
-test_batch(ArtTidStore *ts, const ItemPointerData *tids, int n, bool *results)
-{
-	Container containers[LOOKUP_BATCH];
-
-	for (int i = 0; i < n; i++)
+	if (unlikely(!shortcuts_are_valid(ts)))
+		return test_after_change(ts, tid);
+	if (window_key(tid) == window->key)
 	{
-		const ItemPointerData *tid = &tids[i];
-
-		if (likely(region_is_known_full(ts, tid)))
-			containers[i] = region_fetch_full(ts->regions[region_slot(tid)],
-											  tid_group_in_region(tid));
-		else
-		{
-			if (unlikely(!region_is_known_small(ts, tid)))
-				learn_region(ts, tid);
-			containers[i] =
-				region_fetch(ts->regions[region_slot(tid)], tid_group(tid));
-		}
-		group_prefetch(&ts->arena, containers[i], tid_block(tid), tid->ip_posid);
+		window->credit++;
+		return window_test(window, window->width, tid);
 	}
-	for (int i = 0; i < n; i++)
-		results[i] = group_test(&ts->arena, containers[i], tid_block(&tids[i]),
-								tids[i].ip_posid, false);
-}
-
-void
-ArtTidStoreIsMemberBatch(ArtTidStore *ts, const ItemPointerData *tids, int n,
-						 bool *results)
-{
-	for (; n > 0; n -= LOOKUP_BATCH)
-	{
-		int batch = Min(n, LOOKUP_BATCH);
-
-		test_batch(ts, tids, batch, results);
-		tids += batch;
-		results += batch;
-	}
+	if (unlikely(--window->countdown == 0))
+		return test_after_countdown(ts, tid);
+	if (likely(region_is_known(ts, tid)))
+		return store_test(ts, container_by_region(ts, tid), tid_block(tid),
+						  tid->ip_posid);
+	return directory_is_shared(&ts->directory) ? test_by_shared_search(ts, tid) :
+												 test_by_local_search(ts, tid);
 }

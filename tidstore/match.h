@@ -11,7 +11,12 @@
 #ifndef ART_TIDSTORE_MATCH_H
 #define ART_TIDSTORE_MATCH_H
 
+#include "base.h"
+
 #define MATCH_BYTES 32
+
+StaticAssertDecl(MATCH_BYTES <= READ_SLACK,
+				 "a search must stay within the slack");
 
 /*
  * A run of positions.  With its end inverted, both bounds are tested by the

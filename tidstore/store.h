@@ -1,9 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/store.h
- *	  The state of a store, which tidstore.c and the files here share.
- *
- * The headers in this folder are private to them, and are included in this order.
+ *	  The state of a store, and how any change reaches it.
  *
  *-------------------------------------------------------------------------
  */
@@ -12,80 +10,147 @@
 
 #include "../tidstore.h"
 
-#include "directory.h"
-#include "container.h"
-#include "match.h"
-#include "row.h"
-#include "draft.h"
-#include "inslot.h"
-#include "bitmaps.h"
-#include "bytes.h"
-#include "nibbles.h"
-#include "shorts.h"
-#include "runs.h"
-#include "segments.h"
 #include "arena.h"
-#include "group.h"
-#include "seal.h"
+#include "container.h"
+#include "directory.h"
 
 #define STORE_MAGIC 0x41525473
 
-#define NO_GROUP PG_UINT32_MAX
-
-/* The version leaves room below it for a region's number; see region_tags. */
-#define VERSION_STEP (UINT64CONST(1) << 16)
-
-/* Enough for a table of 128GB; in a larger one, regions take turns. */
+/* Enough for a table of 128GB. */
 #define KNOWN_REGIONS 256
+
+/* Sixteen blocks of the widest that a heap page of 8kB has, and more. */
+#define WINDOW_BLOCKS 16
+#define WINDOW_MAX_WIDTH 512
+
+StaticAssertDecl(PLACE_SLAB_BITS + PLACE_WORD_BITS == 64 - CONTAINER_PLACE_SHIFT,
+				 "a place must fill its field of a container");
 
 /* What all the processes of a shared store see. */
 typedef struct StoreControl
 {
-	uint64 version; /* advances with each write */
+	uint64 version; /* advances with each change, and whenever data moves */
 	uint64 num_tids;
-	uint32 draft_group;		 /* or NO_GROUP */
-	uint32 group_limit;		 /* no group from here on has a container */
-	ContainerKind last_kind; /* of the latest group sealed */
+
+	/* No group outside these has ever had a container. */
+	uint32 lowest_group;
+	uint32 highest_group;
+
+	/* The store's own builder, which lookups can see: tidstore/art_draft.c. */
+	uint32 draft_group; /* or NO_GROUP */
+	uint32 draft_size;	/* 0 until there is one */
+	uint64 draft_place;
+
+	ContainerKind last_kind; /* of the latest container stored */
 	ArenaControl arena;
 	dsa_pointer handle;
 	dsa_pointer directory;
 	uint32 magic;
 } StoreControl;
 
+/* A few neighbouring blocks as a plain bitmap: see tidstore/lookup.c. */
+typedef struct Window
+{
+	uint32 key; /* see window_key; or NO_WINDOW */
+	uint32 width;
+	uint64 credit; /* lookups that it has answered, less what windows have cost */
+	uint32 countdown; /* lookups elsewhere until it moves */
+	uint64 bitmap[WORDS_FOR_BITS(WINDOW_BLOCKS * WINDOW_MAX_WIDTH) + 1];
+} Window;
+
+/* What one process remembers to speed up its lookups, until the store changes. */
+typedef struct Shortcuts
+{
+	uint64 version;
+	bool remembers_regions;
+	Window window;
+
+	/* Where the tree keeps the containers of a region, by its number modulo 256. */
+	uint32 region_numbers[KNOWN_REGIONS];
+	const Container *regions[KNOWN_REGIONS];
+} Shortcuts;
+
 struct ArtTidStore
 {
 	StoreControl *ctl;
 	Arena arena;
 	Directory directory;
-
-	/* The latest group looked up in a region that is not full. */
-	Container recent;
-
-	/*
-	 * A region is the 65536 blocks that share a TID's bi_hi.  Remembering where
-	 * the tree keeps each saves a lookup all but the last level.  A tag is the
-	 * region's number plus the store's version, so that the same compare notices
-	 * any write, by any process.  It is inverted unless the region is a full node.
-	 */
-	uint64 region_tags[KNOWN_REGIONS];
-	Region regions[KNOWN_REGIONS];
-	uint64 recent_tag; /* apart from "recent", as in ArtTree */
+	Builder *scratch[2]; /* for set operations, so that an error cannot leak them */
+	Shortcuts shortcuts;
 };
 
-/* False if another process has added memory that this one has not mapped. */
-static inline bool
-store_is_fresh(const ArtTidStore *ts)
+/* tidstore/art_put.c */
+art_internal void art_store_put(ArtTidStore *ts, uint32 group, Container old,
+								uint32 old_count, const Sealed *sealed);
+art_internal void art_store_link(ArtTidStore *ts, uint32 group,
+								 Container container);
+art_internal void art_store_release(ArtTidStore *ts, Container container);
+art_internal void art_store_close_holes(ArtTidStore *ts);
+
+/* Call this before reading containers: another process may have added slabs. */
+static inline void
+store_catch_up(ArtTidStore *ts)
 {
 	Assert(ts->ctl->magic == STORE_MAGIC);
-	return ts->arena.seen_layout == ts->ctl->arena.layout;
+	if (unlikely(!arena_is_fresh(&ts->arena)))
+		art_arena_catch_up(&ts->arena);
 }
 
-/* Call this before reading containers. */
-static inline void
-store_refresh(ArtTidStore *ts)
+static inline MemoryContext
+store_context(const ArtTidStore *ts)
 {
-	if (unlikely(!store_is_fresh(ts)))
-		arena_refresh(&ts->arena);
+	return ts->arena.space->context;
+}
+
+/* The place of the draft as a container. */
+static inline uint64
+store_draft_place(const ArtTidStore *ts)
+{
+	return ts->ctl->draft_place + offsetof(Builder, strip_of) / sizeof(uint64);
+}
+
+/* A group's container, or 0.  In a load in block order it needs no search. */
+static inline Container
+store_get(const ArtTidStore *ts, uint32 group)
+{
+	return group > ts->ctl->highest_group ?
+			   0 :
+			   art_directory_get(&ts->directory, group);
+}
+
+/* NULL for a kind that has none. */
+static inline const void *
+store_data(const ArtTidStore *ts, Container container)
+{
+	return container_has_data(container) ?
+			   arena_address(&ts->arena, container_place(container)) :
+			   NULL;
+}
+
+/* Add a container's TIDs to a local builder, and return how many it has. */
+static inline uint32
+store_unpack(const ArtTidStore *ts, Container container, Builder **builder,
+			 MemoryContext context)
+{
+	art_builder_provide(builder, context, container_any_width(container));
+	return art_container_unpack(container, store_data(ts, container), *builder);
+}
+
+/* Plain branches, since they are predicted sooner than a jump table. */
+static pg_attribute_always_inline bool
+store_test(const ArtTidStore *ts, Container container, uint32 block,
+		   uint32 offset)
+{
+#define KIND(NAME, name, tag, has_data) \
+	if (likely(container_kind(container) == CONTAINER_##NAME)) \
+		return name##_test( \
+			container, \
+			has_data ? arena_address(&ts->arena, container_place(container)) : \
+					   NULL, \
+			block, offset);
+	CONTAINER_KINDS(KIND)
+#undef KIND
+	pg_unreachable();
 }
 
 #endif /* ART_TIDSTORE_STORE_H */

@@ -23,89 +23,130 @@ typedef struct Totals
 /* The checks return what is wrong, or NULL. */
 
 static const char *
-check_placement(const Arena *arena, Container container)
+check_slabs(const Arena *arena)
 {
-	uint64 offset = container_offset(container);
-	uint32 number = (uint32) (offset >> ARENA_BLOCK_SHIFT);
+	uint64 live = 0;
+	uint64 holes = 0;
 
-	if (number == 0 || number > arena->ctl->nblocks ||
-		offset < arena_block_start(number) || offset >= arena->ctl->top ||
-		offset >= arena_block_end(arena, number))
-		return "a container starts outside the arena";
-	if (offset + group_size(arena, container) > arena_block_end(arena, number))
-		return "a container ends outside its block";
-	return NULL;
-}
-
-static const char *
-check_tids(const Arena *arena, Container container, Totals *totals)
-{
-	const uint8 *data = group_data_if_any(arena, container);
-	ListedBlock blocks[GROUP_BLOCKS + 1];
-	OffsetNumber buffer[MaxOffsetNumber + DECODE_SLACK];
-	int nblocks = group_list(0, container, data, blocks);
-
-	if (nblocks == 0 && container_kind(container) != CONTAINER_DRAFT)
-		return "a sealed group is empty";
-	for (int i = 1; i <= nblocks; i++)
+	for (uint32 number = 0; number < arena->ctl->table_size; number++)
 	{
-		int count;
-		const OffsetNumber *offsets =
-			group_offsets(container, data, &blocks[i], buffer, &count);
+		const Slab *slab = arena->table[number];
 
-		RowData packed;
-
-		if (i > 1 && blocks[i].blkno <= blocks[i - 1].blkno)
-			return "a group's blocks are out of order";
-		if (row_pack(offsets, count, &packed).count == 0)
-			return "a block's offsets are missing, out of range or out of order";
-		for (int j = 0; j < count; j++)
-			if (!group_test(arena, container, blocks[i].blkno, offsets[j], false))
-				return "a lookup misses a TID that iteration finds";
-		totals->tids += count;
+		if (slab == NULL)
+			continue;
+		if (slab->number != number || slab->live + slab->holes > slab->size)
+			return "a slab's header is wrong";
+		live += slab->live;
+		holes += slab->holes;
 	}
+	return live == arena->ctl->live && holes == arena->ctl->holes ?
+			   NULL :
+			   "the slabs do not add up to the arena";
+}
+
+static const char *
+check_placement(const Arena *arena, Container container, Totals *totals)
+{
+	uint64 place = container_place(container);
+	uint64 number = place >> PLACE_WORD_BITS;
+	uint64 start = (uint64) place_word(place) * sizeof(uint64);
+	const Slab *slab =
+		number < arena->ctl->table_size ? arena->table[number] : NULL;
+	uint64 end;
+	uint32 size;
+
+	if (slab == NULL)
+		return "a container is in no slab";
+	end = sizeof(Slab) + slab->live + slab->holes;
+	if (start < sizeof(Slab) || start >= end)
+		return "a container starts outside its slab";
+	size =
+		container_ops(container)->size(container, arena_address(arena, place));
+	if (start + size > end)
+		return "a container ends outside its slab";
+	totals->bytes += TYPEALIGN(sizeof(uint64), size);
 	return NULL;
 }
 
 static const char *
-check_group(const ArtTidStore *ts, uint64 group, Container container,
+check_block(const ArtTidStore *ts, Container container,
+			const ListedBlock *block, Totals *totals)
+{
+	OffsetNumber offsets[MaxOffsetNumber + DECODE_SLACK];
+	int count = art_container_decode(container, store_data(ts, container),
+									 block->blkno, offsets);
+
+	if (count == 0)
+		return "a listed block has no offsets";
+	if (block->count <= LISTED_OFFSETS &&
+		(block->count != (uint32) count ||
+		 memcmp(block->offsets, offsets, count * sizeof(OffsetNumber)) != 0))
+		return "a block's listed offsets differ from its decoded ones";
+	for (int i = 0; i < count; i++)
+		if (!store_test(ts, container, block->blkno, offsets[i]))
+			return "a lookup misses a TID that iteration finds";
+	totals->tids += count;
+	return NULL;
+}
+
+static const char *
+check_group(const ArtTidStore *ts, uint32 group, Container container,
 			Totals *totals)
 {
-	if (container_kind(container) == CONTAINER_DRAFT)
-	{
-		if (group != ts->ctl->draft_group)
-			return "a group other than the draft's points to the draft";
-		totals->drafts++;
-	}
-	else if (container_in_arena(container))
-	{
-		const char *problem = check_placement(&ts->arena, container);
+	const StoreControl *ctl = ts->ctl;
+	ListedBlock blocks[GROUP_BLOCKS + 1];
+	const ListedBlock *last;
+	const char *problem = NULL;
 
-		if (problem != NULL)
-			return problem;
-		totals->bytes += TYPEALIGN(8, group_size(&ts->arena, container));
+	if (group < ctl->lowest_group || group > ctl->highest_group)
+		return "a group is outside the store's bounds";
+	if (art_container_ops[container_kind(container)] == NULL ||
+		container_any_width(container) > MaxOffsetNumber)
+		return "a container's kind or width is impossible";
+	if ((group == ctl->draft_group) !=
+		(ctl->draft_size != 0 && container_has_data(container) &&
+		 container_place(container) == store_draft_place(ts)))
+		return "the draft and its group do not go together";
+
+	if (group == ctl->draft_group)
+		totals->drafts++;
+	else if (container_has_data(container) &&
+			 (problem = check_placement(&ts->arena, container, totals)) != NULL)
+		return problem;
+
+	last = container_list(container, store_data(ts, container), 0, blocks);
+	if (last == blocks && group != ctl->draft_group)
+		return "a sealed group is empty";
+	for (const ListedBlock *block = blocks + 1;
+		 block <= last && problem == NULL; block++)
+	{
+		if (block > blocks + 1 && block->blkno <= block[-1].blkno)
+			return "a group's blocks are out of order";
+		problem = check_block(ts, container, block, totals);
 	}
-	return check_tids(&ts->arena, container, totals);
+	return problem;
 }
 
 static const char *
 check_store(ArtTidStore *ts)
 {
-	Totals totals = {0};
+	Totals totals = {.bytes = ts->ctl->draft_size};
 	const char *problem;
-	const Container *container;
-	DirectoryIter iter;
-	uint64 group;
+	Container container;
+	DirectoryScan scan;
+	uint32 group;
 
-	if (!DIRECTORY_CALL(ts->directory, verify, &problem))
+	if (!art_directory_verify(&ts->directory, &problem))
 		return problem;
 
-	store_refresh(ts);
-	iter = directory_begin_iterate(ts->directory);
-	while (problem == NULL &&
-		   (container = DIRECTORY_CALL(iter, iterate_next, &group)) != NULL)
-		problem = check_group(ts, group, *container, &totals);
-	DIRECTORY_CALL(iter, end_iterate);
+	store_catch_up(ts);
+	problem = check_slabs(&ts->arena);
+	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
+	while (problem == NULL && (container = directory_next(&scan, &group)) != 0)
+	{
+		CHECK_FOR_INTERRUPTS();
+		problem = check_group(ts, group, container, &totals);
+	}
 
 	if (problem != NULL)
 		return problem;

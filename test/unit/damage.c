@@ -12,13 +12,20 @@
 #include "store_rig.h"
 #include "tidstore/store.h"
 
-/* The store's own local tree serves as the tree to damage. */
-typedef local_groups_radix_tree Tree;
+#define RT_PREFIX damaged
+#define RT_SCOPE static
+#define RT_DECLARE
+#define RT_DEFINE
+#define RT_VALUE_TYPE uint64
+#define RT_DEBUG
+#include "radixtree.h"
+
+typedef damaged_radix_tree Tree;
 
 static bool
 tree_verifies(void *tree, const char **reason)
 {
-	return local_groups_verify(tree, reason);
+	return damaged_verify(tree, reason);
 }
 
 static bool
@@ -95,17 +102,17 @@ TEST(tree_verifier_notices_damage)
 {
 	MemoryContext context =
 		AllocSetContextCreate(NULL, "test", ALLOCSET_DEFAULT_SIZES);
-	Tree *tree = local_groups_create(context);
+	Tree *tree = damaged_create(context);
 	uint64 value = 1;
 
-	local_groups_set(tree, PG_UINT64_MAX, &value);
-	local_groups_set(tree, 0, &value);
+	damaged_set(tree, PG_UINT64_MAX, &value);
+	damaged_set(tree, 0, &value);
 	for (uint64 chunk = 1; chunk < 200; chunk++)
 	{
 		ArtRef root;
 
 		NOTE("damage to a node with %d children", (int) chunk + 1);
-		local_groups_set(tree, chunk << 16, &value);
+		damaged_set(tree, chunk << 16, &value);
 		root = tree->ctl->root;
 		damage_totals(tree);
 		damage_node(tree, art_node_find(art_node_at(&tree->base, root, false),
@@ -120,6 +127,7 @@ STORE_TEST(store_verifier_notices_damage)
 	Dice dice = dice_from_seed(1);
 	Container *groups[3];
 	uint8 *data;
+	Slab *slab;
 
 	for (uint32 group = 0; group < lengthof(groups); group++)
 	{
@@ -129,20 +137,29 @@ STORE_TEST(store_verifier_notices_damage)
 		store_set_group(rig, &plan, group);
 	}
 	for (uint32 group = 0; group < lengthof(groups); group++)
-		groups[group] = DIRECTORY_CALL(rig->ts->directory, find, group);
+		groups[group] = art_lookup(rig->ts->directory.tree, group,
+								   sizeof(Container), rig->shared);
 	CHECK(container_kind(*groups[0]) == CONTAINER_BITS);
-	data = arena_address(&rig->ts->arena, container_offset(*groups[0]));
+	data = arena_address(&rig->ts->arena, container_place(*groups[0]));
+	slab = arena_slab(&rig->ts->arena, container_place(*groups[0]));
 
 	DAMAGE_STORE(ctl->num_tids, ctl->num_tids + 1);
 	DAMAGE_STORE(ctl->draft_group, 0);
+	DAMAGE_STORE(ctl->draft_size, ctl->draft_size + 8);
+	DAMAGE_STORE(ctl->highest_group, 1);
 	DAMAGE_STORE(ctl->arena.live, ctl->arena.live + 8);
+	DAMAGE_STORE(slab->holes, slab->holes + 8);
+	DAMAGE_STORE(slab->number, slab->number + 1);
 	DAMAGE_STORE(data[100], data[100] ^ 1);
 	DAMAGE_STORE(*groups[0], 0);
-	DAMAGE_STORE(*groups[0], *groups[0] | CONTAINER_OFFSET_MASK);
-	DAMAGE_STORE(*groups[0], container_make(CONTAINER_BITS, MaxOffsetNumber, 1) |
-								 container_offset(*groups[0]));
+	DAMAGE_STORE(*groups[0], *groups[0] | (MAX_KINDS - 1));
+	DAMAGE_STORE(*groups[0], container_at(*groups[0], PG_UINT64_MAX));
+	DAMAGE_STORE(*groups[0],
+				 container_at(*groups[0], container_place(*groups[0]) + 100000));
+	DAMAGE_STORE(*groups[0], container_at(container_make(MaxOffsetNumber, 0) |
+											  CONTAINER_BITS,
+										  container_place(*groups[0])));
 	DAMAGE_STORE(*groups[0], *groups[2]);
 	DAMAGE_STORE(*groups[2], *groups[0]);
-	if (!rig->shared)
-		DAMAGE_STORE(rig->ts->directory.local->ctl->num_keys, 9);
+	DAMAGE_STORE(rig->ts->directory.tree->ctl->num_keys, 9);
 }

@@ -1,0 +1,191 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/art_container.c
+ *	  From a builder to the container that suits it, and back.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "container.h"
+
+#define KIND(NAME, name, tag, has_data) \
+	art_internal const ContainerOps art_##name##_ops;
+CONTAINER_KINDS(KIND)
+#undef KIND
+
+const ContainerOps *const art_container_ops[MAX_KINDS] = {
+#define KIND(NAME, name, tag, has_data) [tag] = &art_##name##_ops,
+	CONTAINER_KINDS(KIND)
+#undef KIND
+};
+
+static const ContainerKind kinds_in_order[] = {
+#define KIND(NAME, name, tag, has_data) CONTAINER_##NAME,
+	CONTAINER_KINDS(KIND)
+#undef KIND
+};
+
+/* What a byte costs in a kind with no handicap. */
+#define BYTE_COST 8
+
+/* Unpacking expands so many blocks at a time. */
+#define UNPACK_BLOCKS 32
+
+/* The sizes that writing has shown to be well above their estimates. */
+typedef struct KnownSizes
+{
+	uint32 kinds; /* a bit for each */
+	uint32 sizes[MAX_KINDS];
+} KnownSizes;
+
+/*
+ * The kind that costs least, and its size.  That of the neighbouring group is cheaper,
+ * so that a table on the border of two kinds keeps to one, and the branch on the kind
+ * stays predictable.
+ */
+static ContainerKind
+choose_kind(const Summary *summary, ContainerKind neighbour,
+			const KnownSizes *known, uint32 *best_size)
+{
+	ContainerKind best = CONTAINER_BITS;
+	uint32 best_cost = PG_UINT32_MAX;
+
+	for (Size i = 0; i < lengthof(kinds_in_order) && best_cost > 0; i++)
+	{
+		ContainerKind kind = kinds_in_order[i];
+		const ContainerOps *ops = art_container_ops[kind];
+		uint32 byte_cost = BYTE_COST + ops->handicap - (kind == neighbour);
+		uint32 size = known->kinds & 1 << kind ?
+						  known->sizes[kind] :
+						  ops->estimate(summary, best_cost / (BYTE_COST - 1));
+
+		if (size <= bitmap_size(summary->width) && size * byte_cost < best_cost)
+		{
+			best = kind;
+			best_cost = size * byte_cost;
+			*best_size = size;
+		}
+	}
+	return best;
+}
+
+/* Write the builder's TIDs in the smallest container, near enough. */
+void
+art_container_seal(const Builder *builder, ContainerKind neighbour,
+				   Sealed *sealed)
+{
+	Summary summary;
+	KnownSizes known;
+
+	art_builder_summarize(builder, &summary);
+	sealed->count = summary.count;
+	sealed->width = summary.width;
+	if (summary.count == 0)
+	{
+		sealed->container = 0;
+		sealed->size = 0;
+		return;
+	}
+
+	/* A kind that has lost once is judged by its true size, so this ends. */
+	known.kinds = 0;
+	for (;;)
+	{
+		uint32 size = 0;
+		ContainerKind kind = choose_kind(&summary, neighbour, &known, &size);
+		uint32 room = Min(size + size / 4 + 16, bitmap_size(summary.width));
+
+		sealed->size = art_container_ops[kind]->write(&summary, room, sealed);
+		if (sealed->size <= room)
+		{
+			sealed->container |= kind;
+			return;
+		}
+		Assert(!(known.kinds & 1 << kind));
+		known.kinds |= 1 << kind;
+		known.sizes[kind] = sealed->size;
+	}
+}
+
+/* Takes time by the number of TIDs.  Returns 0 if a block has too many for that. */
+static uint32
+unpack_sparse(Container container, const void *data, Builder *builder)
+{
+	ListedBlock blocks[GROUP_BLOCKS + 1];
+	const ListedBlock *last = container_list(container, data, 0, blocks);
+	uint32 count = 0;
+
+	for (const ListedBlock *block = blocks + 1; block <= last; block++)
+	{
+		if (block->count > LISTED_OFFSETS)
+			return 0;
+		strip_add_few(builder_claim(builder, block->blkno),
+					  builder->strip_words, block->offsets, block->count);
+		count += block->count;
+	}
+	return count;
+}
+
+/* Takes time by the number of positions. */
+static uint32
+unpack_dense(Container container, const void *data, Builder *builder)
+{
+	uint64 bitmap[UNPACK_BLOCKS * MAX_STRIP_WORDS + 1];
+	uint32 width = container_any_width(container);
+	uint32 nwords = WORDS_FOR_BITS(UNPACK_BLOCKS * width);
+	uint32 count = 0;
+
+	for (uint32 first = 0; first < GROUP_BLOCKS; first += UNPACK_BLOCKS)
+	{
+		memset(bitmap, 0, (nwords + 1) * sizeof(uint64));
+		container_ops(container)->expand(container, data, first, UNPACK_BLOCKS,
+										 bitmap);
+		for (uint32 i = 0; i < UNPACK_BLOCKS; i++)
+			for (uint32 done = 0; done < width; done += 64)
+			{
+				uint64 word = read_word_at(bitmap, i * width + done) &
+							  low_bits(width - done);
+
+				builder_claim_if(builder, first + i, word != 0)[done / 64] |=
+					word;
+				count += count_bits(word);
+			}
+	}
+	return count;
+}
+
+/*
+ * Add a container's TIDs to a builder that has room for a whole group of its width.
+ * Returns how many the container has.
+ */
+uint32
+art_container_unpack(Container container, const void *data, Builder *builder)
+{
+	uint32 count = 0;
+
+	Assert(container_any_width(container) <= builder_width(builder));
+	Assert(builder_has_room(builder, MAX_STRIPS, builder_width(builder)));
+	if (container == 0)
+		return 0;
+	if (container_ops(container)->is_sparse)
+		count = unpack_sparse(container, data, builder);
+	return count > 0 ? count : unpack_dense(container, data, builder);
+}
+
+/* One block's offsets, into room for the width and DECODE_SLACK.  Returns their number. */
+int
+art_container_decode(Container container, const void *data, uint32 block,
+					 OffsetNumber *offsets)
+{
+	uint64 strip[MAX_STRIP_WORDS + 8];
+	uint32 nwords = WORDS_FOR_BITS(container_any_width(container));
+
+	/* A constant size needs no call. */
+	if (nwords < 8)
+		memset(strip, 0, 8 * sizeof(uint64));
+	else
+		memset(strip, 0, sizeof(strip));
+	container_ops(container)->expand(container, data, block, 1, strip);
+	return art_strip_decode(strip, nwords, offsets);
+}

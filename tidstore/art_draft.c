@@ -1,0 +1,244 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/art_draft.c
+ *	  Changes that are visible at once: setting a block, and adding or removing a TID.
+ *
+ * They go to the draft, a builder in the store's own memory that the directory shows as a
+ * MAPPED container.  So lookups, iterators and other processes see it, and it counts as
+ * memory.  A change to another group seals the draft, and unpacks that group into it.  In
+ * block order each group is thus written once, and in random order once for each call.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "store.h"
+
+/* So many words of strips at first: all of a group with up to 64 rows a block. */
+#define DRAFT_MIN_WORDS MAX_STRIPS
+
+static inline Builder *
+draft_of(const ArtTidStore *ts)
+{
+	Assert(ts->ctl->draft_size != 0);
+	return arena_address(&ts->arena, ts->ctl->draft_place);
+}
+
+static Container
+draft_container(const ArtTidStore *ts)
+{
+	return container_at(container_make(builder_width(draft_of(ts)), 0) |
+							CONTAINER_MAPPED,
+						store_draft_place(ts));
+}
+
+/*
+ * Give the draft room for so many strips of this width.  It grows by doubling, as a whole
+ * group of the widest blocks would fill the smallest maintenance_work_mem.
+ */
+static void
+grow_draft(ArtTidStore *ts, uint32 nstrips, uint32 width)
+{
+	StoreControl *ctl = ts->ctl;
+	const Builder *old = ctl->draft_size != 0 ? draft_of(ts) : NULL;
+
+	width = Max(width, old != NULL ? builder_width(old) : 1);
+	if (old == NULL || !builder_has_room(old, nstrips, width))
+	{
+		uint32 wanted =
+			Max(2 * nstrips, DRAFT_MIN_WORDS / WORDS_FOR_BITS(width));
+		uint32 size = (uint32) builder_size(Min(wanted, MAX_STRIPS), width);
+		uint64 place = art_arena_alloc_fixed(&ts->arena, &size);
+
+		art_builder_init(arena_address(&ts->arena, place), size, old);
+		if (old != NULL)
+			art_arena_free(&ts->arena, ctl->draft_place, ctl->draft_size);
+		ctl->draft_place = place;
+		ctl->draft_size = size;
+	}
+	art_builder_widen(draft_of(ts), width);
+
+	/* The group has its key already, so this needs no memory. */
+	if (ctl->draft_group != NO_GROUP)
+		art_store_link(ts, ctl->draft_group, draft_container(ts));
+}
+
+/* Afterwards the draft is empty, and belongs to no group. */
+static pg_noinline void
+seal_draft(ArtTidStore *ts)
+{
+	StoreControl *ctl = ts->ctl;
+	Sealed sealed;
+
+	art_container_seal(draft_of(ts), ctl->last_kind, &sealed);
+	art_store_put(ts, ctl->draft_group, draft_container(ts), sealed.count,
+				  &sealed);
+	art_builder_reset(draft_of(ts), sealed.width);
+}
+
+/* Make "group" the draft's.  An error at any step leaves the same TIDs in the store. */
+static void
+move_draft(ArtTidStore *ts, uint32 group, uint32 width)
+{
+	StoreControl *ctl = ts->ctl;
+	Container container;
+
+	if (ctl->draft_group != NO_GROUP)
+		seal_draft(ts);
+	else if (ctl->draft_size != 0)
+	{
+		/* A writer or a set operation may have replaced it, or an error come below. */
+		art_builder_reset(draft_of(ts), width);
+	}
+	art_store_close_holes(ts);
+
+	container = store_get(ts, group);
+	if (container == 0)
+		grow_draft(ts, 2, width);
+	else
+	{
+		grow_draft(ts, MAX_STRIPS, Max(width, container_any_width(container)));
+		art_container_unpack(container, store_data(ts, container), draft_of(ts));
+	}
+	art_store_link(ts, group, draft_container(ts));
+	ctl->draft_group = group;
+	art_store_release(ts, container);
+}
+
+/* Can the draft take offsets up to "width" in this block, just as it is? */
+static inline bool
+draft_is_ready(const ArtTidStore *ts, BlockNumber blkno, uint32 width)
+{
+	const Builder *draft;
+
+	if (blkno >> GROUP_SHIFT != ts->ctl->draft_group)
+		return false;
+	draft = draft_of(ts);
+	return width <= builder_width(draft) &&
+		   builder_has_room(draft, Min(draft->nstrips + 1, MAX_STRIPS),
+							builder_width(draft));
+}
+
+static pg_noinline void
+prepare_draft(ArtTidStore *ts, BlockNumber blkno, uint32 width)
+{
+	if (blkno >> GROUP_SHIFT != ts->ctl->draft_group)
+		move_draft(ts, blkno >> GROUP_SHIFT, width);
+	if (!draft_is_ready(ts, blkno, width))
+		grow_draft(ts, Min(draft_of(ts)->nstrips + 1, MAX_STRIPS), width);
+}
+
+/* The block's strip in the draft, which the caller is about to change. */
+static uint64 *
+open_strip(ArtTidStore *ts, BlockNumber blkno, uint32 width)
+{
+	store_catch_up(ts);
+	if (!draft_is_ready(ts, blkno, width))
+		prepare_draft(ts, blkno, width);
+	ts->ctl->version++;
+	return builder_claim(draft_of(ts), blkno % GROUP_BLOCKS);
+}
+
+/* In a very sparse store most groups never get a second block, and need no draft. */
+static pg_noinline bool
+set_lone_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
+			   int count)
+{
+	Container container = 0;
+
+	if (ts->ctl->last_kind != CONTAINER_FEW ||
+		!few_can_hold(count, offsets[count - 1]) ||
+		store_get(ts, blkno >> GROUP_SHIFT) != 0)
+		return false;
+	for (int i = 0; i < count; i++)
+		container |= few_field(i, blkno % GROUP_BLOCKS, offsets[i]);
+	art_store_link(ts, blkno >> GROUP_SHIFT, container);
+	ts->ctl->num_tids += count;
+	return true;
+}
+
+/* For offsets that do not ascend: there are none, or they are bad. */
+static pg_noinline void
+clear_or_reject(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
+				int count)
+{
+	art_offsets_check(offsets, count);
+	for (int i = 1; i < count; i++)
+		if (offsets[i] <= offsets[i - 1])
+			ereport(
+				ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("tuple offsets are not in ascending order: %u follows %u",
+						offsets[i], offsets[i - 1])));
+
+	Assert(count == 0);
+	if (ArtTidStoreGetBlock(ts, blkno, NULL, 0) > 0)
+	{
+		uint64 *strip = open_strip(ts, blkno, 1);
+
+		ts->ctl->num_tids -= strip_clear(strip, draft_of(ts)->strip_words);
+	}
+}
+
+void
+ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
+						   OffsetNumber *offsets, int num_offsets)
+{
+	StoreControl *ctl = ts->ctl;
+	uint32 block = blkno % GROUP_BLOCKS;
+	Builder *draft;
+
+	if (unlikely(!offsets_ascend(offsets, num_offsets)))
+	{
+		clear_or_reject(ts, blkno, offsets, num_offsets);
+		return;
+	}
+	store_catch_up(ts);
+	if (unlikely(!draft_is_ready(ts, blkno, offsets[num_offsets - 1])))
+	{
+		if (set_lone_block(ts, blkno, offsets, num_offsets))
+			return;
+		prepare_draft(ts, blkno, offsets[num_offsets - 1]);
+	}
+
+	draft = draft_of(ts);
+	ctl->version++;
+	ctl->num_tids += num_offsets;
+	if (unlikely(draft->strip_of[block] != 0))
+		ctl->num_tids -=
+			strip_clear(builder_claim(draft, block), draft->strip_words);
+	strip_add(builder_claim(draft, block), draft->strip_words, offsets,
+			  num_offsets);
+}
+
+/* Returns false if the TID is in the store already, or not in it, as asked. */
+static bool
+change_tid(ArtTidStore *ts, const ItemPointerData *tid, bool wanted)
+{
+	BlockNumber blkno = ItemPointerGetBlockNumberNoCheck(tid);
+	OffsetNumber offset = ItemPointerGetOffsetNumberNoCheck(tid);
+
+	if (!OffsetNumberIsValid(offset))
+		art_offset_reject(offset);
+
+	/* Not ArtTidStoreIsMember, whose shortcuts each change would throw away. */
+	store_catch_up(ts);
+	if (store_test(ts, store_get(ts, blkno >> GROUP_SHIFT),
+				   blkno % GROUP_BLOCKS, offset) == wanted)
+		return false;
+	open_strip(ts, blkno, offset)[(offset - 1) / 64] ^= offset_bit(offset);
+	ts->ctl->num_tids += wanted ? 1 : -1;
+	return true;
+}
+
+bool
+ArtTidStoreAdd(ArtTidStore *ts, const ItemPointerData *tid)
+{
+	return change_tid(ts, tid, true);
+}
+
+bool
+ArtTidStoreRemove(ArtTidStore *ts, const ItemPointerData *tid)
+{
+	return change_tid(ts, tid, false);
+}

@@ -1,0 +1,111 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/art_put.c
+ *	  Replacing a group's container, and closing the holes that this leaves.
+ *
+ * The caller holds the lock, and has caught up.  Every step either changes a whole group
+ * or raises an error before it has changed anything.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "store.h"
+
+/* Passing a group in a scan of the directory takes as long as copying so many bytes. */
+#define SCAN_COST_OF_GROUP 16
+
+/* Point a group to a container.  The old one's data is the caller's to release. */
+void
+art_store_link(ArtTidStore *ts, uint32 group, Container container)
+{
+	StoreControl *ctl = ts->ctl;
+
+	ctl->version++;
+	art_directory_put(&ts->directory, group, container);
+	ctl->lowest_group = Min(ctl->lowest_group, group);
+	ctl->highest_group = Max(ctl->highest_group, group);
+}
+
+/* Free the data, if any, of a container other than the draft. */
+void
+art_store_release(ArtTidStore *ts, Container container)
+{
+	const void *data = store_data(ts, container);
+
+	if (data != NULL)
+		art_arena_free(&ts->arena, container_place(container),
+					   container_ops(container)->size(container, data));
+}
+
+/* Copy data to the arena, and point the group to it. */
+static void
+link_copy(ArtTidStore *ts, uint32 group, Container container, const void *data,
+		  uint32 size)
+{
+	uint64 place = art_arena_reserve(&ts->arena, size);
+
+	memcpy(arena_address(&ts->arena, place), data, size);
+	art_store_link(ts, group, container_at(container, place));
+	art_arena_commit(&ts->arena, size);
+}
+
+/* Replace a group's container, which is "old" and has "old_count" TIDs. */
+void
+art_store_put(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
+			  const Sealed *sealed)
+{
+	StoreControl *ctl = ts->ctl;
+
+	Assert(old == store_get(ts, group) && old_count <= ctl->num_tids);
+	if (container_has_data(sealed->container))
+		link_copy(ts, group, sealed->container, sealed->data, sealed->size);
+	else
+		art_store_link(ts, group, sealed->container);
+	ctl->num_tids = ctl->num_tids - old_count + sealed->count;
+	ctl->last_kind = container_kind(sealed->container);
+
+	/* The draft's memory stays, for the next group that needs it. */
+	if (group == ctl->draft_group)
+		ctl->draft_group = NO_GROUP;
+	else
+		art_store_release(ts, old);
+}
+
+static void
+move_out_of_leaving_slabs(ArtTidStore *ts)
+{
+	DirectoryScan scan;
+	Container container;
+	uint32 group;
+
+	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
+	while ((container = directory_next(&scan, &group)) != 0)
+	{
+		const void *data = store_data(ts, container);
+
+		CHECK_FOR_INTERRUPTS();
+		if (data == NULL ||
+			!arena_slab(&ts->arena, container_place(container))->is_leaving)
+			continue;
+		Assert(group != ts->ctl->draft_group);
+		link_copy(ts, group, container, data,
+				  container_ops(container)->size(container, data));
+		art_store_release(ts, container);
+	}
+}
+
+/*
+ * Call this after replacing containers.  It changes no TID, even if it raises an error,
+ * but any container that the caller has read may be out of date afterwards.
+ */
+void
+art_store_close_holes(ArtTidStore *ts)
+{
+	if (ts->ctl->arena.holes == 0 ||
+		!art_arena_has_many_holes(
+			&ts->arena, art_directory_count(&ts->directory) * SCAN_COST_OF_GROUP))
+		return;
+	while (art_arena_choose_leaving(&ts->arena))
+		move_out_of_leaving_slabs(ts);
+}

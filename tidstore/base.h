@@ -1,0 +1,163 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/base.h
+ *	  What every part of the TidStore starts from: groups, and bitmaps.
+ *
+ * The headers in this folder are private to the TidStore.  docs/design.md has a map of
+ * them, and a glossary.  A name that one object file takes from another starts with
+ * "art_", as those files are linked with the user's own.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef ART_TIDSTORE_BASE_H
+#define ART_TIDSTORE_BASE_H
+
+#include "storage/itemptr.h"
+
+#include "../radixtree/port.h"
+#include "../radixtree/simd.h"
+
+/* In place of "extern".  See the note on visibility in tidstore.h. */
+#ifdef __GNUC__
+#define art_internal extern __attribute__((visibility("hidden")))
+#else
+#define art_internal extern
+#endif
+
+#define GROUP_SHIFT 8
+#define GROUP_BLOCKS (1 << GROUP_SHIFT)
+#define LAST_GROUP (PG_UINT32_MAX >> GROUP_SHIFT)
+#define NO_GROUP PG_UINT32_MAX
+
+/* So many bytes can be read after a container, which allows whole vectors. */
+#define READ_SLACK 32
+
+/*
+ * A bitmap is an array of words in the CPU's byte order.  The functions that take a
+ * stretch of one may touch the word after that stretch, and leave it as it was.
+ */
+#define WORDS_FOR_BITS(nbits) (((nbits) + 63) / 64)
+#define MAX_STRIP_WORDS WORDS_FOR_BITS(MaxOffsetNumber)
+
+typedef struct BitRange
+{
+	uint32 first;
+	uint32 count;
+} BitRange;
+
+static inline bool
+bit_is_set(const uint64 *bitmap, uint32 bit)
+{
+	return (bitmap[bit / 64] >> (bit % 64)) & 1;
+}
+
+static inline void
+set_bit(uint64 *bitmap, uint32 bit)
+{
+	bitmap[bit / 64] |= UINT64CONST(1) << (bit % 64);
+}
+
+/* Set the bit if it is below "limit", with no branch on that. */
+static inline void
+set_bit_if_below(uint64 *bitmap, uint32 bit, uint32 limit)
+{
+	uint64 wanted = bit < limit;
+
+	bitmap[bit / 64 & -wanted] |= wanted << (bit % 64);
+}
+
+/* Plain x86-64 has no instruction for this, and pg_popcount64 is a call. */
+static inline uint32
+count_bits(uint64 word)
+{
+	word -= word >> 1 & UINT64CONST(0x5555555555555555);
+	word = (word & UINT64CONST(0x3333333333333333)) +
+		   (word >> 2 & UINT64CONST(0x3333333333333333));
+	word = (word + (word >> 4)) & UINT64CONST(0x0F0F0F0F0F0F0F0F);
+	return (uint32) (word * UINT64CONST(0x0101010101010101) >> 56);
+}
+
+/* A word with its lowest "count" bits set, or all of them. */
+static inline uint64
+low_bits(uint32 count)
+{
+	Assert(count > 0);
+	return PG_UINT64_MAX >> (64 - Min(count, 64));
+}
+
+/* The 64 bits from "at" on.  The shift has two steps, as one of 64 is undefined. */
+static inline uint64
+read_word_at(const uint64 *bitmap, uint32 at)
+{
+	return bitmap[at / 64] >> (at % 64) | bitmap[at / 64 + 1] << 1
+															  << (63 - at % 64);
+}
+
+static inline void
+or_word_at(uint64 *bitmap, uint32 at, uint64 word)
+{
+	bitmap[at / 64] |= word << (at % 64);
+	bitmap[at / 64 + 1] |= word >> 1 >> (63 - at % 64);
+}
+
+/* Add a stretch of "from" to the bits of "to" that start at "at". */
+static inline void
+or_bits_at(uint64 *to, uint32 at, const uint64 *from, BitRange range)
+{
+	for (uint32 done = 0; done < range.count; done += 64)
+		or_word_at(to, at + done,
+				   read_word_at(from, range.first + done) &
+					   low_bits(range.count - done));
+}
+
+static inline void
+set_bits(uint64 *bitmap, BitRange range)
+{
+	for (uint32 done = 0; done < range.count; done += 64)
+		or_word_at(bitmap, range.first + done, low_bits(range.count - done));
+}
+
+static inline bool
+any_bit_is_set(const uint64 *bitmap, BitRange range)
+{
+	for (uint32 done = 0; done < range.count; done += 64)
+		if (read_word_at(bitmap, range.first + done) &
+			low_bits(range.count - done))
+			return true;
+	return false;
+}
+
+/* What two ranges have in common, which may be nothing. */
+static inline BitRange
+range_overlap(BitRange a, BitRange b)
+{
+	uint32 first = Max(a.first, b.first);
+	uint32 end = Min(a.first + a.count, b.first + b.count);
+
+	return (BitRange){first, Max(end, first) - first};
+}
+
+/*
+ * Append base + i to an array of any type for each set bit i, and advance "n".  May
+ * write one element more.  It goes in fours, so that for sparse words the loop has the
+ * same length each time, and its end is predicted.
+ */
+#define APPEND_BITS(array, n, base, word) \
+	do \
+	{ \
+		uint64 rest_ = (word); \
+		do \
+		{ \
+			APPEND_LOWEST_BIT(array, n, base, rest_); \
+			APPEND_LOWEST_BIT(array, n, base, rest_); \
+			APPEND_LOWEST_BIT(array, n, base, rest_); \
+			APPEND_LOWEST_BIT(array, n, base, rest_); \
+		} while (rest_ != 0); \
+	} while (0)
+
+#define APPEND_LOWEST_BIT(array, n, base, rest) \
+	((array)[n] = \
+		 (base) + pg_rightmost_one_pos64((rest) | UINT64CONST(1) << 63), \
+	 (n) += (rest) != 0, (rest) &= (rest) -1)
+
+#endif /* ART_TIDSTORE_BASE_H */

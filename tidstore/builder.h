@@ -1,0 +1,124 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/builder.h
+ *	  One group in the form in which it can be changed.
+ *
+ * Each block has a strip, and all strips are equally long.  They are handed out as blocks
+ * first come, so a sparse group touches little memory.  Strip 0 stays empty, and stands
+ * for every block that has none.
+ *
+ * A builder is a plain buffer with no pointers, and knows nothing of the store.  Each
+ * writer and each set operation has its own.  Every container is written from one.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef ART_TIDSTORE_BUILDER_H
+#define ART_TIDSTORE_BUILDER_H
+
+#include "strip.h"
+
+typedef struct Builder
+{
+	uint32 strip_words;
+	uint32 nstrips;	 /* counting strip 0 */
+	uint64 capacity; /* of "words"; those after the last strip are all 0 */
+
+	/* From here on it has the layout of a MAPPED container. */
+	uint16 strip_of[GROUP_BLOCKS];
+	uint64 words[FLEXIBLE_ARRAY_MEMBER];
+} Builder;
+
+#define MAX_STRIPS (GROUP_BLOCKS + 1)
+
+/* What containers are chosen by, and written from. */
+typedef struct Summary
+{
+	const Builder *builder;
+	uint32 count; /* of TIDs */
+	uint32 width;
+	uint32 sum_widths;
+
+	/* The blocks that have TIDs, ascending, with the count and the width of each. */
+	uint32 nblocks;
+	uint8 blocks[GROUP_BLOCKS];
+	uint16 counts[GROUP_BLOCKS];
+	uint16 widths[GROUP_BLOCKS];
+} Summary;
+
+/* For any owner of the memory. */
+art_internal void art_builder_init(Builder *builder, Size size,
+								   const Builder *old);
+art_internal void art_builder_reset(Builder *builder, uint32 width);
+art_internal void art_builder_widen(Builder *builder, uint32 width);
+
+/* For a builder in local memory, which may be NULL at first. */
+art_internal void art_builder_provide(Builder **builder, MemoryContext context,
+									  uint32 width);
+art_internal void art_builder_copy(Builder **builder, MemoryContext context,
+								   const Builder *from);
+art_internal void art_builder_free(Builder **builder);
+
+art_internal uint32 art_builder_blocks(const Builder *builder, uint8 *blocks);
+art_internal void art_builder_summarize(const Builder *builder,
+										Summary *summary);
+art_internal void art_summary_to_bitmap(const Summary *summary, uint64 *bitmap);
+
+/* With a word to spare, for the functions of base.h. */
+static inline Size
+builder_size(uint32 nstrips, uint32 width)
+{
+	return offsetof(Builder, words) +
+		   (nstrips * WORDS_FOR_BITS(width) + 1) * sizeof(uint64);
+}
+
+/* The highest offset that its strips have room for. */
+static inline uint32
+builder_width(const Builder *builder)
+{
+	return builder->strip_words * 64;
+}
+
+static inline bool
+builder_has_room(const Builder *builder, uint32 nstrips, uint32 width)
+{
+	return nstrips * WORDS_FOR_BITS(width) <= builder->capacity;
+}
+
+static inline const uint64 *
+builder_strip(const Builder *builder, uint32 block)
+{
+	return &builder->words[builder->strip_of[block] * builder->strip_words];
+}
+
+/*
+ * A block's strip, to be written.  If it has none it gets one, provided that "wanted".
+ * There is no branch, since in a merge neither can be predicted.
+ */
+static inline uint64 *
+builder_claim_if(Builder *builder, uint32 block, bool wanted)
+{
+	uint32 strip = builder->strip_of[block];
+	uint32 is_new = (strip == 0) & wanted;
+
+	strip |= builder->nstrips & -is_new;
+	builder->strip_of[block] = (uint16) strip;
+	builder->nstrips += is_new;
+	Assert(builder_has_room(builder, builder->nstrips, builder_width(builder)));
+	return &builder->words[strip * builder->strip_words];
+}
+
+static inline uint64 *
+builder_claim(Builder *builder, uint32 block)
+{
+	return builder_claim_if(builder, block, true);
+}
+
+/* The strip of the i'th block that has TIDs. */
+static inline const uint64 *
+summary_strip(const Summary *summary, uint32 i)
+{
+	Assert(i < summary->nblocks);
+	return builder_strip(summary->builder, summary->blocks[i]);
+}
+
+#endif /* ART_TIDSTORE_BUILDER_H */

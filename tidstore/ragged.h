@@ -1,0 +1,48 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/ragged.h
+ *	  RAGGED: a bitmap for each block, up to its own highest offset.
+ *
+ * It suits blocks that differ much in their number of rows, and groups that lack many.
+ *
+ *   uint16 start[257] | padding to a word | the bits of block 0 | of block 1 | ...
+ *
+ * Starts count from the container's own, in units of 2^parameter bits: the smallest unit
+ * with which they fit 16 bits.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef ART_TIDSTORE_RAGGED_H
+#define ART_TIDSTORE_RAGGED_H
+
+#include "kind.h"
+
+static inline BitRange
+ragged_range(Container container, const void *data, uint32 block)
+{
+	const uint16 *starts = (const uint16 *) data + block;
+	uint32 shift = container_parameter(container);
+
+	return (BitRange){(uint32) starts[0] << shift,
+					  (uint32) (starts[1] - starts[0]) << shift};
+}
+
+static inline bool
+ragged_test(Container container, const void *data, uint32 block, uint32 offset)
+{
+	BitRange range = ragged_range(container, data, block);
+	bool fits = offset - 1 < range.count;
+
+	/* Rows above a block's highest TID are common, so no branch for them. */
+	return bit_is_set(data, range.first + ((offset - 1) & -(uint32) fits)) &
+		   fits;
+}
+
+static inline void
+ragged_prefetch(Container container, const void *data, uint32 block,
+				uint32 offset)
+{
+	art_prefetch((const uint16 *) data + block);
+}
+
+#endif /* ART_TIDSTORE_RAGGED_H */
