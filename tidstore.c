@@ -15,6 +15,12 @@
 
 #include "tidstore/store.h"
 
+/*
+ * A store is small, and trades bytes for speed, while its data fits a second-level cache
+ * and half of max_bytes.  So it is as compact as can be by the time that it is full.
+ */
+#define SMALL_STORE_BYTES (768 * 1024)
+
 /* The struct lives in its directory's context, and goes with it. */
 static ArtTidStore *
 store_open(Directory directory, ArtRef control)
@@ -30,7 +36,7 @@ store_open(Directory directory, ArtRef control)
 }
 
 static ArtTidStore *
-store_create(dsa_area *area, int tranche_id)
+store_create(size_t max_bytes, dsa_area *area, int tranche_id)
 {
 	Directory directory = art_directory_create(area, tranche_id);
 	ArtSpace *space = directory_space(&directory);
@@ -40,8 +46,10 @@ store_create(dsa_area *area, int tranche_id)
 
 	/* The version is not 0, so that a new process's shortcuts are out of date. */
 	*ts->ctl = (StoreControl){.version = 1,
-							  .lowest_group = LAST_GROUP,
-							  .draft_group = NO_GROUP,
+							  .bounds.lowest = LAST_GROUP,
+							  .small_bytes = Min(max_bytes / 2, SMALL_STORE_BYTES),
+.draft_group = NO_GROUP,
+.hints.is_small = true,
 							  .handle = (dsa_pointer) control,
 							  .magic = STORE_MAGIC};
 	return ts;
@@ -50,14 +58,14 @@ store_create(dsa_area *area, int tranche_id)
 ArtTidStore *
 ArtTidStoreCreateLocal(size_t max_bytes, bool insert_only)
 {
-	return store_create(NULL, 0);
+	return store_create(max_bytes, NULL, 0);
 }
 
 ArtTidStore *
 ArtTidStoreCreateShared(size_t max_bytes, int tranche_id)
 {
 	ArtTidStore *ts =
-		store_create(art_segments_create_area(tranche_id), tranche_id);
+		store_create(max_bytes, art_segments_create_area(tranche_id), tranche_id);
 
 	ts->ctl->arena.segments.max_bytes = max_bytes;
 	ts->ctl->directory = art_directory_handle(&ts->directory);

@@ -44,6 +44,7 @@ store_params_for(const PassInput *input, size_t work_mem_bytes)
 		.max_offset = input->max_offset,
 		.expected_tids = input->ntids,
 		.expected_blocks = input->nblocks,
+		.random_order = input->load_order != NULL,
 	};
 
 	return params;

@@ -274,8 +274,7 @@ ART_NAME(end_iterate)(ART_ITER *iter)
 RT_SCOPE uint64
 ART_NAME(num_keys)(ART_TREE *tree)
 {
-	Assert(tree->ctl->magic == ART_TREE_MAGIC);
-	return (uint64) tree->ctl->num_keys;
+	return art_num_keys(&tree->base);
 }
 
 RT_SCOPE uint64

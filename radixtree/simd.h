@@ -114,27 +114,6 @@ art_search_48(const uint8 *chunks, uint32 count, uint8 chunk)
 #endif
 }
 
-/*
- * The same, but it reads 16 bytes at a time, and beyond the first 16 only those that
- * have some of the chunks.  So it suits tiny nodes too, and yet takes no branch.
- */
-static pg_attribute_always_inline uint32
-art_search_list(const uint8 *chunks, uint32 count, uint8 chunk)
-{
-#if defined(ART_USE_SSE2)
-	__m128i wanted = _mm_set1_epi32((int) (chunk * 0x01010101U));
-	const uint8 *second = chunks + (count > 16) * 16;
-	const uint8 *third = chunks + (count > 32) * 32;
-
-	return pg_rightmost_one_pos64(
-		art_match_16(chunks, wanted) | art_match_16(second, wanted) << 16 |
-		art_match_16(third, wanted) << 32 | UINT64CONST(1) << 48);
-#else
-	return count > 4 ? art_search_48(chunks, count, chunk) :
-					   art_search_4(chunks, chunk);
-#endif
-}
-
 /* A bit for each of 64 bytes that is not zero. */
 static inline uint64
 art_nonzero_bytes(const uint8 *bytes)

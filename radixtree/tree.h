@@ -113,6 +113,13 @@ art_is_shared(const ArtTree *tree)
 	return tree->space.area != NULL;
 }
 
+static inline uint64
+art_num_keys(const ArtTree *tree)
+{
+	Assert(tree->ctl->magic == ART_TREE_MAGIC);
+	return (uint64) tree->ctl->num_keys;
+}
+
 /* The owner of a tree may take memory from this too. */
 static inline ArtSpace *
 art_tree_space(ArtTree *tree)

@@ -12,8 +12,14 @@
 #define ART_WORDS_H
 
 /*
+ * Where a tree keeps the 256 keys that differ only in their last byte.  It lasts until
+ * the next write, and only the functions here look into it.
+ */
+typedef ArtRef ArtNeighbours;
+
+/*
  * Spend 2kB on a full node as soon as it is the top one, or its first five keys are
- * consecutive.  art_fetch_word can then offer its slots even in a small tree.
+ * consecutive.  art_neighbours_array then works even in a small tree.
  */
 static inline void
 art_favor_full_nodes(ArtTree *tree)
@@ -21,68 +27,39 @@ art_favor_full_nodes(ArtTree *tree)
 	tree->ctl->favors_full = true;
 }
 
-/* "a" if the condition holds, else "b", in a way that compilers leave without a branch. */
-static inline const void *
-art_select(bool condition, const void *a, const void *b)
+static pg_attribute_always_inline ArtNeighbours
+art_find_neighbours(ArtTree *tree, uint64 key, bool shared)
 {
-	return (const void *) ((uintptr_t) b ^ (((uintptr_t) a ^ (uintptr_t) b) &
-											-(uintptr_t) condition));
-}
-
-/*
- * The end of a search that has reached nothing, a leaf, or a tiny or a vector node.
- * Among sparse keys, which of those it is cannot be predicted.  So it is read both as a
- * leaf and as a node, with an empty stand-in for what it is not.
- */
-static pg_attribute_always_inline uint64
-art_fetch_sparse(ArtTree *tree, ArtRef ref, uint64 key, bool shared)
-{
-	static const uint64 nothing[4] = {0};
-
-	ArtKind kind = art_ref_kind(ref);
-	const char *item = (const char *) art_address(
-		&tree->space,
-		ref | (tree->ctl->handle & -(ArtRef) (shared && ref == 0)) | !shared,
-		shared);
-	const ArtLeaf *leaf;
-	const ArtNode *node;
-	const uint64 *slot;
-	uint32 at;
-
-	item = (const char *) ((uintptr_t) item & ~(uintptr_t) ART_KIND_MASK);
-	leaf = (const ArtLeaf *) art_select(kind == ART_LEAF, item, nothing);
-	node = (const ArtNode *) art_select(
-		kind == ART_VECTOR || kind == ART_TINY,
-		(const void *) ((uintptr_t) item & ~(uintptr_t) ART_TAG_MASK), nothing);
-	at = art_search_list((const uint8 *) node + offsetof(ArtNode, chunks),
-						 node->count, (uint8) key);
-	slot = (const uint64 *) art_select(
-		at < node->count,
-		(const char *) node + node->u.slots_at + at * sizeof(ArtSlot), nothing);
-	return *slot | (leaf->cell[0] & -(uint64) (leaf->key == key));
-}
-
-/*
- * The key's value, or 0.  If it is in a full node, *neighbours is set to the values of
- * the 256 keys that differ from it only in the last byte.  They last until a write.
- */
-static pg_attribute_always_inline uint64
-art_fetch_word(ArtTree *tree, uint64 key, const uint64 **neighbours, bool shared)
-{
-	ArtRef ref;
-
 	art_begin_read(tree, shared);
-	ref = art_descend(tree, key, shared);
-	if (art_ref_kind(ref) == ART_FULL)
+	return art_descend(tree, key, shared);
+}
+
+/* Their values, by the last byte of the key; or NULL if they are in no such array. */
+static pg_attribute_always_inline const uint64 *
+art_neighbours_array(ArtTree *tree, ArtNeighbours neighbours, bool shared)
+{
+	if (art_ref_kind(neighbours) != ART_FULL)
+		return NULL;
+	return ((const ArtFullNode *) art_node_at(tree, neighbours, shared))->slots;
+}
+
+/* The value of a key among its neighbours, or 0. */
+static pg_attribute_always_inline uint64
+art_fetch_word(ArtTree *tree, ArtNeighbours neighbours, uint64 key, bool shared)
+{
+	ArtKind kind = art_ref_kind(neighbours);
+
+	if (kind == ART_INDEXED)
+		return art_node_fetch(art_node_at(tree, neighbours, shared), ART_INDEXED, (uint8) key);
+	if (kind == ART_LEAF)
 	{
-		*neighbours =
-			((const ArtFullNode *) art_node_at(tree, ref, shared))->slots;
-		return (*neighbours)[(uint8) key];
+		const ArtLeaf *leaf = art_leaf_at(tree, neighbours, shared);
+
+		return leaf->key == key ? leaf->cell[0] : 0;
 	}
-	if (art_ref_kind(ref) == ART_INDEXED)
-		return art_node_fetch(art_node_at(tree, ref, shared), ART_INDEXED,
-							  (uint8) key);
-	return art_fetch_sparse(tree, ref, key, shared);
+	if (kind == ART_EMPTY)
+		return 0;
+	return art_node_fetch(art_node_at(tree, neighbours, shared), kind, (uint8) key);
 }
 
 #endif /* ART_WORDS_H */

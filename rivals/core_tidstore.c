@@ -30,6 +30,8 @@ visit_block(TidStoreIterResult *result, BlockVisitor visit, void *arg)
 #define TS(name) TidStore##name
 #include "rivals/tidstore_impl.h"
 
+static const SharedStoreOps shared_ops = {TS_SHARED_OPS};
+
 #endif /* HAVE_CORE_RADIX_TREE */
 
 const StoreType core_tidstore_store = {
@@ -38,6 +40,7 @@ const StoreType core_tidstore_store = {
 #ifdef HAVE_CORE_RADIX_TREE
 	TS_CALLBACKS,
 	.create = ts_create_local,
+	.add_block = ts_add_block,
 #else
 	.needs = "PostgreSQL 17 or later",
 #endif
@@ -50,7 +53,8 @@ const StoreType core_tidstore_shared_store = {
 #ifdef HAVE_CORE_RADIX_TREE
 	TS_CALLBACKS,
 	.create = ts_create_shared,
-	.shared = &ts_shared_ops,
+	.add_block = ts_add_block,
+	.shared = &shared_ops,
 #else
 	.needs = "PostgreSQL 17 or later",
 #endif

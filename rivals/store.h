@@ -34,6 +34,7 @@ typedef struct StoreParams
 	OffsetNumber max_offset; /* of any dead TID or probe */
 	uint64 expected_tids;	 /* at most so many are added; 0 if unknown */
 	uint64 expected_blocks;
+	bool random_order; /* the blocks will not ascend */
 } StoreParams;
 
 typedef bool (*StoreContains)(void *state, ItemPointer tid);
@@ -53,6 +54,12 @@ typedef struct SharedStoreOps
 	void (*detach)(Store *store);
 	void (*lock)(Store *store, bool exclusive);
 	void (*unlock)(Store *store);
+
+	/*
+	 * Optional.  From here until the store is sealed, this process's add_block needs no
+	 * lock, and what it adds need not be visible.
+	 */
+	void (*begin_writing)(Store *store);
 } SharedStoreOps;
 
 typedef struct StoreType
@@ -96,6 +103,7 @@ struct Store
 	MemoryContext context;
 	size_t handle_bytes; /* of the context while it is empty */
 	void *state;
+	void *writer; /* for a store that has such a thing apart from its state */
 	uint64 ntids;	 /* added by this process */
 	bool attached;	 /* created by another process */
 	bool over_limit; /* an allocation was refused; it can only be destroyed */

@@ -31,7 +31,7 @@ ts_destroy(Store *store)
 	TS(Destroy)(store->state);
 }
 
-static void
+static inline void
 ts_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
 			 int noffsets)
 {
@@ -96,19 +96,14 @@ ts_unlock(Store *store)
 	TS(Unlock)(store->state);
 }
 
-static const SharedStoreOps ts_shared_ops = {
-	.get_area = ts_get_area,
-	.get_pointer = ts_get_pointer,
-	.attach = ts_attach,
-	.detach = ts_detach,
-	.lock = ts_lock,
-	.unlock = ts_unlock,
-};
+/* For a SharedStoreOps's initializer. */
+#define TS_SHARED_OPS \
+	.get_area = ts_get_area, .get_pointer = ts_get_pointer, .attach = ts_attach, \
+	.detach = ts_detach, .lock = ts_lock, .unlock = ts_unlock
 
-/* For a StoreType's initializer; add .create. */
+/* For a StoreType's initializer; add .create and .add_block. */
 #define TS_CALLBACKS \
-	.any_order = true, .add_block = ts_add_block, \
-	.contains = (StoreContains) TS(IsMember), .iterate = ts_iterate, \
+	.any_order = true, .contains = (StoreContains) TS(IsMember), .iterate = ts_iterate, \
 	.usage = ts_usage, .destroy = ts_destroy
 
 #endif /* BENCH_RIVALS_TIDSTORE_IMPL_H */

@@ -22,6 +22,9 @@
 #define PLACE_WORD_BITS 24
 #define PLACE_SLAB_BITS 14
 
+/* A true bias is a multiple of four. */
+#define NO_SLAB (~(uintptr_t) 0)
+
 typedef struct Slab
 {
 	ArtRef next;
@@ -47,7 +50,11 @@ typedef struct ArenaControl
 /* One process's view of an arena. */
 typedef struct Arena
 {
-	Slab **table; /* by number; NULL for a number that is free */
+	/*
+	 * By a slab's number: what to add to the bytes of a place in it to get the address, so
+	 * that a lookup need not take the place apart.  NO_SLAB if the number is free.
+	 */
+	uintptr_t *biases;
 	uint32 table_size;
 	uint32 seen_layout;
 	ArenaControl *ctl;
@@ -82,24 +89,44 @@ arena_is_fresh(const Arena *arena)
 	return arena->seen_layout == arena->ctl->layout;
 }
 
-static inline uint32
-place_word(uint64 place)
+/* The place of a slab's header. */
+static inline uint64
+slab_place(uint64 number)
 {
-	return (uint32) place & ((1 << PLACE_WORD_BITS) - 1);
+	return number << PLACE_WORD_BITS;
 }
 
-static inline Slab *
-arena_slab(const Arena *arena, uint64 place)
+static inline uint64
+place_slab(uint64 place)
 {
-	Assert(arena_is_fresh(arena) && place >> PLACE_WORD_BITS < arena->table_size);
-	Assert(arena->table[place >> PLACE_WORD_BITS] != NULL);
-	return arena->table[place >> PLACE_WORD_BITS];
+	return place >> PLACE_WORD_BITS;
+}
+
+static inline uintptr_t
+place_bytes(uint64 place)
+{
+	return (uintptr_t) (place * sizeof(uint64));
+}
+
+static inline bool
+arena_has_slab(const Arena *arena, uint64 number)
+{
+	Assert(arena_is_fresh(arena));
+	return number < arena->ctl->table_size && arena->biases[number] != NO_SLAB;
 }
 
 static inline void *
 arena_address(const Arena *arena, uint64 place)
 {
-	return (uint64 *) arena_slab(arena, place) + place_word(place);
+	Assert(arena_has_slab(arena, place_slab(place)));
+	return (void *) (arena->biases[place_slab(place)] + place_bytes(place));
+}
+
+/* The slab that a place is in. */
+static inline Slab *
+arena_slab(const Arena *arena, uint64 place)
+{
+	return arena_address(arena, slab_place(place_slab(place)));
 }
 
 #endif /* ART_TIDSTORE_ARENA_H */

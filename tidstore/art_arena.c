@@ -39,8 +39,7 @@ whole_words(uint32 size)
 static inline uint64
 first_place(const Slab *slab)
 {
-	return (uint64) slab->number << PLACE_WORD_BITS |
-		   sizeof(Slab) / sizeof(uint64);
+	return slab_place(slab->number) + sizeof(Slab) / sizeof(uint64);
 }
 
 static inline uint32
@@ -53,7 +52,7 @@ static inline bool
 is_open(const Arena *arena, const Slab *slab)
 {
 	return arena->ctl->top != 0 &&
-		   arena->ctl->top >> PLACE_WORD_BITS == slab->number;
+		   place_slab(arena->ctl->top) == slab->number;
 }
 
 static dsa_pointer
@@ -75,20 +74,25 @@ art_arena_open(Arena *arena, ArenaControl *ctl, ArtSpace *space)
 static void
 reserve_table(Arena *arena, uint32 table_size)
 {
-	Slab **table;
+	uintptr_t *biases;
 
 	if (table_size <= arena->table_size)
 		return;
 	table_size = pg_nextpower2_32(Max(table_size, 16));
-	table = MemoryContextAllocZero(arena->space->context,
-								   table_size * sizeof(Slab *));
-	if (arena->table != NULL)
-	{
-		memcpy(table, arena->table, arena->table_size * sizeof(Slab *));
-		pfree(arena->table);
-	}
-	arena->table = table;
+	biases = MemoryContextAlloc(arena->space->context, table_size * sizeof(uintptr_t));
+	for (uint32 number = 0; number < table_size; number++)
+		biases[number] = number < arena->table_size ? arena->biases[number] : NO_SLAB;
+	if (arena->biases != NULL)
+		pfree(arena->biases);
+	arena->biases = biases;
 	arena->table_size = table_size;
+}
+
+static void
+enter_in_table(Arena *arena, const Slab *slab)
+{
+	Assert(slab->number < arena->table_size);
+	arena->biases[slab->number] = (uintptr_t) slab - place_bytes(slab_place(slab->number));
 }
 
 /* Bring this process's table up to date with what others have done. */
@@ -100,11 +104,12 @@ art_arena_catch_up(Arena *arena)
 	if (arena_is_fresh(arena))
 		return;
 	reserve_table(arena, arena->ctl->table_size);
-	memset(arena->table, 0, arena->table_size * sizeof(Slab *));
+	for (uint32 number = 0; number < arena->table_size; number++)
+		arena->biases[number] = NO_SLAB;
 	for (ArtRef ref = arena->ctl->slabs; ref != 0; ref = slab->next)
 	{
 		slab = art_space_address(arena->space, ref);
-		arena->table[slab->number] = slab;
+		enter_in_table(arena, slab);
 	}
 	arena->seen_layout = arena->ctl->layout;
 }
@@ -123,8 +128,7 @@ add_slab(Arena *arena, Size size)
 	ArtRef ref;
 	Slab *slab;
 
-	Assert(arena_is_fresh(arena));
-	while (number < ctl->table_size && arena->table[number] != NULL)
+	while (arena_has_slab(arena, number))
 		number++;
 	if (number == 1 << PLACE_SLAB_BITS)
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -132,9 +136,10 @@ add_slab(Arena *arena, Size size)
 
 	reserve_table(arena, number + 1);
 	ref = art_space_alloc(arena->space, size);
-	slab = arena->table[number] = art_space_address(arena->space, ref);
+	slab = art_space_address(arena->space, ref);
 	*slab = (Slab){
 		.next = ctl->slabs, .size = (uint32) size, .number = (uint16) number};
+	enter_in_table(arena, slab);
 	ctl->slabs = ref;
 	ctl->table_size = Max(ctl->table_size, number + 1);
 	arena->seen_layout = ++ctl->layout;
@@ -162,7 +167,7 @@ drop_slab(Arena *arena, Slab *slab)
 	if (is_open(arena, slab))
 		close_slab(arena);
 	ctl->holes -= slab->holes;
-	arena->table[slab->number] = NULL;
+	arena->biases[slab->number] = NO_SLAB;
 	arena->seen_layout = ++ctl->layout;
 	art_space_free(arena->space, ref, slab->size);
 }
@@ -273,13 +278,13 @@ art_arena_choose_leaving(Arena *arena)
 {
 	uint64 chosen = 0;
 
-	Assert(arena_is_fresh(arena));
 	for (uint32 number = 0; number < arena->ctl->table_size; number++)
 	{
-		Slab *slab = arena->table[number];
+		Slab *slab;
 
-		if (slab == NULL)
+		if (!arena_has_slab(arena, number))
 			continue;
+		slab = arena_slab(arena, slab_place(number));
 		slab->is_leaving = slab->holes > slab->live / HOLES_THAT_STAY &&
 						   chosen <= arena->ctl->live / MOVED_AT_ONCE;
 		if (!slab->is_leaving)

@@ -24,7 +24,7 @@ bits_estimate(const Summary *summary, uint32 limit)
 }
 
 static uint32
-bits_write(const Summary *summary, uint32 room, Sealed *sealed)
+bits_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	art_summary_to_bitmap(summary, sealed->data);
 	sealed->container = container_make(summary->width, 0);
@@ -68,4 +68,5 @@ const ContainerOps art_bits_ops = {
 	.size = bits_size,
 	.list = bits_list,
 	.expand = bits_expand,
+	.differs_if_small = true,
 };

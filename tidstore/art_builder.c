@@ -24,7 +24,7 @@ art_builder_init(Builder *builder, Size size, const Builder *old)
 		memcpy(builder, old, offsetof(Builder, words) + used_bytes(old));
 	else
 		builder->strip_words = builder->nstrips = 1;
-	builder->capacity = (size - builder_size(0, 0)) / sizeof(uint64);
+	builder->capacity = (uint32) ((size - builder_size(0, 0)) / sizeof(uint64));
 	Assert(builder_has_room(builder, builder->nstrips, builder_width(builder)));
 }
 
@@ -37,6 +37,8 @@ art_builder_reset(Builder *builder, uint32 width)
 {
 	memset(builder->strip_of, 0,
 		   sizeof(builder->strip_of) + used_bytes(builder));
+	memset(&builder->summary, 0, offsetof(Summary, blocks));
+	builder->next_block = 0;
 	builder->nstrips = 1;
 	builder->strip_words =
 		Min(builder->strip_words, WORDS_FOR_BITS(Max(width, 1)));
@@ -87,6 +89,7 @@ art_builder_copy(Builder **builder, MemoryContext context, const Builder *from)
 	art_builder_provide(builder, context, builder_width(from));
 	art_builder_reset(*builder, builder_width(from));
 	(*builder)->nstrips = from->nstrips;
+	(*builder)->next_block = UNSUMMARIZED;
 	memcpy((*builder)->strip_of, from->strip_of,
 		   sizeof(from->strip_of) + used_bytes(from));
 }
@@ -120,8 +123,9 @@ art_builder_blocks(const Builder *builder, uint8 *blocks)
 }
 
 static pg_attribute_always_inline void
-summarize(const Builder *builder, uint32 strip_words, Summary *summary)
+summarize(Builder *builder, uint32 strip_words)
 {
+	Summary *summary = &builder->summary;
 	uint32 nlisted = art_builder_blocks(builder, summary->blocks);
 	uint32 nblocks = 0;
 	uint32 total = 0;
@@ -154,7 +158,7 @@ summarize(const Builder *builder, uint32 strip_words, Summary *summary)
 		widest = Max(widest, width);
 		sum_widths += width;
 	}
-	summary->builder = builder;
+	builder->next_block = GROUP_BLOCKS;
 	summary->nblocks = nblocks;
 	summary->count = total;
 	summary->width = widest;
@@ -162,14 +166,18 @@ summarize(const Builder *builder, uint32 strip_words, Summary *summary)
 }
 
 /* It is valid until the builder changes. */
-void
-art_builder_summarize(const Builder *builder, Summary *summary)
+const Summary *
+art_builder_summarize(Builder *builder)
 {
+	if (builder->next_block != UNSUMMARIZED)
+		return &builder->summary;
+
 	/* Most tables have up to 64 rows a block, and get a copy with no inner loop. */
 	if (builder->strip_words == 1)
-		summarize(builder, 1, summary);
+		summarize(builder, 1);
 	else
-		summarize(builder, builder->strip_words, summary);
+		summarize(builder, builder->strip_words);
+	return &builder->summary;
 }
 
 /* Write a bit for each position of the group, and one more word. */

@@ -33,7 +33,7 @@ bytes_estimate(const Summary *summary, uint32 limit)
 }
 
 static uint32
-bytes_write(const Summary *summary, uint32 room, Sealed *sealed)
+bytes_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	uint64 bitmap[MAX_CONTAINER_WORDS + 1];
 	uint16 *starts = (uint16 *) sealed->data;
@@ -63,8 +63,8 @@ bytes_write(const Summary *summary, uint32 room, Sealed *sealed)
 	}
 	starts[nbuckets] = (uint16) at;
 
-	parameter |=
-		Min(((at - header_size(nbuckets)) * 4 + nbuckets / 2) / nbuckets, 127)
+	if (!hints.is_small)
+		parameter |= Min(((at - header_size(nbuckets)) * 4 + nbuckets / 2) / nbuckets, 127)
 		<< 1;
 	sealed->container = container_make(summary->width, parameter);
 	return (uint32) at;
@@ -132,4 +132,5 @@ const ContainerOps art_bytes_ops = {
 	.size = bytes_size,
 	.list = bytes_list,
 	.expand = bytes_expand,
+	.differs_if_small = true,
 };

@@ -26,8 +26,12 @@ static const ContainerKind kinds_in_order[] = {
 #undef KIND
 };
 
-/* What a byte costs in a kind with no handicap. */
+/*
+ * What a byte costs in a kind with no handicap.  A small store pays up to twice the
+ * bytes for BITS, whose lookups take half the instructions of NIBBLES or a crowded BYTES.
+ */
 #define BYTE_COST 8
+#define SMALL_BITS_COST 4
 
 /* Unpacking expands so many blocks at a time. */
 #define UNPACK_BLOCKS 32
@@ -40,12 +44,20 @@ typedef struct KnownSizes
 } KnownSizes;
 
 /*
- * The kind that costs least, and its size.  That of the neighbouring group is cheaper,
- * so that a table on the border of two kinds keeps to one, and the branch on the kind
- * stays predictable.
+ * The neighbouring group's kind is cheaper, so that a table on the border of two kinds
+ * keeps to one, and the branch on the kind stays predictable.
  */
+static inline uint32
+cost_of_byte(ContainerKind kind, SealHints hints)
+{
+	uint32 cost = hints.is_small && kind == CONTAINER_BITS ? SMALL_BITS_COST : BYTE_COST;
+
+	return 2 * (cost + art_container_ops[kind]->handicap) - ((int) kind == hints.neighbour) * cost / 4;
+}
+
+/* The kind that costs least, and its size. */
 static ContainerKind
-choose_kind(const Summary *summary, ContainerKind neighbour,
+choose_kind(const Summary *summary, SealHints hints,
 			const KnownSizes *known, uint32 *best_size)
 {
 	ContainerKind best = CONTAINER_BITS;
@@ -55,10 +67,10 @@ choose_kind(const Summary *summary, ContainerKind neighbour,
 	{
 		ContainerKind kind = kinds_in_order[i];
 		const ContainerOps *ops = art_container_ops[kind];
-		uint32 byte_cost = BYTE_COST + ops->handicap - (kind == neighbour);
+		uint32 byte_cost = cost_of_byte(kind, hints);
 		uint32 size = known->kinds & 1 << kind ?
 						  known->sizes[kind] :
-						  ops->estimate(summary, best_cost / (BYTE_COST - 1));
+						  ops->estimate(summary, best_cost / byte_cost);
 
 		if (size <= bitmap_size(summary->width) && size * byte_cost < best_cost)
 		{
@@ -72,16 +84,15 @@ choose_kind(const Summary *summary, ContainerKind neighbour,
 
 /* Write the builder's TIDs in the smallest container, near enough. */
 void
-art_container_seal(const Builder *builder, ContainerKind neighbour,
+art_container_seal(Builder *builder, SealHints hints,
 				   Sealed *sealed)
 {
-	Summary summary;
+	const Summary *summary = art_builder_summarize(builder);
 	KnownSizes known;
 
-	art_builder_summarize(builder, &summary);
-	sealed->count = summary.count;
-	sealed->width = summary.width;
-	if (summary.count == 0)
+	sealed->count = summary->count;
+	sealed->width = summary->width;
+	if (summary->count == 0)
 	{
 		sealed->container = 0;
 		sealed->size = 0;
@@ -93,10 +104,10 @@ art_container_seal(const Builder *builder, ContainerKind neighbour,
 	for (;;)
 	{
 		uint32 size = 0;
-		ContainerKind kind = choose_kind(&summary, neighbour, &known, &size);
-		uint32 room = Min(size + size / 4 + 16, bitmap_size(summary.width));
+		ContainerKind kind = choose_kind(summary, hints, &known, &size);
+		uint32 room = Min(size + size / 4 + 16, bitmap_size(summary->width));
 
-		sealed->size = art_container_ops[kind]->write(&summary, room, sealed);
+		sealed->size = art_container_ops[kind]->write(summary, hints, room, sealed);
 		if (sealed->size <= room)
 		{
 			sealed->container |= kind;
@@ -120,8 +131,7 @@ unpack_sparse(Container container, const void *data, Builder *builder)
 	{
 		if (block->count > LISTED_OFFSETS)
 			return 0;
-		strip_add_few(builder_claim(builder, block->blkno),
-					  builder->strip_words, block->offsets, block->count);
+		strip_add_four(builder_claim(builder, block->blkno), builder->strip_words, four_from(block->offsets, block->count));
 		count += block->count;
 	}
 	return count;

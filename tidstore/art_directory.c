@@ -111,12 +111,6 @@ art_directory_put(const Directory *directory, uint32 group, Container container)
 		ON_TREE(directory, delete, group);
 }
 
-uint64
-art_directory_count(const Directory *directory)
-{
-	return ON_TREE(directory, num_keys);
-}
-
 bool
 art_directory_verify(const Directory *directory, const char **reason)
 {

@@ -70,7 +70,7 @@ seal_draft(ArtTidStore *ts)
 	StoreControl *ctl = ts->ctl;
 	Sealed sealed;
 
-	art_container_seal(draft_of(ts), ctl->last_kind, &sealed);
+	art_container_seal(draft_of(ts), ctl->hints, &sealed);
 	art_store_put(ts, ctl->draft_group, draft_container(ts), sealed.count,
 				  &sealed);
 	art_builder_reset(draft_of(ts), sealed.width);
@@ -90,7 +90,7 @@ move_draft(ArtTidStore *ts, uint32 group, uint32 width)
 		/* A writer or a set operation may have replaced it, or an error come below. */
 		art_builder_reset(draft_of(ts), width);
 	}
-	art_store_close_holes(ts);
+	art_store_tidy(ts);
 
 	container = store_get(ts, group);
 	if (container == 0)
@@ -105,36 +105,27 @@ move_draft(ArtTidStore *ts, uint32 group, uint32 width)
 	art_store_release(ts, container);
 }
 
-/* Can the draft take offsets up to "width" in this block, just as it is? */
-static inline bool
-draft_is_ready(const ArtTidStore *ts, BlockNumber blkno, uint32 width)
-{
-	const Builder *draft;
-
-	if (blkno >> GROUP_SHIFT != ts->ctl->draft_group)
-		return false;
-	draft = draft_of(ts);
-	return width <= builder_width(draft) &&
-		   builder_has_room(draft, Min(draft->nstrips + 1, MAX_STRIPS),
-							builder_width(draft));
-}
-
+/* Make the draft ready for offsets up to "width" in this block. */
 static pg_noinline void
 prepare_draft(ArtTidStore *ts, BlockNumber blkno, uint32 width)
 {
+	const Builder *draft;
+	uint32 nstrips;
+
+	store_catch_up(ts);
 	if (blkno >> GROUP_SHIFT != ts->ctl->draft_group)
 		move_draft(ts, blkno >> GROUP_SHIFT, width);
-	if (!draft_is_ready(ts, blkno, width))
-		grow_draft(ts, Min(draft_of(ts)->nstrips + 1, MAX_STRIPS), width);
+	draft = draft_of(ts);
+	nstrips = Min(draft->nstrips + 1, MAX_STRIPS);
+	if (width > builder_width(draft) || !builder_has_room(draft, nstrips, builder_width(draft)))
+		grow_draft(ts, nstrips, width);
 }
 
 /* The block's strip in the draft, which the caller is about to change. */
 static uint64 *
 open_strip(ArtTidStore *ts, BlockNumber blkno, uint32 width)
 {
-	store_catch_up(ts);
-	if (!draft_is_ready(ts, blkno, width))
-		prepare_draft(ts, blkno, width);
+	prepare_draft(ts, blkno, width);
 	ts->ctl->version++;
 	return builder_claim(draft_of(ts), blkno % GROUP_BLOCKS);
 }
@@ -146,10 +137,12 @@ set_lone_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 {
 	Container container = 0;
 
-	if (ts->ctl->last_kind != CONTAINER_FEW ||
+	if (ts->ctl->hints.neighbour != CONTAINER_FEW ||
 		!few_can_hold(count, offsets[count - 1]) ||
 		store_get(ts, blkno >> GROUP_SHIFT) != 0)
 		return false;
+	store_catch_up(ts);
+	art_store_tidy(ts);
 	for (int i = 0; i < count; i++)
 		container |= few_field(i, blkno % GROUP_BLOCKS, offsets[i]);
 	art_store_link(ts, blkno >> GROUP_SHIFT, container);
@@ -180,35 +173,68 @@ clear_or_reject(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 	}
 }
 
-void
-ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
-						   OffsetNumber *offsets, int num_offsets)
+/* Can the block go at the end of the draft?  That is so for most of a load in order. */
+static inline bool
+draft_can_append(const ArtTidStore *ts, BlockNumber blkno, uint32 width)
 {
-	StoreControl *ctl = ts->ctl;
-	uint32 block = blkno % GROUP_BLOCKS;
-	Builder *draft;
+	return blkno >> GROUP_SHIFT == ts->ctl->draft_group && arena_is_fresh(&ts->arena) &&
+		   builder_can_append(draft_of(ts), blkno % GROUP_BLOCKS, width);
+}
 
-	if (unlikely(!offsets_ascend(offsets, num_offsets)))
+static pg_noinline void
+set_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets, int count)
+{
+	uint32 block = blkno % GROUP_BLOCKS;
+	uint32 width;
+	Builder *draft;
+	uint64 *strip;
+
+	if (unlikely(!offsets_ascend(offsets, count)))
 	{
-		clear_or_reject(ts, blkno, offsets, num_offsets);
+		clear_or_reject(ts, blkno, offsets, count);
 		return;
 	}
-	store_catch_up(ts);
-	if (unlikely(!draft_is_ready(ts, blkno, offsets[num_offsets - 1])))
+	width = offsets[count - 1];
+	if (unlikely(!draft_can_append(ts, blkno, width)))
 	{
-		if (set_lone_block(ts, blkno, offsets, num_offsets))
+		if (set_lone_block(ts, blkno, offsets, count))
 			return;
-		prepare_draft(ts, blkno, offsets[num_offsets - 1]);
+		prepare_draft(ts, blkno, width);
 	}
 
 	draft = draft_of(ts);
-	ctl->version++;
-	ctl->num_tids += num_offsets;
-	if (unlikely(draft->strip_of[block] != 0))
-		ctl->num_tids -=
-			strip_clear(builder_claim(draft, block), draft->strip_words);
-	strip_add(builder_claim(draft, block), draft->strip_words, offsets,
-			  num_offsets);
+	if (likely(block >= draft->next_block))
+		strip = builder_append(draft, block, count, width);
+	else
+	{
+		strip = builder_claim(draft, block);
+		ts->ctl->num_tids -= strip_clear(strip, draft->strip_words);
+	}
+	ts->ctl->num_tids += count;
+	ts->ctl->version++;
+	strip_add(strip, draft->strip_words, offsets, count);
+}
+
+void
+ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno, OffsetNumber *offsets, int num_offsets)
+{
+	/* With so few offsets the call is most of the work, so they get a way without one. */
+	if (num_offsets >= 1 && num_offsets <= 4)
+	{
+		Four four = four_from(offsets, num_offsets);
+
+		if (likely(four_ascend(four, num_offsets) && draft_can_append(ts, blkno, four.offsets[3])))
+		{
+			Builder *draft = draft_of(ts);
+			uint32 nwords = draft->strip_words;
+
+			ts->ctl->num_tids += num_offsets;
+			ts->ctl->version++;
+			strip_add_four(builder_append(draft, blkno % GROUP_BLOCKS, num_offsets, four.offsets[3]), nwords, four);
+			return;
+		}
+	}
+	set_block(ts, blkno, offsets, num_offsets);
 }
 
 /* Returns false if the TID is in the store already, or not in it, as asked. */

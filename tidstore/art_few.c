@@ -18,7 +18,7 @@ few_estimate(const Summary *summary, uint32 limit)
 }
 
 static uint32
-few_write(const Summary *summary, uint32 room, Sealed *sealed)
+few_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	int nfields = 0;
 

@@ -34,7 +34,7 @@ size_for(uint32 nstrips, uint32 width)
 static uint32
 find_patterns(const Summary *summary, uint32 nblocks, Patterns *patterns)
 {
-	Size strip_size = summary->builder->strip_words * sizeof(uint64);
+	Size strip_size = WORDS_FOR_BITS(summary->width) * sizeof(uint64);
 
 	patterns->count = 0;
 	for (uint32 i = 0; i < nblocks; i++)
@@ -68,7 +68,7 @@ mapped_estimate(const Summary *summary, uint32 limit)
 }
 
 static uint32
-mapped_write(const Summary *summary, uint32 room, Sealed *sealed)
+mapped_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	Patterns patterns = {0};
 	uint32 size = find_patterns(summary, summary->nblocks, &patterns);

@@ -20,11 +20,14 @@ void
 art_store_link(ArtTidStore *ts, uint32 group, Container container)
 {
 	StoreControl *ctl = ts->ctl;
+	uint64 *filter = filter_bitmap(&ctl->filter, &ts->arena);
 
 	ctl->version++;
+	if (filter != NULL)
+		set_bit(filter, group & ctl->filter.mask);
 	art_directory_put(&ts->directory, group, container);
-	ctl->lowest_group = Min(ctl->lowest_group, group);
-	ctl->highest_group = Max(ctl->highest_group, group);
+	ctl->bounds.lowest = Min(ctl->bounds.lowest, group);
+	ctl->bounds.highest = Max(ctl->bounds.highest, group);
 }
 
 /* Free the data, if any, of a container other than the draft. */
@@ -63,7 +66,7 @@ art_store_put(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
 	else
 		art_store_link(ts, group, sealed->container);
 	ctl->num_tids = ctl->num_tids - old_count + sealed->count;
-	ctl->last_kind = container_kind(sealed->container);
+	ctl->hints.neighbour = container_tag(sealed->container);
 
 	/* The draft's memory stays, for the next group that needs it. */
 	if (group == ctl->draft_group)
@@ -95,17 +98,48 @@ move_out_of_leaving_slabs(ArtTidStore *ts)
 	}
 }
 
+/* Give each group the container of a large store.  An error only leaves some as they are. */
+static pg_noinline void
+outgrow_small(ArtTidStore *ts)
+{
+	DirectoryScan scan;
+	Container container;
+	uint32 group;
+
+	ts->ctl->hints = (SealHints){.is_small = false};
+	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
+	while ((container = directory_next(&scan, &group)) != 0)
+	{
+		Sealed sealed;
+
+		if (group == ts->ctl->draft_group || !container_ops(container)->differs_if_small)
+			continue;
+		store_unpack_anew(ts, 0, ts, container);
+		art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
+		if (sealed.container != container_at(container, 0))
+			art_store_put(ts, group, container, sealed.count, &sealed);
+	}
+	art_builder_free(&ts->scratch[0]);
+}
+
 /*
- * Call this after replacing containers.  It changes no TID, even if it raises an error,
- * but any container that the caller has read may be out of date afterwards.
+ * Call this after replacing containers.  It changes no TID, even if it raises an error.
+ * But it uses the scratch builders, and puts any container read before out of date.
  */
 void
-art_store_close_holes(ArtTidStore *ts)
+art_store_tidy(ArtTidStore *ts)
 {
-	if (ts->ctl->arena.holes == 0 ||
-		!art_arena_has_many_holes(
-			&ts->arena, art_directory_count(&ts->directory) * SCAN_COST_OF_GROUP))
-		return;
-	while (art_arena_choose_leaving(&ts->arena))
-		move_out_of_leaving_slabs(ts);
+	StoreControl *ctl = ts->ctl;
+	uint64 ngroups = directory_count(&ts->directory);
+
+	if (unlikely(filter_needs_review(&ctl->filter, ngroups)))
+	{
+		ctl->version++;
+		art_filter_review(&ctl->filter, &ts->arena, &ts->directory, ctl->bounds);
+	}
+	if (unlikely(ctl->hints.is_small && ctl->arena.live > ctl->small_bytes))
+		outgrow_small(ts);
+	if (ctl->arena.holes > 0 && art_arena_has_many_holes(&ts->arena, ngroups * SCAN_COST_OF_GROUP))
+		while (art_arena_choose_leaving(&ts->arena))
+			move_out_of_leaving_slabs(ts);
 }

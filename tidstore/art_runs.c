@@ -130,7 +130,7 @@ write_buckets(const RunList *list, uint32 nbuckets, uint32 shift, uint16 *data)
 }
 
 static uint32
-runs_write(const Summary *summary, uint32 room, Sealed *sealed)
+runs_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	RunList list;
 	uint32 closest = 1 << MAX_BUCKET_SHIFT;

@@ -20,20 +20,10 @@ typedef struct Edit
 	uint32 old_count;
 } Edit;
 
-/* Returns how many TIDs it has.  The container is one of "owner". */
-static uint32
-unpack_anew(ArtTidStore *ts, int side, const ArtTidStore *owner,
-			Container container)
-{
-	if (ts->scratch[side] != NULL)
-		art_builder_reset(ts->scratch[side], container_any_width(container));
-	return store_unpack(owner, container, &ts->scratch[side], store_context(ts));
-}
-
 static Edit
 begin_edit(ArtTidStore *ts, uint32 group, Container old)
 {
-	return (Edit){group, old, unpack_anew(ts, 0, ts, old)};
+	return (Edit){group, old, store_unpack_anew(ts, 0, ts, old)};
 }
 
 static void
@@ -42,11 +32,11 @@ finish_edit(ArtTidStore *ts, const Edit *edit)
 	Sealed sealed;
 
 	/* No operation both adds and removes, so the same count means the same TIDs. */
-	art_container_seal(ts->scratch[0], ts->ctl->last_kind, &sealed);
+	art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
 	if (sealed.count == edit->old_count)
 		return;
 	art_store_put(ts, edit->group, edit->old, edit->old_count, &sealed);
-	art_store_close_holes(ts);
+	art_store_tidy(ts);
 }
 
 static void
@@ -123,7 +113,7 @@ mask_groups(ArtTidStore *ts, ArtTidStore *other, bool inverted)
 		if (theirs == 0 && inverted)
 			continue;
 		edit = begin_edit(ts, group, ours);
-		unpack_anew(ts, 1, other, theirs);
+		store_unpack_anew(ts, 1, other, theirs);
 		art_builder_provide(&ts->scratch[1], store_context(ts),
 							builder_width(ts->scratch[0]));
 		apply_mask(ts->scratch[0], ts->scratch[1], inverted);

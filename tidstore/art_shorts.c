@@ -48,7 +48,7 @@ list_positions(const Summary *summary, uint32 width, uint32 *positions)
 }
 
 static uint32
-shorts_write(const Summary *summary, uint32 room, Sealed *sealed)
+shorts_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	/*
 	 * The highest of a few TIDs can be well below the blocks' highest rows.  Width costs

@@ -18,7 +18,7 @@ solid_estimate(const Summary *summary, uint32 limit)
 }
 
 static uint32
-solid_write(const Summary *summary, uint32 room, Sealed *sealed)
+solid_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	uint8 previous = summary->blocks[summary->nblocks - 1];
 	uint32 first = 0;

@@ -51,19 +51,15 @@ four_faults(const OffsetNumber *offsets)
 bool
 art_many_offsets_ascend(const OffsetNumber *offsets, int count)
 {
-	uint64 faults = four_faults(offsets + count - 4);
+	uint64 faults;
 
 	Assert(count > 4);
+	if (count > MaxOffsetNumber || offsets[0] < FirstOffsetNumber || offsets[count - 1] > MaxOffsetNumber)
+		return false;
+	faults = four_faults(offsets + count - 4);
 	for (int i = 1; i + 4 < count; i += 4)
 		faults |= four_faults(offsets + i);
 	return (faults & FOUR_ONES << 15) == 0;
-}
-
-static inline uint64
-four_bits(const OffsetNumber *offsets)
-{
-	return offset_bit(offsets[0]) | offset_bit(offsets[1]) |
-		   offset_bit(offsets[2]) | offset_bit(offsets[3]);
 }
 
 /* Setting bytes and gathering them beats or-ing bits into the same few words. */
@@ -98,10 +94,10 @@ art_strip_add_many(uint64 *strip, const OffsetNumber *offsets, int count)
 	}
 	else if (width <= 64)
 	{
-		uint64 word = four_bits(offsets + count - 4);
+		uint64 word = four_bits(four_from(offsets + count - 4, 4));
 
 		for (int i = 0; i + 4 < count; i += 4)
-			word |= four_bits(offsets + i);
+			word |= four_bits(four_from(offsets + i, 4));
 		strip[0] |= word;
 	}
 	else if ((uint32) count * 8 > width)
@@ -109,8 +105,7 @@ art_strip_add_many(uint64 *strip, const OffsetNumber *offsets, int count)
 	else
 	{
 		for (int i = 0; i < count; i += 4)
-			strip_add_few(strip, WORDS_FOR_BITS(width),
-						  offsets + Min(i, count - 4), 4);
+			strip_add_four(strip, MAX_STRIP_WORDS, four_from(offsets + Min(i, count - 4), 4));
 	}
 }
 

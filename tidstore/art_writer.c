@@ -31,7 +31,6 @@ struct ArtTidStoreWriter
 	Builder *spare;	  /* see publish; may be NULL */
 	Backlog backlog;
 	uint64 spill_limit;
-	ContainerKind last_kind;
 	ArtTidStore *ts;
 };
 
@@ -52,7 +51,7 @@ ArtTidStoreBeginWrite(ArtTidStore *ts, size_t buffer_bytes)
 static uint64
 spill_limit_for(const ArtTidStore *ts)
 {
-	uint64 ngroups = art_directory_count(&ts->directory);
+	uint64 ngroups = directory_count(&ts->directory);
 	uint64 stored = ts->ctl->arena.live + ngroups * sizeof(Container);
 	uint64 for_sparse =
 		Min(ts->ctl->num_tids, ngroups * GROUP_BLOCKS) * SPILLED_BYTES_EACH;
@@ -78,6 +77,7 @@ publish(void *arg, uint32 group)
 	ArtTidStoreWriter *writer = arg;
 	ArtTidStore *ts = writer->ts;
 	Container old = lock_group(ts, group);
+	SealHints hints = ts->ctl->hints;
 	uint32 old_count = 0;
 	Sealed sealed;
 
@@ -85,7 +85,7 @@ publish(void *arg, uint32 group)
 	if (old == 0)
 	{
 		ArtTidStoreUnlock(ts);
-		art_container_seal(writer->builder, writer->last_kind, &sealed);
+		art_container_seal(writer->builder, hints, &sealed);
 		old = lock_group(ts, group);
 	}
 	if (old != 0)
@@ -99,15 +99,14 @@ publish(void *arg, uint32 group)
 			merged = &writer->spare;
 		}
 		old_count = store_unpack(ts, old, merged, store_context(ts));
-		art_container_seal(*merged, writer->last_kind, &sealed);
+		art_container_seal(*merged, hints, &sealed);
 	}
 
 	if (sealed.count > old_count)
 		art_store_put(ts, group, old, old_count, &sealed);
 	writer->open_group = NO_GROUP;
-	writer->last_kind = container_kind(sealed.container);
 	writer->spill_limit = spill_limit_for(ts);
-	art_store_close_holes(ts);
+	art_store_tidy(ts);
 	ArtTidStoreUnlock(ts);
 	art_builder_reset(writer->builder, sealed.width);
 }
@@ -255,6 +254,8 @@ ArtTidStoreWriteBlock(ArtTidStoreWriter *writer, BlockNumber blkno,
 	bool ascending = offsets_ascend(offsets, n);
 	uint32 width =
 		likely(ascending) ? offsets[n - 1] : art_offsets_check(offsets, n);
+	uint32 block = blkno % GROUP_BLOCKS;
+	Builder *builder;
 
 	if (n == 0)
 		return;
@@ -268,8 +269,9 @@ ArtTidStoreWriteBlock(ArtTidStoreWriter *writer, BlockNumber blkno,
 		}
 		open_group(writer, group, width);
 	}
-	add_offsets(builder_claim(writer->builder, blkno % GROUP_BLOCKS),
-				writer->builder->strip_words, offsets, n, ascending);
+	builder = writer->builder;
+	add_offsets(ascending && block >= builder->next_block ? builder_append(builder, block, n, width) : builder_claim(builder, block),
+		builder->strip_words, offsets, n, ascending);
 }
 
 void

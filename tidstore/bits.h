@@ -10,18 +10,18 @@
 
 #include "kind.h"
 
-static inline bool
-bits_test(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline Probe
+bits_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
 {
-	return offset_fits(container, offset) &&
-		   bit_is_set(data, tid_position(container, block, offset));
+	if (!offset_fits(container, offset))
+		return probe_nothing(data);
+	return probe_bit(data, tid_position(container, block, offset));
 }
 
-static inline void
-bits_prefetch(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline bool
+bits_match(Probe probe)
 {
-	art_prefetch((const uint8 *) data +
-				 tid_position(container, block, offset) / 8);
+	return match_bit(probe);
 }
 
 #endif /* ART_TIDSTORE_BITS_H */

@@ -59,6 +59,19 @@ bucket_high_bits(uint32 bucket, uint32 shift)
 	return (bucket << shift) & ~(uint32) PG_UINT16_MAX;
 }
 
+/* The probe counts the bucket's 16-bit words. */
+static pg_attribute_always_inline Probe
+buckets_locate(Container container, const uint16 *words, uint32 block, uint32 offset)
+{
+	uint32 position = tid_position(container, block, offset);
+	const uint16 *starts;
+
+	if (!offset_fits(container, offset))
+		return probe_nothing(words);
+	starts = words + (position >> bucket_shift(container));
+	return (Probe){words + starts[0], starts[1] - starts[0], position};
+}
+
 /* The first start tells how many there are, and the last where the entries end. */
 static inline uint32
 buckets_size(Container container, const void *data)

@@ -17,23 +17,9 @@
 
 #include "strip.h"
 
-typedef struct Builder
-{
-	uint32 strip_words;
-	uint32 nstrips;	 /* counting strip 0 */
-	uint64 capacity; /* of "words"; those after the last strip are all 0 */
-
-	/* From here on it has the layout of a MAPPED container. */
-	uint16 strip_of[GROUP_BLOCKS];
-	uint64 words[FLEXIBLE_ARRAY_MEMBER];
-} Builder;
-
-#define MAX_STRIPS (GROUP_BLOCKS + 1)
-
 /* What containers are chosen by, and written from. */
 typedef struct Summary
 {
-	const Builder *builder;
 	uint32 count; /* of TIDs */
 	uint32 width;
 	uint32 sum_widths;
@@ -44,6 +30,27 @@ typedef struct Summary
 	uint16 counts[GROUP_BLOCKS];
 	uint16 widths[GROUP_BLOCKS];
 } Summary;
+
+typedef struct Builder
+{
+	/*
+	 * Whole blocks that come in ascending order, as VACUUM's do, keep the summary up to
+	 * date.  Any other change leaves it to art_builder_summarize.
+	 */
+	Summary summary;
+	uint32 next_block; /* the lowest that keeps the order, or UNSUMMARIZED */
+
+	uint32 strip_words;
+	uint32 nstrips; /* counting strip 0 */
+	uint32 capacity; /* of "words"; those after the last strip are all 0 */
+
+	/* From here on it has the layout of a MAPPED container. */
+	uint16 strip_of[GROUP_BLOCKS];
+	uint64 words[FLEXIBLE_ARRAY_MEMBER];
+} Builder;
+
+#define MAX_STRIPS (GROUP_BLOCKS + 1)
+#define UNSUMMARIZED PG_UINT32_MAX
 
 /* For any owner of the memory. */
 art_internal void art_builder_init(Builder *builder, Size size,
@@ -59,8 +66,7 @@ art_internal void art_builder_copy(Builder **builder, MemoryContext context,
 art_internal void art_builder_free(Builder **builder);
 
 art_internal uint32 art_builder_blocks(const Builder *builder, uint8 *blocks);
-art_internal void art_builder_summarize(const Builder *builder,
-										Summary *summary);
+art_internal const Summary *art_builder_summarize(Builder *builder);
 art_internal void art_summary_to_bitmap(const Summary *summary, uint64 *bitmap);
 
 /* With a word to spare, for the functions of base.h. */
@@ -103,6 +109,7 @@ builder_claim_if(Builder *builder, uint32 block, bool wanted)
 	strip |= builder->nstrips & -is_new;
 	builder->strip_of[block] = (uint16) strip;
 	builder->nstrips += is_new;
+	builder->next_block = UNSUMMARIZED;
 	Assert(builder_has_room(builder, builder->nstrips, builder_width(builder)));
 	return &builder->words[strip * builder->strip_words];
 }
@@ -113,12 +120,56 @@ builder_claim(Builder *builder, uint32 block)
 	return builder_claim_if(builder, block, true);
 }
 
+static inline void
+summary_add(Summary *summary, uint32 block, uint32 count, uint32 width)
+{
+	uint32 i = summary->nblocks++;
+
+	Assert(count > 0 && count <= width && (i == 0 || block > summary->blocks[i - 1]));
+	summary->count += count;
+	summary->width = Max(summary->width, width);
+	summary->sum_widths += width;
+	summary->counts[i] = (uint16) count;
+	summary->widths[i] = (uint16) width;
+	summary->blocks[i] = (uint8) block;
+}
+
+/* Is the block above all that it has, and is there room for it? */
+static inline bool
+builder_can_append(const Builder *builder, uint32 block, uint32 width)
+{
+	return block >= builder->next_block && width <= builder_width(builder) &&
+		   (builder->nstrips + 1) * builder->strip_words <= builder->capacity;
+}
+
+/* Returns the block's new strip, to which the caller must add just such offsets. */
+static inline uint64 *
+builder_append(Builder *builder, uint32 block, uint32 count, uint32 width)
+{
+	uint32 strip = builder->nstrips;
+	uint64 *words = &builder->words[strip * builder->strip_words];
+
+	Assert(builder_can_append(builder, block, width));
+	builder->nstrips = strip + 1;
+	builder->next_block = block + 1;
+	builder->strip_of[block] = (uint16) strip;
+	summary_add(&builder->summary, block, count, width);
+	return words;
+}
+
+/* A summary exists only as the start of a builder. */
+static inline const Builder *
+summary_builder(const Summary *summary)
+{
+	return (const Builder *) summary;
+}
+
 /* The strip of the i'th block that has TIDs. */
 static inline const uint64 *
 summary_strip(const Summary *summary, uint32 i)
 {
-	Assert(i < summary->nblocks);
-	return builder_strip(summary->builder, summary->blocks[i]);
+	Assert(i < summary->nblocks && summary_builder(summary)->next_block != UNSUMMARIZED);
+	return builder_strip(summary_builder(summary), summary->blocks[i]);
 }
 
 #endif /* ART_TIDSTORE_BUILDER_H */

@@ -19,7 +19,10 @@
 #include "bucket.h"
 #include "match.h"
 
-/* The parameter is this flag, and above it the mean size of a bucket in quarter bytes. */
+/*
+ * The parameter is this flag, and above it the mean size of a bucket in quarter bytes.
+ * That is 0 in a small store, where a lookup has no cache miss to shorten.
+ */
 #define BYTES_HAS_CROWDED 1
 
 /* A crowded bucket can start at any byte. */
@@ -46,38 +49,38 @@ bytes_prefetch_bucket(Container container, const uint8 *data, uint32 bucket)
 	art_prefetch(entries + bucket * eighths_of_mean / 8 + MATCH_BYTES / 2);
 }
 
-static pg_attribute_always_inline bool
-bytes_test(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline Probe
+bytes_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
 {
 	uint32 position = tid_position(container, block, offset);
-	uint8 low = (uint8) position;
 	const uint16 *starts;
-	const uint8 *bucket;
-	uint32 size;
+	Probe probe;
 
 	if (!offset_fits(container, offset))
-		return false;
-	bytes_prefetch_bucket(container, data, position >> BUCKET_SHIFT);
+		return probe_nothing(data);
 	starts = (const uint16 *) data + (position >> BUCKET_SHIFT);
-	bucket = (const uint8 *) data + starts[0];
-	size = starts[1] - starts[0];
-	if (likely(!(container_parameter(container) & BYTES_HAS_CROWDED)))
-		return match_byte(bucket, size, low);
+	probe = (Probe){(const uint8 *) data + starts[0], starts[1] - starts[0], (uint8) position};
+	if (alone && container_parameter(container) == 0)
+		return probe;
 
-	/* A branch on the bucket's form would wait for a cache miss, then mispredict. */
-	return match_byte(bucket, size % BUCKET_BITMAP_SIZE, low) |
-		   (crowded_word(bucket, low / 64) >> (low % 64) &
-			size / BUCKET_BITMAP_SIZE);
+	if (alone)
+		bytes_prefetch_bucket(container, data, position >> BUCKET_SHIFT);
+	probe.key |= (container_parameter(container) & BYTES_HAS_CROWDED) << BUCKET_SHIFT;
+	return probe;
 }
 
-static inline void
-bytes_prefetch(Container container, const void *data, uint32 block,
-			   uint32 offset)
+static pg_attribute_always_inline bool
+bytes_match(Probe probe)
 {
-	uint32 bucket = tid_position(container, block, offset) >> BUCKET_SHIFT;
+	uint8 low = (uint8) probe.key;
 
-	art_prefetch((const uint16 *) data + bucket);
-	bytes_prefetch_bucket(container, data, bucket);
+	/* Above the low byte, the key says whether the container has a crowded bucket. */
+	if (likely(probe.key < BUCKET_POSITIONS))
+		return match_byte(probe.at, probe.count, low);
+
+	/* A branch on the bucket's form would wait for a cache miss, then mispredict. */
+	return match_byte(probe.at, probe.count % BUCKET_BITMAP_SIZE, low) |
+		   (crowded_word(probe.at, low / 64) >> (low % 64) & probe.count / BUCKET_BITMAP_SIZE);
 }
 
 #endif /* ART_TIDSTORE_BYTES_H */

@@ -28,8 +28,8 @@
  */
 #define CONTAINER_KINDS(KIND) \
 	KIND(BITS, bits, 1, true) \
-	KIND(FEW, few, 0, false) \
 	KIND(BYTES, bytes, 2, true) \
+	KIND(FEW, few, 0, false) \
 	KIND(SHORTS, shorts, 3, true) \
 	KIND(SOLID, solid, 4, false) \
 	KIND(NIBBLES, nibbles, 5, true) \
@@ -49,8 +49,8 @@ typedef enum ContainerKind
 /* By tag; NULL for one that no kind has. */
 art_internal const ContainerOps *const art_container_ops[MAX_KINDS];
 
-art_internal void art_container_seal(const Builder *builder,
-									 ContainerKind neighbour, Sealed *sealed);
+art_internal void art_container_seal(Builder *builder,
+									 SealHints hints, Sealed *sealed);
 art_internal uint32 art_container_unpack(Container container, const void *data,
 										 Builder *builder);
 art_internal int art_container_decode(Container container, const void *data,

@@ -72,7 +72,6 @@ art_internal Container art_directory_get(const Directory *directory,
 art_internal void art_directory_put(const Directory *directory, uint32 group,
 									Container container);
 
-art_internal uint64 art_directory_count(const Directory *directory);
 art_internal bool art_directory_verify(const Directory *directory,
 									   const char **reason);
 
@@ -84,6 +83,12 @@ static inline bool
 directory_is_shared(const Directory *directory)
 {
 	return directory->shared != NULL;
+}
+
+static inline uint64
+directory_count(const Directory *directory)
+{
+	return art_num_keys(directory->tree);
 }
 
 /* Where the tree takes its memory.  The store does too, so that there is one sum. */
@@ -106,15 +111,31 @@ directory_next(DirectoryScan *scan, uint32 *group)
 }
 
 /*
- * art_directory_get for lookups, which pass "shared" as a constant.  It may set *region
- * to the containers of the group's whole region, which last until the next put.
+ * The rest is art_directory_get in two steps, for lookups, which pass "shared" as a
+ * constant.  A region is 256 groups, and what stands for one lasts until the next put.
  */
-static pg_attribute_always_inline Container
-directory_fetch(const Directory *directory, uint32 group,
-				const Container **region, bool shared)
+#define REGION_SHIFT 8
+
+typedef ArtNeighbours Region;
+
+static pg_attribute_always_inline Region
+directory_region(const Directory *directory, uint32 group, bool shared)
 {
 	Assert(shared == directory_is_shared(directory));
-	return art_fetch_word(directory->tree, group, region, shared);
+	return art_find_neighbours(directory->tree, group, shared);
+}
+
+static pg_attribute_always_inline Container
+region_get(const Directory *directory, Region region, uint32 group, bool shared)
+{
+	return art_fetch_word(directory->tree, region, group, shared);
+}
+
+/* All of a region's containers, if it has so many that they are an array; or NULL. */
+static pg_attribute_always_inline const Container *
+region_array(const Directory *directory, Region region, bool shared)
+{
+	return art_neighbours_array(directory->tree, region, shared);
 }
 
 #endif /* ART_TIDSTORE_DIRECTORY_H */

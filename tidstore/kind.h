@@ -9,8 +9,11 @@
  * A kind has a header with its layout and two inline functions, a file with its
  * ContainerOps, and a line in the table of container.h.
  *
- *   _test      Is this TID in it?  Short, and free of unpredictable branches.
- *   _prefetch  Start loading what _test will read.
+ *   _locate   Where is the answer for this TID?  Reads at most the container's header.
+ *   _match    Read it there.
+ *
+ * Both are short, and free of unpredictable branches.  A batch locates many TIDs before
+ * it matches any, so that their cache misses overlap.  A lookup that is "alone" cannot.
  *
  *-------------------------------------------------------------------------
  */
@@ -48,6 +51,23 @@ StaticAssertDecl(MaxOffsetNumber <
 /* No container is larger than a plain bitmap of its group. */
 #define MAX_CONTAINER_WORDS (GROUP_BLOCKS * MAX_STRIP_WORDS)
 
+/* What a lookup takes from _locate to _match. */
+typedef struct Probe
+{
+	const void *at;
+	uint32 count; /* of the entries or bits to look at; with none, there is no match */
+	uint32 key;
+} Probe;
+
+/* What the rest of the store says about which container is best. */
+typedef struct SealHints
+{
+	int neighbour; /* the tag of the group before */
+
+	/* It fits the CPU's cache, so instructions count for more than bytes and misses. */
+	bool is_small;
+} SealHints;
+
 /* A container in private memory, on its way to the arena. */
 typedef struct Sealed
 {
@@ -70,7 +90,7 @@ typedef struct ContainerOps
 	 * Returns the true size, or NO_FIT.  Only if that is within "room" must the data
 	 * and the container, but for its tag, be valid.  It may scribble on 128 bytes more.
 	 */
-	uint32 (*write)(const Summary *summary, uint32 room, Sealed *sealed);
+	uint32 (*write)(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed);
 
 	/* Of the data.  NULL for a kind that has none. */
 	uint32 (*size)(Container container, const void *data);
@@ -90,6 +110,9 @@ typedef struct ContainerOps
 
 	/* Its listing mostly has all the offsets, and is quicker than expanding it. */
 	bool is_sparse;
+
+	/* A small store uses it where, or writes it as, a large one would not. */
+	bool differs_if_small;
 } ContainerOps;
 
 static inline Container
@@ -146,6 +169,25 @@ static inline uint32
 tid_position(Container container, uint32 block, uint32 offset)
 {
 	return block * container_width(container) + offset - 1;
+}
+
+/* _match may read at a probe even so, and "data" is safe for that. */
+static inline Probe
+probe_nothing(const void *data)
+{
+	return (Probe){.at = data};
+}
+
+static inline Probe
+probe_bit(const uint64 *bitmap, uint32 bit)
+{
+	return (Probe){&bitmap[bit / 64], 1, bit};
+}
+
+static inline bool
+match_bit(Probe probe)
+{
+	return likely(probe.count != 0) && (*(const uint64 *) probe.at >> probe.key % 64 & 1);
 }
 
 static inline BitRange

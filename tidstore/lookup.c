@@ -19,6 +19,7 @@
 
 /* Lookups between trials.  In random order those then add under 0.2 ns to each. */
 #define TRIAL_INTERVAL 4096
+#define FIRST_TRIAL 256
 
 /* The window's past can pay for so many moves in vain, as at a jump in the table. */
 #define SAVED_MOVES 4
@@ -33,13 +34,15 @@ art_shortcuts_reset(ArtTidStore *ts)
 	store_catch_up(ts);
 	shortcuts->window.key = NO_WINDOW;
 	shortcuts->window.credit = 0;
-	shortcuts->window.countdown = TRIAL_INTERVAL / 16;
+	shortcuts->countdown = FIRST_TRIAL;
 	memset(shortcuts->region_numbers, 0xFF, sizeof(shortcuts->region_numbers));
 
 	/* Where regions would evict each other, a search of the tree is quicker. */
 	shortcuts->remembers_regions =
-		(ctl->highest_group >> 8) < (ctl->lowest_group >> 8) + KNOWN_REGIONS;
-	shortcuts->version = ctl->version;
+		regions_can_be_known(ctl->bounds);
+	shortcuts->filter = filter_bitmap(&ctl->filter, &ts->arena);
+	shortcuts->filter_mask = ctl->filter.mask;
+	shortcuts->version = shortcuts->resting_version = ctl->version;
 }
 
 /* Put the window over a TID, whose container this is.  False if that is too wide. */
@@ -70,29 +73,25 @@ test_after_change(ArtTidStore *ts, ItemPointer tid)
 	return ArtTidStoreIsMember(ts, tid);
 }
 
+/* Move the window to this TID, or have it rest. */
 static pg_noinline bool
-test_after_countdown(ArtTidStore *ts, ItemPointer tid)
+test_and_steer(ArtTidStore *ts, ItemPointer tid)
 {
-	Window *window = &ts->shortcuts.window;
-	Container container =
-		region_is_known(ts, tid) ?
-			container_by_region(ts, tid) :
-			store_get(ts, ItemPointerGetBlockNumberNoCheck(tid) >> GROUP_SHIFT);
+	Shortcuts *shortcuts = &ts->shortcuts;
+	Window *window = &shortcuts->window;
+	Container container = container_of_tid(ts, tid);
+	bool is_trial = shortcuts->resting_version != 0;
 	uint64 cost = window_cost(container_any_width(container));
 
-	/* A trial is free, and has to earn the next move. */
-	if ((window->key == NO_WINDOW || window->credit >= cost) &&
-		art_window_move(ts, tid, container))
+	if ((is_trial || window->credit >= cost) && art_window_move(ts, tid, container))
 	{
-		window->credit =
-			Min(window->credit - Min(window->credit, cost), SAVED_MOVES * cost);
-		window->countdown = 1;
+		window->credit = is_trial ? 0 : Min(window->credit - cost, SAVED_MOVES * cost);
+		shortcuts->resting_version = 0;
 	}
 	else
 	{
-		window->key = NO_WINDOW;
-		window->credit = 0;
-		window->countdown = TRIAL_INTERVAL;
+		shortcuts->resting_version = shortcuts->version;
+		shortcuts->countdown = TRIAL_INTERVAL;
 	}
 	return store_test(ts, container, tid_block(tid), tid->ip_posid);
 }
@@ -100,34 +99,41 @@ test_after_countdown(ArtTidStore *ts, ItemPointer tid)
 static pg_noinline bool
 test_by_local_search(ArtTidStore *ts, ItemPointer tid)
 {
-	return store_test(ts, container_by_search(ts, tid, false), tid_block(tid),
-					  tid->ip_posid);
+	return store_test(ts, container_by_search(ts, tid, false), tid_block(tid), tid->ip_posid);
 }
 
 static pg_noinline bool
 test_by_shared_search(ArtTidStore *ts, ItemPointer tid)
 {
-	return store_test(ts, container_by_search(ts, tid, true), tid_block(tid),
-					  tid->ip_posid);
+	return store_test(ts, container_by_search(ts, tid, true), tid_block(tid), tid->ip_posid);
 }
 
 bool
 ArtTidStoreIsMember(ArtTidStore *ts, ItemPointer tid)
 {
-	Window *window = &ts->shortcuts.window;
+	Shortcuts *shortcuts = &ts->shortcuts;
 
-	if (unlikely(!shortcuts_are_valid(ts)))
-		return test_after_change(ts, tid);
-	if (window_key(tid) == window->key)
+	if (unlikely(shortcuts->resting_version != ts->ctl->version))
 	{
-		window->credit++;
-		return window_test(window, window->width, tid);
+		if (unlikely(!shortcuts_are_valid(ts)))
+			return test_after_change(ts, tid);
+		if (unlikely(window_key(tid) != shortcuts->window.key))
+			return test_and_steer(ts, tid);
+		shortcuts->window.credit++;
+		return window_test(&shortcuts->window, shortcuts->window.width, tid);
 	}
-	if (unlikely(--window->countdown == 0))
-		return test_after_countdown(ts, tid);
-	if (likely(region_is_known(ts, tid)))
-		return store_test(ts, container_by_region(ts, tid), tid_block(tid),
-						  tid->ip_posid);
-	return directory_is_shared(&ts->directory) ? test_by_shared_search(ts, tid) :
-												 test_by_local_search(ts, tid);
+	if (likely(array_is_known(ts, tid)))
+	{
+		Container container = container_by_array(ts, tid);
+
+		/* The window is a bitmap too, so BITS has nothing to gain from it. */
+		if (container_kind(container) != CONTAINER_BITS && unlikely(--shortcuts->countdown == 0))
+			return test_and_steer(ts, tid);
+		return store_test(ts, container, tid_block(tid), tid->ip_posid);
+	}
+	if (unlikely(--shortcuts->countdown == 0))
+		return test_and_steer(ts, tid);
+	if (is_filtered_out(ts, tid))
+		return false;
+	return directory_is_shared(&ts->directory) ? test_by_shared_search(ts, tid) : test_by_local_search(ts, tid);
 }

@@ -35,20 +35,18 @@ mapped_strip_of(const void *data, uint32 block)
 	return ((const uint16 *) data)[block];
 }
 
-static inline bool
-mapped_test(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline Probe
+mapped_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
 {
-	return offset_fits(container, offset) &&
-		   bit_is_set(
-			   mapped_strips(data),
-			   tid_position(container, mapped_strip_of(data, block), offset));
+	if (!offset_fits(container, offset))
+		return probe_nothing(data);
+	return probe_bit(mapped_strips(data), tid_position(container, mapped_strip_of(data, block), offset));
 }
 
-static inline void
-mapped_prefetch(Container container, const void *data, uint32 block,
-				uint32 offset)
+static pg_attribute_always_inline bool
+mapped_match(Probe probe)
 {
-	art_prefetch((const uint16 *) data + block);
+	return match_bit(probe);
 }
 
 #endif /* ART_TIDSTORE_MAPPED_H */

@@ -36,24 +36,24 @@ load_half(const void *entries, int half)
 	return _mm_loadu_si128((const __m128i *) entries + half);
 }
 
+/* Shifting the other matches out is quicker than finding the first. */
 static inline bool
 any_of_first(__m128i low, __m128i high, uint32 nbytes)
 {
-	uint64 matches = (uint32) _mm_movemask_epi8(low) |
-					 (uint32) _mm_movemask_epi8(high) << 16;
+	uint64 matches = (uint32) _mm_movemask_epi8(low) | (uint32) _mm_movemask_epi8(high) << 16;
 
-	return (uint32) pg_rightmost_one_pos64(
-			   matches | UINT64CONST(1) << MATCH_BYTES) < nbytes;
+	Assert(nbytes <= MATCH_BYTES);
+	return (uint32) (matches << (MATCH_BYTES - nbytes)) != 0;
 }
 
 static inline bool
 any_of_first_shorts(__m128i low, __m128i high, uint32 count)
 {
-	return (uint32) pg_rightmost_one_pos32(
-			   _mm_movemask_epi8(_mm_packs_epi16(low, high)) | 1 << 16) < count;
+	Assert(count <= 16);
+	return (uint16) ((uint32) _mm_movemask_epi8(_mm_packs_epi16(low, high)) << (16 - count)) != 0;
 }
 
-static inline bool
+static pg_attribute_always_inline bool
 match_byte(const uint8 *entries, uint32 count, uint8 value)
 {
 	__m128i wanted = _mm_set1_epi32((int) (value * 0x01010101U));
@@ -62,7 +62,7 @@ match_byte(const uint8 *entries, uint32 count, uint8 value)
 						_mm_cmpeq_epi8(load_half(entries, 1), wanted), count);
 }
 
-static inline bool
+static pg_attribute_always_inline bool
 match_short(const uint16 *entries, uint32 count, uint16 value)
 {
 	__m128i wanted = _mm_set1_epi16((short) value);
@@ -72,7 +72,7 @@ match_short(const uint16 *entries, uint32 count, uint16 value)
 							   count);
 }
 
-static inline bool
+static pg_attribute_always_inline bool
 match_run(const Run *entries, uint32 count, uint16 value)
 {
 	__m128i wanted = _mm_set1_epi32((int) (value | ~(uint32) value << 16));
@@ -93,7 +93,7 @@ any_of_first(uint8x16_t low, uint8x16_t high, uint32 nbytes)
 							  art_match_positions(high, 16))) < nbytes;
 }
 
-static inline bool
+static pg_attribute_always_inline bool
 match_byte(const uint8 *entries, uint32 count, uint8 value)
 {
 	uint8x16_t wanted = vdupq_n_u8(value);
@@ -102,7 +102,7 @@ match_byte(const uint8 *entries, uint32 count, uint8 value)
 						vceqq_u8(vld1q_u8(entries + 16), wanted), count);
 }
 
-static inline bool
+static pg_attribute_always_inline bool
 match_short(const uint16 *entries, uint32 count, uint16 value)
 {
 	uint16x8_t wanted = vdupq_n_u16(value);
@@ -121,7 +121,7 @@ match_four_runs(const Run *entries, uint16x8_t wanted)
 	return vreinterpretq_u8_u32(vceqzq_u32(vreinterpretq_u32_u16(excess)));
 }
 
-static inline bool
+static pg_attribute_always_inline bool
 match_run(const Run *entries, uint32 count, uint16 value)
 {
 	uint16x8_t wanted =
@@ -134,13 +134,13 @@ match_run(const Run *entries, uint32 count, uint16 value)
 
 #else
 
-static inline bool
+static pg_attribute_always_inline bool
 match_byte(const uint8 *entries, uint32 count, uint8 value)
 {
 	return memchr(entries, value, count) != NULL;
 }
 
-static inline bool
+static pg_attribute_always_inline bool
 match_short(const uint16 *entries, uint32 count, uint16 value)
 {
 	bool found = false;
@@ -150,7 +150,7 @@ match_short(const uint16 *entries, uint32 count, uint16 value)
 	return found;
 }
 
-static inline bool
+static pg_attribute_always_inline bool
 match_run(const Run *entries, uint32 count, uint16 value)
 {
 	bool found = false;

@@ -54,43 +54,37 @@ nibble_at(const uint8 *kept, uint32 n)
 	return kept[n / 2] >> (n % 2 * 4);
 }
 
-/* Load the nibble along with the mask, by a guess as in bytes_prefetch_bucket. */
-static inline void
-nibbles_prefetch_kept(Container container, const uint8 *data, uint32 position)
+/*
+ * Which nibble is wanted takes long to work out, so that is left to _match.  It is loaded
+ * along with the mask, from where it would be if all buckets were alike.  The probe has the
+ * bucket's entry, and counts the bytes from there to the nibbles.
+ */
+static pg_attribute_always_inline Probe
+nibbles_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
 {
-	art_prefetch(nibbles_kept(container, data) +
-				 position * container_parameter(container) /
-					 (8 * BUCKET_POSITIONS));
+	uint32 position = tid_position(container, block, offset);
+	const uint8 *entry = (const uint8 *) data + (position >> BUCKET_SHIFT) * NIBBLES_ENTRY_SIZE;
+	const uint8 *kept = nibbles_kept(container, data);
+
+	if (!offset_fits(container, offset))
+		return probe_nothing(data);
+	art_prefetch(kept + position * container_parameter(container) / (8 * BUCKET_POSITIONS));
+	return (Probe){entry, (uint32) (kept - entry), position};
 }
 
 static pg_attribute_always_inline bool
-nibbles_test(Container container, const void *data, uint32 block, uint32 offset)
+nibbles_match(Probe probe)
 {
-	uint32 position = tid_position(container, block, offset);
-	uint32 bucket = position >> BUCKET_SHIFT;
 	uint64 mask;
 	uint32 n;
 
-	if (!offset_fits(container, offset))
+	if (unlikely(probe.count == 0))
 		return false;
-	nibbles_prefetch_kept(container, data, position);
 
 	/* The position's own nibble goes to the top, with those before it below. */
-	mask = nibbles_mask(data, bucket) << (63 - position / 4 % 64);
-	n = nibbles_start(data, bucket) + count_bits(mask << 1);
-	return nibble_at(nibbles_kept(container, data), n) >> (position % 4) &
-		   mask >> 63;
-}
-
-static inline void
-nibbles_prefetch(Container container, const void *data, uint32 block,
-				 uint32 offset)
-{
-	uint32 position = tid_position(container, block, offset);
-
-	art_prefetch((const uint8 *) data +
-				 (position >> BUCKET_SHIFT) * NIBBLES_ENTRY_SIZE);
-	nibbles_prefetch_kept(container, data, position);
+	mask = nibbles_mask(probe.at, 0) << (63 - probe.key / 4 % 64);
+	n = nibbles_start(probe.at, 0) + count_bits(mask << 1);
+	return nibble_at((const uint8 *) probe.at + probe.count, n) >> (probe.key % 4) & mask >> 63;
 }
 
 #endif /* ART_TIDSTORE_NIBBLES_H */

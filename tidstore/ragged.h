@@ -27,22 +27,21 @@ ragged_range(Container container, const void *data, uint32 block)
 					  (uint32) (starts[1] - starts[0]) << shift};
 }
 
-static inline bool
-ragged_test(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline Probe
+ragged_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
 {
 	BitRange range = ragged_range(container, data, block);
 	bool fits = offset - 1 < range.count;
+	uint32 bit = range.first + ((offset - 1) & -(uint32) fits);
 
-	/* Rows above a block's highest TID are common, so no branch for them. */
-	return bit_is_set(data, range.first + ((offset - 1) & -(uint32) fits)) &
-		   fits;
+	/* Rows above a block's highest TID are common, so no branch for them, here or below. */
+	return (Probe){(const uint64 *) data + bit / 64, fits, bit};
 }
 
-static inline void
-ragged_prefetch(Container container, const void *data, uint32 block,
-				uint32 offset)
+static pg_attribute_always_inline bool
+ragged_match(Probe probe)
 {
-	art_prefetch((const uint16 *) data + block);
+	return *(const uint64 *) probe.at >> probe.key % 64 & probe.count;
 }
 
 #endif /* ART_TIDSTORE_RAGGED_H */

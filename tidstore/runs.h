@@ -18,24 +18,16 @@
 /* In the 16-bit words that starts count. */
 #define RUN_LENGTH (sizeof(Run) / sizeof(uint16))
 
-static pg_attribute_always_inline bool
-runs_test(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline Probe
+runs_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
 {
-	uint32 position = tid_position(container, block, offset);
-	const uint16 *starts;
-
-	if (!offset_fits(container, offset))
-		return false;
-	starts = (const uint16 *) data + (position >> bucket_shift(container));
-	return match_run((const Run *) ((const uint16 *) data + starts[0]),
-					 (uint32) (starts[1] - starts[0]) / RUN_LENGTH,
-					 (uint16) position);
+	return buckets_locate(container, data, block, offset);
 }
 
-static inline void
-runs_prefetch(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline bool
+runs_match(Probe probe)
 {
-	art_prefetch(data);
+	return match_run(probe.at, probe.count / RUN_LENGTH, (uint16) probe.key);
 }
 
 #endif /* ART_TIDSTORE_RUNS_H */

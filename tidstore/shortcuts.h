@@ -19,6 +19,8 @@
 /* No TID has this key, as it has bits that window_key clears. */
 #define NO_WINDOW PG_UINT32_MAX
 
+#define SPARSE_REGION (1 << 16)
+
 art_internal void art_shortcuts_reset(ArtTidStore *ts);
 art_internal bool art_window_move(ArtTidStore *ts, const ItemPointerData *tid,
 								  Container container);
@@ -49,6 +51,12 @@ tid_region(const ItemPointerData *tid)
 	return tid->ip_blkid.bi_hi;
 }
 
+static inline uint32
+tid_group(const ItemPointerData *tid)
+{
+	return tid_region(tid) << REGION_SHIFT | tid_group_in_region(tid);
+}
+
 static inline bool
 shortcuts_are_valid(const ArtTidStore *ts)
 {
@@ -56,37 +64,66 @@ shortcuts_are_valid(const ArtTidStore *ts)
 	return ts->shortcuts.version == ts->ctl->version;
 }
 
-static inline bool
-region_is_known(const ArtTidStore *ts, const ItemPointerData *tid)
+static inline uint32
+region_slot(const ItemPointerData *tid)
 {
-	return ts->shortcuts.region_numbers[tid_region(tid) % KNOWN_REGIONS] ==
-		   tid_region(tid);
+	return tid_region(tid) % KNOWN_REGIONS;
+}
+
+static inline bool
+array_is_known(const ArtTidStore *ts, const ItemPointerData *tid)
+{
+	return ts->shortcuts.region_numbers[region_slot(tid)] == tid_region(tid);
 }
 
 static inline Container
-container_by_region(const ArtTidStore *ts, const ItemPointerData *tid)
+container_by_array(const ArtTidStore *ts, const ItemPointerData *tid)
 {
-	Assert(shortcuts_are_valid(ts) && region_is_known(ts, tid));
-	return ts->shortcuts
-		.regions[tid_region(tid) % KNOWN_REGIONS][tid_group_in_region(tid)];
+	Assert(shortcuts_are_valid(ts) && array_is_known(ts, tid));
+	return ts->shortcuts.regions[region_slot(tid)].array[tid_group_in_region(tid)];
+}
+
+static inline bool
+is_filtered_out(const ArtTidStore *ts, const ItemPointerData *tid)
+{
+	const Shortcuts *shortcuts = &ts->shortcuts;
+
+	return shortcuts->filter != NULL && !bit_is_set(shortcuts->filter, tid_group(tid) & shortcuts->filter_mask);
 }
 
 /* "shared" is a constant. */
 static pg_attribute_always_inline Container
 container_by_search(ArtTidStore *ts, const ItemPointerData *tid, bool shared)
 {
-	const Container *region = NULL;
-	Container container = directory_fetch(
-		&ts->directory, tid_region(tid) << 8 | tid_group_in_region(tid),
-		&region, shared);
+	Shortcuts *shortcuts = &ts->shortcuts;
+	uint32 slot = region_slot(tid);
+	Region region;
 
-	if (region != NULL && ts->shortcuts.remembers_regions)
+	Assert(shortcuts_are_valid(ts));
+	if (likely(shortcuts->region_numbers[slot] == tid_region(tid) + SPARSE_REGION))
+		region = shortcuts->regions[slot].sparse;
+	else
 	{
-		ts->shortcuts.region_numbers[tid_region(tid) % KNOWN_REGIONS] =
-			tid_region(tid);
-		ts->shortcuts.regions[tid_region(tid) % KNOWN_REGIONS] = region;
+		region = directory_region(&ts->directory, tid_group(tid), shared);
+		if (shortcuts->remembers_regions)
+		{
+			const Container *array = region_array(&ts->directory, region, shared);
+
+			shortcuts->region_numbers[slot] = tid_region(tid) + (array != NULL ? 0 : SPARSE_REGION);
+			if (array != NULL)
+				shortcuts->regions[slot].array = array;
+			else
+				shortcuts->regions[slot].sparse = region;
+		}
 	}
-	return container;
+	return region_get(&ts->directory, region, tid_group(tid), shared);
+}
+
+/* For where the time does not count. */
+static inline Container
+container_of_tid(const ArtTidStore *ts, const ItemPointerData *tid)
+{
+	return array_is_known(ts, tid) ? container_by_array(ts, tid) : store_get(ts, tid_group(tid));
 }
 
 /* The same for all TIDs of a window: the block number's bytes, in any order, masked. */

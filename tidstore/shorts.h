@@ -13,24 +13,16 @@
 #include "bucket.h"
 #include "match.h"
 
-static pg_attribute_always_inline bool
-shorts_test(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline Probe
+shorts_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
 {
-	uint32 position = tid_position(container, block, offset);
-	const uint16 *starts;
-
-	if (!offset_fits(container, offset))
-		return false;
-	starts = (const uint16 *) data + (position >> bucket_shift(container));
-	return match_short((const uint16 *) data + starts[0], starts[1] - starts[0],
-					   (uint16) position);
+	return buckets_locate(container, data, block, offset);
 }
 
-static inline void
-shorts_prefetch(Container container, const void *data, uint32 block,
-				uint32 offset)
+static pg_attribute_always_inline bool
+shorts_match(Probe probe)
 {
-	art_prefetch(data);
+	return match_short(probe.at, probe.count, (uint16) probe.key);
 }
 
 #endif /* ART_TIDSTORE_SHORTS_H */

@@ -21,16 +21,16 @@ solid_has_block(Container container, uint32 block)
 		   container_place(container);
 }
 
-static inline bool
-solid_test(Container container, const void *data, uint32 block, uint32 offset)
+static pg_attribute_always_inline Probe
+solid_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
 {
-	return offset_fits(container, offset) && solid_has_block(container, block);
+	return (Probe){.count = offset_fits(container, offset) && solid_has_block(container, block)};
 }
 
-static inline void
-solid_prefetch(Container container, const void *data, uint32 block,
-			   uint32 offset)
+static pg_attribute_always_inline bool
+solid_match(Probe probe)
 {
+	return probe.count;
 }
 
 #endif /* ART_TIDSTORE_SOLID_H */

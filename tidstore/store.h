@@ -13,11 +13,9 @@
 #include "arena.h"
 #include "container.h"
 #include "directory.h"
+#include "filter.h"
 
 #define STORE_MAGIC 0x41525473
-
-/* Enough for a table of 128GB. */
-#define KNOWN_REGIONS 256
 
 /* Sixteen blocks of the widest that a heap page of 8kB has, and more. */
 #define WINDOW_BLOCKS 16
@@ -31,17 +29,17 @@ typedef struct StoreControl
 {
 	uint64 version; /* advances with each change, and whenever data moves */
 	uint64 num_tids;
+	uint64 small_bytes; /* up to which hints.is_small holds */
 
-	/* No group outside these has ever had a container. */
-	uint32 lowest_group;
-	uint32 highest_group;
+	GroupBounds bounds;
+	Filter filter;
 
 	/* The store's own builder, which lookups can see: tidstore/art_draft.c. */
 	uint32 draft_group; /* or NO_GROUP */
 	uint32 draft_size;	/* 0 until there is one */
 	uint64 draft_place;
 
-	ContainerKind last_kind; /* of the latest container stored */
+	SealHints hints; /* for the next container */
 	ArenaControl arena;
 	dsa_pointer handle;
 	dsa_pointer directory;
@@ -54,7 +52,6 @@ typedef struct Window
 	uint32 key; /* see window_key; or NO_WINDOW */
 	uint32 width;
 	uint64 credit; /* lookups that it has answered, less what windows have cost */
-	uint32 countdown; /* lookups elsewhere until it moves */
 	uint64 bitmap[WORDS_FOR_BITS(WINDOW_BLOCKS * WINDOW_MAX_WIDTH) + 1];
 } Window;
 
@@ -62,12 +59,22 @@ typedef struct Window
 typedef struct Shortcuts
 {
 	uint64 version;
+
+	/* The same while the window rests, and otherwise 0.  One compare then tells both. */
+	uint64 resting_version;
+	uint32 countdown; /* lookups until the window's next trial */
 	bool remembers_regions;
+	const uint64 *filter; /* or NULL */
+	uint32 filter_mask;
 	Window window;
 
-	/* Where the tree keeps the containers of a region, by its number modulo 256. */
+	/* By a region's number modulo 256: that number, with SPARSE_REGION if no array. */
 	uint32 region_numbers[KNOWN_REGIONS];
-	const Container *regions[KNOWN_REGIONS];
+	union
+	{
+		const Container *array;
+		Region sparse;
+	} regions[KNOWN_REGIONS];
 } Shortcuts;
 
 struct ArtTidStore
@@ -75,7 +82,7 @@ struct ArtTidStore
 	StoreControl *ctl;
 	Arena arena;
 	Directory directory;
-	Builder *scratch[2]; /* for set operations, so that an error cannot leak them */
+	Builder *scratch[2]; /* for rewriting groups; here so that an error cannot leak them */
 	Shortcuts shortcuts;
 };
 
@@ -85,7 +92,7 @@ art_internal void art_store_put(ArtTidStore *ts, uint32 group, Container old,
 art_internal void art_store_link(ArtTidStore *ts, uint32 group,
 								 Container container);
 art_internal void art_store_release(ArtTidStore *ts, Container container);
-art_internal void art_store_close_holes(ArtTidStore *ts);
+art_internal void art_store_tidy(ArtTidStore *ts);
 
 /* Call this before reading containers: another process may have added slabs. */
 static inline void
@@ -113,7 +120,7 @@ store_draft_place(const ArtTidStore *ts)
 static inline Container
 store_get(const ArtTidStore *ts, uint32 group)
 {
-	return group > ts->ctl->highest_group ?
+	return group > ts->ctl->bounds.highest ?
 			   0 :
 			   art_directory_get(&ts->directory, group);
 }
@@ -136,18 +143,26 @@ store_unpack(const ArtTidStore *ts, Container container, Builder **builder,
 	return art_container_unpack(container, store_data(ts, container), *builder);
 }
 
-/* Plain branches, since they are predicted sooner than a jump table. */
+/* The same into one of our scratch builders, emptied, for a container of "owner". */
+static inline uint32
+store_unpack_anew(ArtTidStore *ts, int side, const ArtTidStore *owner, Container container)
+{
+	if (ts->scratch[side] != NULL)
+		art_builder_reset(ts->scratch[side], container_any_width(container));
+	return store_unpack(owner, container, &ts->scratch[side], store_context(ts));
+}
+
+/*
+ * A row of plain branches is faster than a jump table.  "unlikely" keeps the compiler
+ * from making one, and has each kind that is passed over fall through.
+ */
 static pg_attribute_always_inline bool
 store_test(const ArtTidStore *ts, Container container, uint32 block,
 		   uint32 offset)
 {
 #define KIND(NAME, name, tag, has_data) \
-	if (likely(container_kind(container) == CONTAINER_##NAME)) \
-		return name##_test( \
-			container, \
-			has_data ? arena_address(&ts->arena, container_place(container)) : \
-					   NULL, \
-			block, offset);
+	if (unlikely(container_kind(container) == CONTAINER_##NAME)) \
+		return name##_match(name##_locate(container, has_data ? arena_address(&ts->arena, container_place(container)) : NULL, block, offset, true));
 	CONTAINER_KINDS(KIND)
 #undef KIND
 	pg_unreachable();

@@ -29,27 +29,36 @@ art_internal int art_strip_decode(const uint64 *strip, uint32 nwords,
 								  OffsetNumber *offsets);
 
 /*
- * Are there any offsets, and do they ascend from 1 to MaxOffsetNumber?
- *
- * Here and below, up to four take no branch on their count, which in a sparse table
- * would be mispredicted half the time.  The last one stands in for those missing.
+ * One to four offsets, with some repeated to fill it.  They then take no branch on their
+ * count, which in a sparse table would be mispredicted half the time.
  */
+typedef struct Four
+{
+	uint32 offsets[4];
+} Four;
+
+static inline Four
+four_from(const OffsetNumber *offsets, uint32 count)
+{
+	Assert(count >= 1 && count <= 4);
+	return (Four){{offsets[0], offsets[(count - 1) / 2], offsets[count / 2], offsets[count - 1]}};
+}
+
+static inline bool
+four_ascend(Four four, uint32 count)
+{
+	const uint32 *o = four.offsets;
+
+	return (uint32) (0 < o[0]) + (o[0] < o[1]) + (o[1] < o[2]) + (o[2] < o[3]) == count && o[3] <= MaxOffsetNumber;
+}
+
+/* Are there any offsets, and do they ascend from 1 to MaxOffsetNumber? */
 static inline bool
 offsets_ascend(const OffsetNumber *offsets, int count)
 {
-	OffsetNumber second;
-	OffsetNumber third;
-
-	if (count <= 0 || count > MaxOffsetNumber ||
-		offsets[0] < FirstOffsetNumber || offsets[count - 1] > MaxOffsetNumber)
-		return false;
 	if (count > 4)
 		return art_many_offsets_ascend(offsets, count);
-	second = offsets[count > 1];
-	third = offsets[Min(count - 1, 2)];
-	return (offsets[0] < second) + (second < third) +
-			   (third < offsets[count - 1]) ==
-		   count - 1;
+	return count > 0 && four_ascend(four_from(offsets, count), count);
 }
 
 static inline uint64
@@ -58,25 +67,25 @@ offset_bit(uint32 offset)
 	return UINT64CONST(1) << (offset - 1) % 64;
 }
 
-/* One to four offsets, in any order, that the strip has room for. */
-static inline void
-strip_add_few(uint64 *strip, uint32 nwords, const OffsetNumber *offsets,
-			  int count)
+static inline uint64
+four_bits(Four four)
 {
-	uint32 four[4] = {offsets[0], offsets[count > 1],
-					  offsets[Min(count - 1, 2)], offsets[count - 1]};
+	return offset_bit(four.offsets[0]) | offset_bit(four.offsets[1]) | offset_bit(four.offsets[2]) | offset_bit(four.offsets[3]);
+}
 
-	Assert(count >= 1 && count <= 4);
+/* In any order. */
+static inline void
+strip_add_four(uint64 *strip, uint32 nwords, Four four)
+{
 	if (nwords == 1)
 	{
-		strip[0] |= offset_bit(four[0]) | offset_bit(four[1]) |
-					offset_bit(four[2]) | offset_bit(four[3]);
+		strip[0] |= four_bits(four);
 		return;
 	}
-	set_bit(strip, four[0] - 1);
-	set_bit(strip, four[1] - 1);
-	set_bit(strip, four[2] - 1);
-	set_bit(strip, four[3] - 1);
+	set_bit(strip, four.offsets[0] - 1);
+	set_bit(strip, four.offsets[1] - 1);
+	set_bit(strip, four.offsets[2] - 1);
+	set_bit(strip, four.offsets[3] - 1);
 }
 
 /* For offsets that ascend, and that the strip has room for. */
@@ -85,7 +94,7 @@ strip_add(uint64 *strip, uint32 nwords, const OffsetNumber *offsets, int count)
 {
 	Assert(offsets_ascend(offsets, count) && offsets[count - 1] <= nwords * 64);
 	if (count <= 4)
-		strip_add_few(strip, nwords, offsets, count);
+		strip_add_four(strip, nwords, four_from(offsets, count));
 	else
 		art_strip_add_many(strip, offsets, count);
 }

@@ -30,10 +30,11 @@ check_slabs(const Arena *arena)
 
 	for (uint32 number = 0; number < arena->ctl->table_size; number++)
 	{
-		const Slab *slab = arena->table[number];
+		const Slab *slab;
 
-		if (slab == NULL)
+		if (!arena_has_slab(arena, number))
 			continue;
+		slab = arena_slab(arena, slab_place(number));
 		if (slab->number != number || slab->live + slab->holes > slab->size)
 			return "a slab's header is wrong";
 		live += slab->live;
@@ -48,15 +49,14 @@ static const char *
 check_placement(const Arena *arena, Container container, Totals *totals)
 {
 	uint64 place = container_place(container);
-	uint64 number = place >> PLACE_WORD_BITS;
-	uint64 start = (uint64) place_word(place) * sizeof(uint64);
-	const Slab *slab =
-		number < arena->ctl->table_size ? arena->table[number] : NULL;
+	uint64 start = place_bytes(place - slab_place(place_slab(place)));
+	const Slab *slab;
 	uint64 end;
 	uint32 size;
 
-	if (slab == NULL)
+	if (!arena_has_slab(arena, place_slab(place)))
 		return "a container is in no slab";
+	slab = arena_slab(arena, place);
 	end = sizeof(Slab) + slab->live + slab->holes;
 	if (start < sizeof(Slab) || start >= end)
 		return "a container starts outside its slab";
@@ -98,8 +98,10 @@ check_group(const ArtTidStore *ts, uint32 group, Container container,
 	const ListedBlock *last;
 	const char *problem = NULL;
 
-	if (group < ctl->lowest_group || group > ctl->highest_group)
+	if (group < ctl->bounds.lowest || group > ctl->bounds.highest)
 		return "a group is outside the store's bounds";
+	if (ctl->filter.size != 0 && !bit_is_set(filter_bitmap(&ctl->filter, &ts->arena), group & ctl->filter.mask))
+		return "the filter rules out a group that is there";
 	if (art_container_ops[container_kind(container)] == NULL ||
 		container_any_width(container) > MaxOffsetNumber)
 		return "a container's kind or width is impossible";
@@ -130,7 +132,7 @@ check_group(const ArtTidStore *ts, uint32 group, Container container,
 static const char *
 check_store(ArtTidStore *ts)
 {
-	Totals totals = {.bytes = ts->ctl->draft_size};
+	Totals totals = {.bytes = ts->ctl->draft_size + ts->ctl->filter.size};
 	const char *problem;
 	Container container;
 	DirectoryScan scan;

@@ -16,7 +16,7 @@
 #include "harness/phases.h"
 #include "harness/store_args.h"
 
-/* Blocks claimed at a time, and so set under one hold of the lock. */
+/* Blocks claimed at a time, and so set under one hold of the lock by a store that needs it. */
 #define RANGE_BLOCKS 1024
 
 #define RANGE_PROBES 4096
@@ -116,7 +116,10 @@ collect_range(const PassInput *input, uint64 first_block, LocalRange *range)
 static void
 insert_range(ParallelShared *shared, Store *store, LocalRange *range)
 {
-	store->type->shared->lock(store, true);
+	const SharedStoreOps *ops = store->type->shared;
+
+	if (ops->begin_writing == NULL)
+		ops->lock(store, true);
 	for (int i = 0; i < range->nblocks; i++)
 	{
 		const DeadBlock *dead = &range->blocks[i];
@@ -124,9 +127,11 @@ insert_range(ParallelShared *shared, Store *store, LocalRange *range)
 		store_add_block(store, dead->block, &range->offsets[dead->start],
 						dead->noffsets);
 	}
+	if (ops->begin_writing != NULL)
+		ops->lock(store, false);
 	if (store_size(store) > shared->turn.memory_limit)
 		pg_atomic_write_u32(&shared->over_limit, true);
-	store->type->shared->unlock(store);
+	ops->unlock(store);
 }
 
 static void
@@ -151,6 +156,8 @@ load_phase(ParallelShared *shared, const PassInput *input, Store *store)
 
 	map_input(input);
 	start_ns = begin_timing(shared, &watch, "bench_vacuum_parallel: load");
+	if (store->type->shared->begin_writing != NULL)
+		store->type->shared->begin_writing(store);
 	while (!pg_atomic_read_u32(&shared->over_limit))
 	{
 		uint64 first = pg_atomic_fetch_add_u64(&shared->next, RANGE_BLOCKS);
@@ -162,6 +169,7 @@ load_phase(ParallelShared *shared, const PassInput *input, Store *store)
 		if (range->nblocks > 0)
 			insert_range(shared, store, range);
 	}
+	store_seal(store);
 	end_timing(shared, &watch, start_ns, 0);
 	pfree(range);
 

@@ -146,7 +146,7 @@ STORE_TEST(store_verifier_notices_damage)
 	DAMAGE_STORE(ctl->num_tids, ctl->num_tids + 1);
 	DAMAGE_STORE(ctl->draft_group, 0);
 	DAMAGE_STORE(ctl->draft_size, ctl->draft_size + 8);
-	DAMAGE_STORE(ctl->highest_group, 1);
+	DAMAGE_STORE(ctl->bounds.highest, 1);
 	DAMAGE_STORE(ctl->arena.live, ctl->arena.live + 8);
 	DAMAGE_STORE(slab->holes, slab->holes + 8);
 	DAMAGE_STORE(slab->number, slab->number + 1);
