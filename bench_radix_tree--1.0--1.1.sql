@@ -50,3 +50,50 @@ LANGUAGE C VOLATILE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION bench_samples IS
     'list the timed rounds of this connection''s latest benchmark call';
 REVOKE EXECUTE ON FUNCTION bench_samples FROM PUBLIC;
+
+-- Bitmap scans
+
+CREATE TYPE bench_bitmap_result AS (
+    store text,
+    input_tids int8,
+    pages int8,
+    lossy_pages int8,
+    peak_bytes int8,
+    build_ms float8,
+    combine_ms float8,
+    iterate_ms float8,
+    heap_ms float8,
+    rows_visited int8,
+    rows_returned int8,
+    note text
+);
+COMMENT ON TYPE bench_bitmap_result IS
+    'the memory and the times of one bitmap in a bitmap scan';
+
+CREATE FUNCTION bench_bitmap(
+    blocks int8,
+    rows_per_block int4,
+    selectivity float8[],
+    operation text DEFAULT 'and',
+    index_order text DEFAULT 'shuffled',
+    work_mem text DEFAULT NULL
+)
+RETURNS SETOF bench_bitmap_result
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 2;
+COMMENT ON FUNCTION bench_bitmap IS
+    'race the server''s TIDBitmap and our TidStore on generated index scans';
+REVOKE EXECUTE ON FUNCTION bench_bitmap FROM PUBLIC;
+
+CREATE FUNCTION bench_bitmap_scan(
+    rel regclass,
+    conditions text[],
+    operation text DEFAULT 'and',
+    work_mem text DEFAULT NULL
+)
+RETURNS SETOF bench_bitmap_result
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 2;
+COMMENT ON FUNCTION bench_bitmap_scan IS
+    'race the server''s TIDBitmap and our TidStore in a bitmap scan of a table';
+REVOKE EXECUTE ON FUNCTION bench_bitmap_scan FROM PUBLIC;

@@ -147,7 +147,7 @@ extern uint64 ArtTidStoreNumTids(ArtTidStore *ts);
 
 /*
  * Local: the bytes of the store's context, writers included.  Shared: the bytes taken
- * from the DSA area, not its whole segments.  Cheap enough to call for every block.
+ * from the DSA area, not its whole segments.  Cheap enough to call for every block, and needs no lock.
  */
 extern size_t ArtTidStoreMemoryUsage(ArtTidStore *ts);
 

@@ -65,17 +65,20 @@ arg_int8(FunctionCallInfo fcinfo, int argno, const char *name, int64 min,
 					   min, max);
 }
 
-double
-arg_float8(FunctionCallInfo fcinfo, int argno, const char *name, double min,
-		   double max)
+static double
+check_float_range(const char *name, double value, double min, double max)
 {
-	double value = DatumGetFloat8(arg_required(fcinfo, argno, name));
-
 	if (isnan(value) || value < min || value > max)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("%s is out of range: %s", name, float8out_internal(value)),
 				errhint("Valid values are between %g and %g.", min, max));
 	return value;
+}
+
+double
+arg_float8(FunctionCallInfo fcinfo, int argno, const char *name, double min, double max)
+{
+	return check_float_range(name, DatumGetFloat8(arg_required(fcinfo, argno, name)), min, max);
 }
 
 char *
@@ -112,6 +115,19 @@ arg_text_array(FunctionCallInfo fcinfo, int argno, const char *name)
 	}
 	array_free_iterator(iterator);
 	return strings;
+}
+
+/* The elements of a float8[].  The result may point into the argument. */
+const double *
+arg_float8_array(FunctionCallInfo fcinfo, int argno, const char *name, double min, double max, int *count)
+{
+	ArrayType *array = arg_array(fcinfo, argno, name);
+	const double *values = (const double *) ARR_DATA_PTR(array);
+
+	*count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+	for (int i = 0; i < *count; i++)
+		check_float_range(name, values[i], min, max);
+	return values;
 }
 
 /*

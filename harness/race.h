@@ -30,7 +30,7 @@
 #include "harness/settings.h"
 #include "harness/stopwatch.h"
 
-#define RACE_MAX_PHASES 4
+#define RACE_MAX_PHASES 5
 #define RACE_MAX_ROUNDS 16 /* of one phase in one heat */
 
 typedef struct Race Race;

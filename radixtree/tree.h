@@ -120,6 +120,13 @@ art_num_keys(const ArtTree *tree)
 	return (uint64) tree->ctl->num_keys;
 }
 
+static inline bool
+art_try_lock_exclusive(ArtTree *tree)
+{
+	Assert(tree->ctl->magic == ART_TREE_MAGIC && art_is_shared(tree));
+	return LWLockConditionalAcquire(&tree->ctl->lock, LW_EXCLUSIVE);
+}
+
 /* The owner of a tree may take memory from this too. */
 static inline ArtSpace *
 art_tree_space(ArtTree *tree)

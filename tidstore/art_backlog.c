@@ -9,7 +9,6 @@
 
 #include "backlog.h"
 
-#define BUFFER_BYTES_A_PIECE (2 * sizeof(uint64))
 #define MIN_BUFFER_BYTES 8192
 
 /* A larger buffer is no faster, and would delay a cancel. */

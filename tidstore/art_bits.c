@@ -27,7 +27,7 @@ static uint32
 bits_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	art_summary_to_bitmap(summary, sealed->data);
-	sealed->container = container_make(summary->width, 0);
+	sealed->parcel.container = container_make(summary->width, 0);
 	return bitmap_size(summary->width);
 }
 

@@ -84,17 +84,6 @@ art_builder_provide(Builder **builder, MemoryContext context, uint32 width)
 }
 
 void
-art_builder_copy(Builder **builder, MemoryContext context, const Builder *from)
-{
-	art_builder_provide(builder, context, builder_width(from));
-	art_builder_reset(*builder, builder_width(from));
-	(*builder)->nstrips = from->nstrips;
-	(*builder)->next_block = UNSUMMARIZED;
-	memcpy((*builder)->strip_of, from->strip_of,
-		   sizeof(from->strip_of) + used_bytes(from));
-}
-
-void
 art_builder_free(Builder **builder)
 {
 	if (*builder != NULL)

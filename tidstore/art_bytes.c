@@ -66,7 +66,7 @@ bytes_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed
 	if (!hints.is_small)
 		parameter |= Min(((at - header_size(nbuckets)) * 4 + nbuckets / 2) / nbuckets, 127)
 		<< 1;
-	sealed->container = container_make(summary->width, parameter);
+	sealed->parcel.container = container_make(summary->width, parameter);
 	return (uint32) at;
 }
 

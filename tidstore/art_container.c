@@ -90,12 +90,12 @@ art_container_seal(Builder *builder, SealHints hints,
 	const Summary *summary = art_builder_summarize(builder);
 	KnownSizes known;
 
-	sealed->count = summary->count;
-	sealed->width = summary->width;
+	sealed->parcel.count = summary->count;
+	sealed->parcel.data = sealed->data;
 	if (summary->count == 0)
 	{
-		sealed->container = 0;
-		sealed->size = 0;
+		sealed->parcel.container = 0;
+		sealed->parcel.size = 0;
 		return;
 	}
 
@@ -107,15 +107,15 @@ art_container_seal(Builder *builder, SealHints hints,
 		ContainerKind kind = choose_kind(summary, hints, &known, &size);
 		uint32 room = Min(size + size / 4 + 16, bitmap_size(summary->width));
 
-		sealed->size = art_container_ops[kind]->write(summary, hints, room, sealed);
-		if (sealed->size <= room)
+		sealed->parcel.size = art_container_ops[kind]->write(summary, hints, room, sealed);
+		if (sealed->parcel.size <= room)
 		{
-			sealed->container |= kind;
+			sealed->parcel.container |= kind;
 			return;
 		}
 		Assert(!(known.kinds & 1 << kind));
 		known.kinds |= 1 << kind;
-		known.sizes[kind] = sealed->size;
+		known.sizes[kind] = sealed->parcel.size;
 	}
 }
 

@@ -86,6 +86,12 @@ art_directory_lock(const Directory *directory, LWLockMode mode)
 		art_shared_groups_lock_share(directory->shared);
 }
 
+bool
+art_directory_try_lock(const Directory *directory)
+{
+	return !directory_is_shared(directory) || art_try_lock_exclusive(directory->tree);
+}
+
 void
 art_directory_unlock(const Directory *directory)
 {

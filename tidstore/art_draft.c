@@ -71,9 +71,8 @@ seal_draft(ArtTidStore *ts)
 	Sealed sealed;
 
 	art_container_seal(draft_of(ts), ctl->hints, &sealed);
-	art_store_put(ts, ctl->draft_group, draft_container(ts), sealed.count,
-				  &sealed);
-	art_builder_reset(draft_of(ts), sealed.width);
+	art_store_put(ts, ctl->draft_group, draft_container(ts), sealed.parcel.count, &sealed.parcel);
+	art_builder_reset(draft_of(ts), draft_of(ts)->summary.width);
 }
 
 /* Make "group" the draft's.  An error at any step leaves the same TIDs in the store. */

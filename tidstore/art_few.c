@@ -22,7 +22,7 @@ few_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	int nfields = 0;
 
-	sealed->container = 0;
+	sealed->parcel.container = 0;
 	for (uint32 i = 0; i < summary->nblocks; i++)
 	{
 		OffsetNumber offsets[FEW_MAX + DECODE_SLACK];
@@ -30,7 +30,7 @@ few_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 									 WORDS_FOR_BITS(summary->width), offsets);
 
 		for (int j = 0; j < count; j++)
-			sealed->container |=
+			sealed->parcel.container |=
 				few_field(nfields++, summary->blocks[i], offsets[j]);
 	}
 	Assert(nfields <= FEW_MAX);

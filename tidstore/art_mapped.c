@@ -81,7 +81,7 @@ mapped_write(const Summary *summary, SealHints hints, uint32 room, Sealed *seale
 		or_bits_at(sealed->data,
 				   MAPPED_HEADER_SIZE * 8 + (p + 1) * summary->width,
 				   patterns.strips[p], (BitRange){0, summary->width});
-	sealed->container = container_make(summary->width, patterns.count + 1);
+	sealed->parcel.container = container_make(summary->width, patterns.count + 1);
 	return size;
 }
 

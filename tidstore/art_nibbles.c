@@ -93,9 +93,9 @@ nibbles_write(const Summary *summary, SealHints hints, uint32 room, Sealed *seal
 	/* The estimate has refused a group with too many TIDs. */
 	Assert(nkept <= PG_UINT16_MAX);
 	*(uint16 *) (data + nbuckets * NIBBLES_ENTRY_SIZE) = (uint16) nkept;
-	sealed->container = container_make(
+	sealed->parcel.container = container_make(
 		nbuckets, Min((nkept * 4 + nbuckets / 2) / nbuckets, PG_UINT8_MAX));
-	return nibbles_size(sealed->container, data);
+	return nibbles_size(sealed->parcel.container, data);
 }
 
 static ListedBlock *

@@ -56,17 +56,17 @@ link_copy(ArtTidStore *ts, uint32 group, Container container, const void *data,
 /* Replace a group's container, which is "old" and has "old_count" TIDs. */
 void
 art_store_put(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
-			  const Sealed *sealed)
+			  const Parcel *parcel)
 {
 	StoreControl *ctl = ts->ctl;
 
 	Assert(old == store_get(ts, group) && old_count <= ctl->num_tids);
-	if (container_has_data(sealed->container))
-		link_copy(ts, group, sealed->container, sealed->data, sealed->size);
+	if (container_has_data(parcel->container))
+		link_copy(ts, group, parcel->container, parcel->data, parcel->size);
 	else
-		art_store_link(ts, group, sealed->container);
-	ctl->num_tids = ctl->num_tids - old_count + sealed->count;
-	ctl->hints.neighbour = container_tag(sealed->container);
+		art_store_link(ts, group, parcel->container);
+	ctl->num_tids = ctl->num_tids - old_count + parcel->count;
+	ctl->hints.neighbour = container_tag(parcel->container);
 
 	/* The draft's memory stays, for the next group that needs it. */
 	if (group == ctl->draft_group)
@@ -114,10 +114,10 @@ outgrow_small(ArtTidStore *ts)
 
 		if (group == ts->ctl->draft_group || !container_ops(container)->differs_if_small)
 			continue;
-		store_unpack_anew(ts, 0, ts, container);
+		store_unpack_anew(ts, 0, container, store_data(ts, container));
 		art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
-		if (sealed.container != container_at(container, 0))
-			art_store_put(ts, group, container, sealed.count, &sealed);
+		if (sealed.parcel.container != container_at(container, 0))
+			art_store_put(ts, group, container, sealed.parcel.count, &sealed.parcel);
 	}
 	art_builder_free(&ts->scratch[0]);
 }

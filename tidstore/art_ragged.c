@@ -66,8 +66,8 @@ ragged_write(const Summary *summary, SealHints hints, uint32 room, Sealed *seale
 	while (block <= GROUP_BLOCKS)
 		starts[block++] = (uint16) at;
 
-	sealed->container = container_make(summary->width, shift);
-	return ragged_size(sealed->container, starts);
+	sealed->parcel.container = container_make(summary->width, shift);
+	return ragged_size(sealed->parcel.container, starts);
 }
 
 static ListedBlock *

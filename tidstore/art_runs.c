@@ -156,7 +156,7 @@ runs_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 	if (length * sizeof(uint16) <= room)
 		write_buckets(&list, bucket_count(summary->width, shift), shift,
 					  (uint16 *) sealed->data);
-	sealed->container = container_make(summary->width, shift);
+	sealed->parcel.container = container_make(summary->width, shift);
 	return length * sizeof(uint16);
 }
 

@@ -23,7 +23,7 @@ typedef struct Edit
 static Edit
 begin_edit(ArtTidStore *ts, uint32 group, Container old)
 {
-	return (Edit){group, old, store_unpack_anew(ts, 0, ts, old)};
+	return (Edit){group, old, store_unpack_anew(ts, 0, old, store_data(ts, old))};
 }
 
 static void
@@ -33,9 +33,9 @@ finish_edit(ArtTidStore *ts, const Edit *edit)
 
 	/* No operation both adds and removes, so the same count means the same TIDs. */
 	art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
-	if (sealed.count == edit->old_count)
+	if (sealed.parcel.count == edit->old_count)
 		return;
-	art_store_put(ts, edit->group, edit->old, edit->old_count, &sealed);
+	art_store_put(ts, edit->group, edit->old, edit->old_count, &sealed.parcel);
 	art_store_tidy(ts);
 }
 
@@ -113,7 +113,7 @@ mask_groups(ArtTidStore *ts, ArtTidStore *other, bool inverted)
 		if (theirs == 0 && inverted)
 			continue;
 		edit = begin_edit(ts, group, ours);
-		store_unpack_anew(ts, 1, other, theirs);
+		store_unpack_anew(ts, 1, theirs, store_data(other, theirs));
 		art_builder_provide(&ts->scratch[1], store_context(ts),
 							builder_width(ts->scratch[0]));
 		apply_mask(ts->scratch[0], ts->scratch[1], inverted);

@@ -87,7 +87,7 @@ shorts_write(const Summary *summary, SealHints hints, uint32 room, Sealed *seale
 		data[bucket] = (uint16) start;
 	}
 
-	sealed->container = container_make(width, shift);
+	sealed->parcel.container = container_make(width, shift);
 	return (header + count) * sizeof(uint16);
 }
 

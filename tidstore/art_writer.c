@@ -4,9 +4,12 @@
  *	  Adding TIDs in any order, from any number of processes.
  *
  * A writer has a builder of its own, for the highest group that it has seen.  When a higher
- * one comes, it publishes that builder: it seals it, and takes the lock only to copy the
- * result in.  So TIDs in heap order need no buffer.  Those of lower groups go to the backlog,
- * whose merges publish through the same builder.
+ * one comes it seals that, and takes the lock only to copy the result in.  So TIDs in heap
+ * order need no buffer.  Those of lower groups go to the backlog, whose merges use the same
+ * builder.
+ *
+ * Sleeping on the lock and being woken takes longer than sealing many groups.  So while the
+ * lock is busy, sealed groups wait in an outbox, and the writer goes on.
  *
  *-------------------------------------------------------------------------
  */
@@ -23,14 +26,29 @@
 #define MIN_SPILLED_BYTES (64 * 1024)
 #define SPILLED_BYTES_EACH 8
 
+typedef struct Waiting
+{
+	struct Waiting *next;
+	uint32 group;
+	Parcel parcel;
+	uint64 data[FLEXIBLE_ARRAY_MEMBER];
+} Waiting;
+
 struct ArtTidStoreWriter
 {
 	uint32 open_group; /* the builder's; or NO_GROUP, and it holds nothing of value */
-	uint32 frontier; /* the highest group that has been open since the last flush */
-	Builder *builder; /* may be NULL while no group is open */
-	Builder *spare;	  /* see publish; may be NULL */
+	uint32 frontier;   /* the highest group that has been open since the last flush */
+	Builder *builder;  /* NULL until the first write after a flush */
 	Backlog backlog;
+
+	Waiting *outbox; /* the oldest first */
+	Waiting **outbox_end;
+	Size outbox_bytes;
+
+	/* From the store, as of the last time that we had the lock. */
 	uint64 spill_limit;
+	SealHints hints;
+
 	ArtTidStore *ts;
 };
 
@@ -42,86 +60,142 @@ ArtTidStoreBeginWrite(ArtTidStore *ts, size_t buffer_bytes)
 
 	writer->open_group = NO_GROUP;
 	writer->spill_limit = MIN_SPILLED_BYTES;
+	writer->outbox_end = &writer->outbox;
+	writer->hints.is_small = true;
 	writer->ts = ts;
 	art_backlog_init(&writer->backlog, store_context(ts), buffer_bytes);
 	return writer;
 }
 
-/* The lock must be held. */
-static uint64
-spill_limit_for(const ArtTidStore *ts)
+static void
+unlock_store(ArtTidStoreWriter *writer)
 {
+	ArtTidStore *ts = writer->ts;
 	uint64 ngroups = directory_count(&ts->directory);
 	uint64 stored = ts->ctl->arena.live + ngroups * sizeof(Container);
-	uint64 for_sparse =
-		Min(ts->ctl->num_tids, ngroups * GROUP_BLOCKS) * SPILLED_BYTES_EACH;
+	uint64 for_sparse = Min(ts->ctl->num_tids, ngroups * GROUP_BLOCKS) * SPILLED_BYTES_EACH;
 
-	return Max(Max(stored, for_sparse), MIN_SPILLED_BYTES);
+	writer->spill_limit = Max(Max(stored, for_sparse), MIN_SPILLED_BYTES);
+	writer->hints = ts->ctl->hints;
+	ArtTidStoreUnlock(ts);
 }
 
-static Container
-lock_group(ArtTidStore *ts, uint32 group)
-{
-	ArtTidStoreLockExclusive(ts);
-	store_catch_up(ts);
-	return store_get(ts, group);
-}
-
-/*
- * Add the builder's TIDs to the store, and empty it.  After an error it still has them,
- * and none of the group's others, which someone may remove before the next try.
- */
+/* With the lock held, add a local builder's TIDs to a group. */
 static void
-publish(void *arg, uint32 group)
+add_builder(ArtTidStore *ts, uint32 group, Builder **builder)
 {
-	ArtTidStoreWriter *writer = arg;
-	ArtTidStore *ts = writer->ts;
-	Container old = lock_group(ts, group);
-	SealHints hints = ts->ctl->hints;
-	uint32 old_count = 0;
+	Container old = store_get(ts, group);
+	uint32 old_count = store_unpack(ts, old, builder, store_context(ts));
 	Sealed sealed;
 
-	/* A new group is sealed without the lock, so someone else may get there first. */
-	if (old == 0)
-	{
-		ArtTidStoreUnlock(ts);
-		art_container_seal(writer->builder, hints, &sealed);
-		old = lock_group(ts, group);
-	}
-	if (old != 0)
-	{
-		Builder **merged = &writer->builder;
+	art_container_seal(*builder, ts->ctl->hints, &sealed);
+	if (sealed.parcel.count > old_count)
+		art_store_put(ts, group, old, old_count, &sealed.parcel);
+}
 
-		/* A merge starts again from its spills, but the open group has no other copy. */
-		if (group == writer->open_group)
-		{
-			art_builder_copy(&writer->spare, store_context(ts), writer->builder);
-			merged = &writer->spare;
-		}
-		old_count = store_unpack(ts, old, merged, store_context(ts));
-		art_container_seal(*merged, hints, &sealed);
+/* The same for a parcel, which goes in as it is if the group is new and its hints hold. */
+static void
+add_parcel(ArtTidStore *ts, uint32 group, const Parcel *parcel, SealHints hints)
+{
+	store_catch_up(ts);
+	if (store_get(ts, group) == 0 && hints.is_small == ts->ctl->hints.is_small)
+		art_store_put(ts, group, 0, 0, parcel);
+	else
+	{
+		store_unpack_anew(ts, 0, parcel->container, parcel->data);
+		add_builder(ts, group, &ts->scratch[0]);
+		art_builder_free(&ts->scratch[0]);
 	}
-
-	if (sealed.count > old_count)
-		art_store_put(ts, group, old, old_count, &sealed);
-	writer->open_group = NO_GROUP;
-	writer->spill_limit = spill_limit_for(ts);
 	art_store_tidy(ts);
-	ArtTidStoreUnlock(ts);
-	art_builder_reset(writer->builder, sealed.width);
+}
+
+/* With the lock held. */
+static void
+empty_outbox(ArtTidStoreWriter *writer)
+{
+	while (writer->outbox != NULL)
+	{
+		Waiting *waiting = writer->outbox;
+
+		add_parcel(writer->ts, waiting->group, &waiting->parcel, writer->hints);
+		writer->outbox = waiting->next;
+		pfree(waiting);
+	}
+	writer->outbox_end = &writer->outbox;
+	writer->outbox_bytes = 0;
+}
+
+static void
+wait_and_empty_outbox(ArtTidStoreWriter *writer)
+{
+	if (writer->outbox == NULL)
+		return;
+	ArtTidStoreLockExclusive(writer->ts);
+	empty_outbox(writer);
+	unlock_store(writer);
+}
+
+/* The outbox counts as a part of the buffer.  Returns false if that has no room. */
+static bool
+add_to_outbox(ArtTidStoreWriter *writer, uint32 group, const Parcel *parcel)
+{
+	Size size = offsetof(Waiting, data) + parcel->size + READ_SLACK;
+	Waiting *waiting;
+
+	if (writer->outbox_bytes + size > backlog_spare_bytes(&writer->backlog))
+		return false;
+	waiting = MemoryContextAlloc(store_context(writer->ts), size);
+	waiting->next = NULL;
+	waiting->group = group;
+	waiting->parcel = *parcel;
+	waiting->parcel.data = memcpy(waiting->data, parcel->data, parcel->size);
+	*writer->outbox_end = waiting;
+	writer->outbox_end = &waiting->next;
+	writer->outbox_bytes += size;
+	return true;
+}
+
+/* After an error, the builder still has its TIDs. */
+static void
+send_open_group(ArtTidStoreWriter *writer)
+{
+	Sealed sealed;
+
+	art_container_seal(writer->builder, writer->hints, &sealed);
+	if (!art_directory_try_lock(&writer->ts->directory))
+	{
+		if (add_to_outbox(writer, writer->open_group, &sealed.parcel))
+			return;
+		ArtTidStoreLockExclusive(writer->ts);
+	}
+	empty_outbox(writer);
+	add_parcel(writer->ts, writer->open_group, &sealed.parcel, writer->hints);
+	unlock_store(writer);
 }
 
 /* Afterwards no group is open, and there is an empty builder. */
 static void
 close_group(ArtTidStoreWriter *writer)
 {
+	art_builder_provide(&writer->builder, store_context(writer->ts), 1);
 	if (writer->open_group != NO_GROUP)
-		publish(writer, writer->open_group);
-	else
-	{
-		art_builder_provide(&writer->builder, store_context(writer->ts), 1);
-		art_builder_reset(writer->builder, MaxOffsetNumber);
-	}
+		send_open_group(writer);
+	writer->open_group = NO_GROUP;
+	art_builder_reset(writer->builder, writer->builder->summary.width);
+}
+
+/* A merge mostly meets groups that the store has, so it seals them under the lock. */
+static void
+add_merged_group(void *arg, uint32 group)
+{
+	ArtTidStoreWriter *writer = arg;
+
+	ArtTidStoreLockExclusive(writer->ts);
+	store_catch_up(writer->ts);
+	add_builder(writer->ts, group, &writer->builder);
+	art_store_tidy(writer->ts);
+	unlock_store(writer);
+	art_builder_reset(writer->builder, writer->builder->summary.width);
 }
 
 /* Make the builder ready for offsets up to "width" in this group. */
@@ -148,7 +222,8 @@ static void
 merge_backlog(ArtTidStoreWriter *writer)
 {
 	close_group(writer);
-	art_backlog_merge(&writer->backlog, &writer->builder, publish, writer);
+	wait_and_empty_outbox(writer);
+	art_backlog_merge(&writer->backlog, &writer->builder, add_merged_group, writer);
 }
 
 static pg_noinline void
@@ -157,6 +232,7 @@ make_room(ArtTidStoreWriter *writer, uint32 npieces)
 	CHECK_FOR_INTERRUPTS();
 	if (writer->backlog.spilled_bytes >= writer->spill_limit)
 		merge_backlog(writer);
+	wait_and_empty_outbox(writer);
 
 	/* A buffer far larger than the store would save little time, for much memory. */
 	art_backlog_reserve(&writer->backlog, npieces, writer->spill_limit / 2);
@@ -286,7 +362,6 @@ ArtTidStoreFlush(ArtTidStoreWriter *writer)
 	}
 	merge_backlog(writer);
 	art_builder_free(&writer->builder);
-	art_builder_free(&writer->spare);
 	writer->frontier = 0;
 }
 

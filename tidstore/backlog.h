@@ -48,6 +48,15 @@ art_internal void art_backlog_reserve(Backlog *backlog, uint32 npieces,
 art_internal void art_backlog_merge(Backlog *backlog, Builder **builder,
 									GroupConsumer consume, void *arg);
 
+#define BUFFER_BYTES_A_PIECE (2 * sizeof(uint64))
+
+/* The part of buffer_bytes that the buffer has not taken. */
+static inline Size
+backlog_spare_bytes(const Backlog *backlog)
+{
+	return (backlog->max_capacity - backlog->capacity) * BUFFER_BYTES_A_PIECE;
+}
+
 static inline bool
 backlog_has_room(const Backlog *backlog, uint32 npieces)
 {

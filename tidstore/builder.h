@@ -61,8 +61,7 @@ art_internal void art_builder_widen(Builder *builder, uint32 width);
 /* For a builder in local memory, which may be NULL at first. */
 art_internal void art_builder_provide(Builder **builder, MemoryContext context,
 									  uint32 width);
-art_internal void art_builder_copy(Builder **builder, MemoryContext context,
-								   const Builder *from);
+
 art_internal void art_builder_free(Builder **builder);
 
 art_internal uint32 art_builder_blocks(const Builder *builder, uint8 *blocks);

@@ -93,7 +93,7 @@ container_list(Container container, const void *data, uint32 group,
 	return container_ops(container)->list(
 		container, data,
 		listing_start(blocks, group,
-					  data != NULL ? container_width(container) : 0));
+					  container_has_data(container) ? container_width(container) : 0));
 }
 
 #endif /* ART_TIDSTORE_CONTAINER_H */

@@ -69,12 +69,18 @@ typedef struct SealHints
 } SealHints;
 
 /* A container in private memory, on its way to the arena. */
-typedef struct Sealed
+typedef struct Parcel
 {
 	Container container; /* with no place yet */
 	uint32 size;		 /* of the data */
 	uint32 count;		 /* of TIDs */
-	uint32 width;		 /* the highest offset */
+	const void *data;
+} Parcel;
+
+/* One with room for any data. */
+typedef struct Sealed
+{
+	Parcel parcel;
 	uint64 data[MAX_CONTAINER_WORDS + 128 / sizeof(uint64)];
 } Sealed;
 

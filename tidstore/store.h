@@ -88,7 +88,7 @@ struct ArtTidStore
 
 /* tidstore/art_put.c */
 art_internal void art_store_put(ArtTidStore *ts, uint32 group, Container old,
-								uint32 old_count, const Sealed *sealed);
+								uint32 old_count, const Parcel *parcel);
 art_internal void art_store_link(ArtTidStore *ts, uint32 group,
 								 Container container);
 art_internal void art_store_release(ArtTidStore *ts, Container container);
@@ -143,13 +143,15 @@ store_unpack(const ArtTidStore *ts, Container container, Builder **builder,
 	return art_container_unpack(container, store_data(ts, container), *builder);
 }
 
-/* The same into one of our scratch builders, emptied, for a container of "owner". */
+/* The same into a scratch builder, emptied, for a container from anywhere. */
 static inline uint32
-store_unpack_anew(ArtTidStore *ts, int side, const ArtTidStore *owner, Container container)
+store_unpack_anew(ArtTidStore *ts, int side, Container container, const void *data)
 {
-	if (ts->scratch[side] != NULL)
-		art_builder_reset(ts->scratch[side], container_any_width(container));
-	return store_unpack(owner, container, &ts->scratch[side], store_context(ts));
+	uint32 width = container_any_width(container);
+
+	art_builder_provide(&ts->scratch[side], store_context(ts), width);
+	art_builder_reset(ts->scratch[side], width);
+	return art_container_unpack(container, data, ts->scratch[side]);
 }
 
 /*

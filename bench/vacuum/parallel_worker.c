@@ -127,11 +127,12 @@ insert_range(ParallelShared *shared, Store *store, LocalRange *range)
 		store_add_block(store, dead->block, &range->offsets[dead->start],
 						dead->noffsets);
 	}
-	if (ops->begin_writing != NULL)
-		ops->lock(store, false);
-	if (store_size(store) > shared->turn.memory_limit)
+
+	/* Not store_size, which waits for whoever is adding a segment. */
+	if (store_usage(store) > shared->turn.memory_limit)
 		pg_atomic_write_u32(&shared->over_limit, true);
-	ops->unlock(store);
+	if (ops->begin_writing == NULL)
+		ops->unlock(store);
 }
 
 static void

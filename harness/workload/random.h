@@ -27,6 +27,7 @@ enum
 	STREAM_BLOCK_SIZES,
 	STREAM_LOAD_ORDER,
 	STREAM_KEYS,
+	STREAM_BITMAP_INPUTS = 1000, /* and one more for each further input */
 };
 
 /* Seed from bench_radix_tree.seed.  Different streams are independent. */

@@ -24,6 +24,7 @@ typedef enum LWLockMode
 
 extern void LWLockInitialize(LWLock *lock, int tranche_id);
 extern bool LWLockAcquire(LWLock *lock, LWLockMode mode);
+extern bool LWLockConditionalAcquire(LWLock *lock, LWLockMode mode);
 extern void LWLockRelease(LWLock *lock);
 
 #endif /* LWLOCK_H */

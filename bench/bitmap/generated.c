@@ -1,0 +1,233 @@
+/*-------------------------------------------------------------------------
+ *
+ * generated.c
+ *	  bench_bitmap(): the two bitmaps on generated index scans, with no table.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "miscadmin.h"
+
+#include "bench/bitmap/contest.h"
+#include "harness/args.h"
+#include "harness/memory.h"
+#include "harness/workload/random.h"
+#include "harness/workload/workload.h"
+#include "rivals/tid.h"
+
+PG_FUNCTION_INFO_V1(bench_bitmap);
+
+/* In the order "runs", the rows are spread over so many keys. */
+#define RUN_KEYS 20
+
+typedef enum IndexOrder
+{
+	INDEX_SHUFFLED,
+	INDEX_HEAP,
+	INDEX_RUNS,
+} IndexOrder;
+
+static const char *const index_order_names[] = {[INDEX_SHUFFLED] = "shuffled", [INDEX_HEAP] = "heap", [INDEX_RUNS] = "runs"};
+
+typedef struct TidList
+{
+	ItemPointerData *tids;
+	uint64 count;
+	uint64 capacity;
+} TidList;
+
+typedef struct Generated
+{
+	TidList inputs[MAX_BITMAP_INPUTS];
+	TidList expected; /* ascending */
+	uint64 nchecked;  /* of those, in the present turn */
+} Generated;
+
+static const char *const what = "the generated TIDs";
+
+static TidList
+tid_list_create(uint64 capacity)
+{
+	return (TidList){.tids = memory_limit_alloc(capacity, sizeof(ItemPointerData), what), .capacity = capacity};
+}
+
+/* Enough but for a surprise of six standard deviations. */
+static double
+room_for_rows(double rows, double selectivity)
+{
+	return Min(rows * selectivity + 6 * sqrt(rows * selectivity), rows) + 1;
+}
+
+/* Each row matches by chance.  Drawing the gaps takes time only for those that do. */
+static TidList
+draw_rows(Rng *rng, uint64 blocks, int rows_per_block, double selectivity)
+{
+	double rows = (double) blocks * rows_per_block;
+	TidList list = tid_list_create(room_for_rows(rows, selectivity));
+
+	for (double row = 0; selectivity > 0; row++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (selectivity < 1)
+			row += floor(log1p(-rng_fraction(rng)) / log1p(-selectivity));
+		if (row >= rows)
+			break;
+		list.tids = memory_limit_grow(list.tids, &list.capacity, list.count + 1, sizeof(ItemPointerData), what);
+		ItemPointerSet(&list.tids[list.count++], (uint64) row / rows_per_block, (uint64) row % rows_per_block + 1);
+	}
+	return list;
+}
+
+/* One past the last TID is above all others. */
+static inline uint64
+number_at(const TidList *list, uint64 i)
+{
+	return i < list->count ? tid_to_number(&list->tids[i], TID_ALL_OFFSET_BITS) : PG_UINT64_MAX;
+}
+
+/* The TIDs that are in both ascending lists, or in either. */
+static TidList
+merge_lists(const TidList *a, const TidList *b, bool is_or)
+{
+	TidList merged = tid_list_create((is_or ? a->count + b->count : Min(a->count, b->count)) + 1);
+
+	for (uint64 i = 0, j = 0; i < a->count || j < b->count;)
+	{
+		uint64 left = number_at(a, i);
+		uint64 right = number_at(b, j);
+
+		CHECK_FOR_INTERRUPTS();
+		if (is_or || left == right)
+			merged.tids[merged.count++] = left <= right ? a->tids[i] : b->tids[j];
+		i += left <= right;
+		j += right <= left;
+	}
+	return merged;
+}
+
+/* Give each row one of a few keys, and sort by key and then TID, as a B-tree does. */
+static void
+arrange_in_runs(Rng *rng, TidList *list)
+{
+	TidList sorted = tid_list_create(list->count + 1);
+	uint64 starts[RUN_KEYS + 1] = {0};
+	Rng replay = *rng;
+
+	for (uint64 i = 0; i < list->count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		starts[rng_below(rng, RUN_KEYS) + 1]++;
+	}
+	for (int key = 0; key < RUN_KEYS; key++)
+		starts[key + 1] += starts[key];
+	for (; sorted.count < list->count; sorted.count++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		sorted.tids[starts[rng_below(&replay, RUN_KEYS)]++] = list->tids[sorted.count];
+	}
+	pfree(list->tids);
+	*list = sorted;
+}
+
+static void
+add_input(Generated *generated, int number, TidList input, bool is_or)
+{
+	TidList before = generated->expected;
+
+	generated->inputs[number] = input;
+	generated->expected = merge_lists(&before, &input, is_or || number == 0);
+	if (before.tids != NULL)
+		pfree(before.tids);
+}
+
+static void
+feed(void *arg, int input, Feeding *feeding)
+{
+	const TidList *list = &((Generated *) arg)->inputs[input];
+
+	feed_tids(feeding, list->tids, list->count);
+}
+
+compat_noreturn static void
+report_wrong_page(const char *name, BlockNumber blkno)
+{
+	elog(ERROR, "bitmap \"%s\" gave a wrong answer for block %u", name, blkno);
+}
+
+/* A page must have every expected TID, and no other unless it is to be rechecked. */
+static void
+check_page(Generated *generated, const BitmapPage *page, const char *name)
+{
+	const TidList *expected = &generated->expected;
+	int nfound = 0;
+	int at = 0;
+
+	for (; number_at(expected, generated->nchecked) >> TID_ALL_OFFSET_BITS <= page->blkno; generated->nchecked++, nfound++)
+	{
+		const ItemPointerData *tid = &expected->tids[generated->nchecked];
+
+		while (at < page->noffsets && page->offsets[at] < tid->ip_posid)
+			at++;
+		if (ItemPointerGetBlockNumberNoCheck(tid) != page->blkno ||
+			(page->noffsets != LOSSY_PAGE && (at == page->noffsets || page->offsets[at] != tid->ip_posid)))
+			report_wrong_page(name, ItemPointerGetBlockNumberNoCheck(tid));
+	}
+	if (!page->recheck && nfound != page->noffsets)
+		report_wrong_page(name, page->blkno);
+}
+
+static void
+check_pages(void *arg, const PageBatch *batch, const char *name, BitmapCounts *counts)
+{
+	Generated *generated = arg;
+
+	if (counts->pages == 0)
+		generated->nchecked = 0;
+	for (int i = 0; i < batch->npages; i++)
+		check_page(generated, &batch->pages[i], name);
+	if (batch->npages == 0 && generated->nchecked < generated->expected.count)
+		report_wrong_page(name, ItemPointerGetBlockNumberNoCheck(&generated->expected.tids[generated->nchecked]));
+}
+
+Datum
+bench_bitmap(PG_FUNCTION_ARGS)
+{
+	BenchCall *call = bench_call_begin_timed(fcinfo);
+	Generated *generated = palloc0(sizeof(Generated));
+	BitmapContest contest = {.feed = feed, .consume = check_pages, .arg = generated};
+	int rows_per_block;
+	const double *selectivities;
+	IndexOrder order;
+	double ntids = 0;
+
+	contest.table_blocks = arg_int8(fcinfo, 0, "blocks", 1, MAX_TABLE_BLOCKS);
+	rows_per_block = arg_int4(fcinfo, 1, "rows_per_block", 1, MaxHeapTuplesPerPage);
+	selectivities = arg_float8_array(fcinfo, 2, "selectivity", 0, 1, &contest.ninputs);
+	check_bitmap_inputs("selectivity", contest.ninputs);
+	contest.is_or = arg_operation_is_or(fcinfo, 3);
+	order = name_lookup_in_list("index_order", arg_text(fcinfo, 4, "index_order"), index_order_names);
+	contest.work_mem_bytes = arg_bitmap_work_mem(fcinfo, 5);
+
+	for (int i = 0; i < contest.ninputs; i++)
+		ntids += room_for_rows((double) contest.table_blocks * rows_per_block, selectivities[i]);
+	memory_limit_require(ntids * sizeof(ItemPointerData), what);
+
+	report_progress("generating the TIDs");
+	for (int i = 0; i < contest.ninputs; i++)
+	{
+		Rng rng = rng_start(STREAM_BITMAP_INPUTS + i);
+		TidList *input = &generated->inputs[i];
+
+		add_input(generated, i, draw_rows(&rng, contest.table_blocks, rows_per_block, selectivities[i]), contest.is_or);
+		if (order == INDEX_SHUFFLED)
+			rng_shuffle(&rng, input->tids, input->count, sizeof(ItemPointerData));
+		else if (order == INDEX_RUNS)
+			arrange_in_runs(&rng, input);
+	}
+
+	bitmap_contest_run(call, &contest);
+	return bench_call_end(call);
+}

@@ -1,0 +1,93 @@
+/*-------------------------------------------------------------------------
+ *
+ * condition.c
+ *	  A user's condition on a table, as a query that can only read.
+ *
+ * The condition never becomes part of a longer text.  Its parse tree goes into that of a
+ * SELECT, which the server then treats like any other: with the caller's rights.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "parser/parser.h"
+#include "tcop/tcopprot.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "compat.h"
+#include "relation/condition.h"
+
+/* An error's position is within the condition, and not within the user's query. */
+static void
+report_condition(void *arg)
+{
+	int position = geterrposition();
+
+	if (position > 0)
+	{
+		errposition(0);
+		internalerrposition(position);
+		internalerrquery(arg);
+	}
+	else
+		errcontext("condition \"%s\"", (const char *) arg);
+}
+
+/* The parser's mode for an expression also takes the other clauses of a SELECT. */
+static Node *
+parse_expression(const char *condition)
+{
+	RawStmt *raw = linitial_node(RawStmt, raw_parser(condition, RAW_PARSE_PLPGSQL_EXPR));
+	SelectStmt *select = castNode(SelectStmt, raw->stmt);
+	SelectStmt *bare = makeNode(SelectStmt);
+
+	bare->targetList = select->targetList;
+	if (list_length(select->targetList) != 1 || linitial_node(ResTarget, select->targetList)->name != NULL || !equal(select, bare))
+		ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR), errmsg("a condition must be one expression"),
+				errhint("Give only what would follow WHERE, such as \"price < 100\"."));
+	return linitial_node(ResTarget, select->targetList)->val;
+}
+
+Query *
+condition_to_query(Relation heap, const char *condition)
+{
+	ErrorContextCallback callback = {.previous = error_context_stack, .callback = report_condition, .arg = unconstify(char *, condition)};
+	RangeVar *table = makeRangeVar(get_namespace_name(RelationGetNamespace(heap)), pstrdup(RelationGetRelationName(heap)), -1);
+	SelectStmt *select = makeNode(SelectStmt);
+	RawStmt *raw = makeNode(RawStmt);
+	List *queries;
+	Query *query;
+
+	error_context_stack = &callback;
+	table->inh = false;
+	select->fromClause = list_make1(table);
+	select->whereClause = parse_expression(condition);
+	raw->stmt = (Node *) select;
+	queries = compat_analyze_and_rewrite(raw, condition, NULL, 0, NULL);
+	error_context_stack = callback.previous;
+
+	/* Our lock keeps the table's name, but not its schema's. */
+	query = linitial_node(Query, queries);
+	if (linitial_node(RangeTblEntry, query->rtable)->relid != RelationGetRelid(heap))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("the schema of \"%s\" was renamed meanwhile", RelationGetRelationName(heap)));
+	return query;
+}
+
+int
+read_only_begin(void)
+{
+	int nest_level = NewGUCNestLevel();
+
+	set_config_option("transaction_read_only", "on", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+	return nest_level;
+}
+
+void
+read_only_end(int nest_level)
+{
+	AtEOXact_GUC(true, nest_level);
+}

@@ -1,0 +1,27 @@
+/*-------------------------------------------------------------------------
+ *
+ * condition.h
+ *	  A user's condition on a table, as a query that can only read.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BENCH_RELATION_CONDITION_H
+#define BENCH_RELATION_CONDITION_H
+
+#include "nodes/parsenodes.h"
+#include "utils/relcache.h"
+
+/*
+ * "SELECT FROM ONLY heap WHERE condition", analyzed and rewritten.  The text is parsed by
+ * itself, and anything but one expression raises an error.
+ */
+extern Query *condition_to_query(Relation heap, const char *condition);
+
+/*
+ * Forbid writes, for as long as a condition is planned or run.  Returns what
+ * read_only_end takes; the abort after an error ends it too.
+ */
+extern int read_only_begin(void);
+extern void read_only_end(int nest_level);
+
+#endif /* BENCH_RELATION_CONDITION_H */
