@@ -45,13 +45,14 @@ store_create(size_t max_bytes, dsa_area *area, int tranche_id)
 	ArtTidStore *ts = store_open(directory, control);
 
 	/* The version is not 0, so that a new process's shortcuts are out of date. */
-	*ts->ctl = (StoreControl){.version = 1,
-							  .bounds.lowest = LAST_GROUP,
-							  .small_bytes = Min(max_bytes / 2, SMALL_STORE_BYTES),
-.draft_group = NO_GROUP,
-.hints.is_small = true,
-							  .handle = (dsa_pointer) control,
-							  .magic = STORE_MAGIC};
+	*ts->ctl =
+		(StoreControl){.version = 1,
+					   .bounds.lowest = LAST_GROUP,
+					   .small_bytes = Min(max_bytes / 2, SMALL_STORE_BYTES),
+					   .draft_group = NO_GROUP,
+					   .hints.is_small = true,
+					   .handle = (dsa_pointer) control,
+					   .magic = STORE_MAGIC};
 	return ts;
 }
 
@@ -64,8 +65,8 @@ ArtTidStoreCreateLocal(size_t max_bytes, bool insert_only)
 ArtTidStore *
 ArtTidStoreCreateShared(size_t max_bytes, int tranche_id)
 {
-	ArtTidStore *ts =
-		store_create(max_bytes, art_segments_create_area(tranche_id), tranche_id);
+	ArtTidStore *ts = store_create(
+		max_bytes, art_segments_create_area(tranche_id), tranche_id);
 
 	ts->ctl->arena.segments.max_bytes = max_bytes;
 	ts->ctl->directory = art_directory_handle(&ts->directory);

@@ -92,8 +92,8 @@ extern bool ArtTidStoreRemove(ArtTidStore *ts, const ItemPointerData *tid);
  * Any of them may change the store.  End a writer before its store.
  *
  * Its buffer starts small and never passes buffer_bytes; less than 8kB counts as 8kB.
- * What overflows the buffer waits in a packed form until there is about as much of it
- * as the store holds.  All this is in the store's context.
+ * What overflows the buffer is packed, to a few bytes a TID, and waits for the flush
+ * unless merging it sooner saves much memory.  All this is in the store's context.
  *
  * A bad offset raises an error and adds nothing of that call.  After any other error a
  * writer has all that earlier calls gave it, and can be used again or ended.

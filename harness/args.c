@@ -76,9 +76,11 @@ check_float_range(const char *name, double value, double min, double max)
 }
 
 double
-arg_float8(FunctionCallInfo fcinfo, int argno, const char *name, double min, double max)
+arg_float8(FunctionCallInfo fcinfo, int argno, const char *name, double min,
+		   double max)
 {
-	return check_float_range(name, DatumGetFloat8(arg_required(fcinfo, argno, name)), min, max);
+	return check_float_range(
+		name, DatumGetFloat8(arg_required(fcinfo, argno, name)), min, max);
 }
 
 char *
@@ -119,7 +121,8 @@ arg_text_array(FunctionCallInfo fcinfo, int argno, const char *name)
 
 /* The elements of a float8[].  The result may point into the argument. */
 const double *
-arg_float8_array(FunctionCallInfo fcinfo, int argno, const char *name, double min, double max, int *count)
+arg_float8_array(FunctionCallInfo fcinfo, int argno, const char *name,
+				 double min, double max, int *count)
 {
 	ArrayType *array = arg_array(fcinfo, argno, name);
 	const double *values = (const double *) ARR_DATA_PTR(array);

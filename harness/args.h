@@ -27,7 +27,9 @@ extern double arg_float8(FunctionCallInfo fcinfo, int argno, const char *name,
 extern char *arg_text(FunctionCallInfo fcinfo, int argno, const char *name);
 extern List *arg_text_array(FunctionCallInfo fcinfo, int argno,
 							const char *name);
-extern const double *arg_float8_array(FunctionCallInfo fcinfo, int argno, const char *name, double min, double max, int *count);
+extern const double *arg_float8_array(FunctionCallInfo fcinfo, int argno,
+									  const char *name, double min, double max,
+									  int *count);
 extern ItemPointerData *arg_tid_array(FunctionCallInfo fcinfo, int argno,
 									  const char *name, int *ntids);
 extern size_t arg_work_mem(FunctionCallInfo fcinfo, int argno);

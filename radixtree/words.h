@@ -50,7 +50,8 @@ art_fetch_word(ArtTree *tree, ArtNeighbours neighbours, uint64 key, bool shared)
 	ArtKind kind = art_ref_kind(neighbours);
 
 	if (kind == ART_INDEXED)
-		return art_node_fetch(art_node_at(tree, neighbours, shared), ART_INDEXED, (uint8) key);
+		return art_node_fetch(art_node_at(tree, neighbours, shared),
+							  ART_INDEXED, (uint8) key);
 	if (kind == ART_LEAF)
 	{
 		const ArtLeaf *leaf = art_leaf_at(tree, neighbours, shared);
@@ -59,7 +60,8 @@ art_fetch_word(ArtTree *tree, ArtNeighbours neighbours, uint64 key, bool shared)
 	}
 	if (kind == ART_EMPTY)
 		return 0;
-	return art_node_fetch(art_node_at(tree, neighbours, shared), kind, (uint8) key);
+	return art_node_fetch(art_node_at(tree, neighbours, shared), kind,
+						  (uint8) key);
 }
 
 #endif /* ART_WORDS_H */

@@ -40,22 +40,32 @@ report_condition(void *arg)
 static Node *
 parse_expression(const char *condition)
 {
-	RawStmt *raw = linitial_node(RawStmt, raw_parser(condition, RAW_PARSE_PLPGSQL_EXPR));
+	RawStmt *raw =
+		linitial_node(RawStmt, raw_parser(condition, RAW_PARSE_PLPGSQL_EXPR));
 	SelectStmt *select = castNode(SelectStmt, raw->stmt);
 	SelectStmt *bare = makeNode(SelectStmt);
 
 	bare->targetList = select->targetList;
-	if (list_length(select->targetList) != 1 || linitial_node(ResTarget, select->targetList)->name != NULL || !equal(select, bare))
-		ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR), errmsg("a condition must be one expression"),
-				errhint("Give only what would follow WHERE, such as \"price < 100\"."));
+	if (list_length(select->targetList) != 1 ||
+		linitial_node(ResTarget, select->targetList)->name != NULL ||
+		!equal(select, bare))
+		ereport(
+			ERROR, errcode(ERRCODE_SYNTAX_ERROR),
+			errmsg("a condition must be one expression"),
+			errhint(
+				"Give only what would follow WHERE, such as \"price < 100\"."));
 	return linitial_node(ResTarget, select->targetList)->val;
 }
 
 Query *
 condition_to_query(Relation heap, const char *condition)
 {
-	ErrorContextCallback callback = {.previous = error_context_stack, .callback = report_condition, .arg = unconstify(char *, condition)};
-	RangeVar *table = makeRangeVar(get_namespace_name(RelationGetNamespace(heap)), pstrdup(RelationGetRelationName(heap)), -1);
+	ErrorContextCallback callback = {.previous = error_context_stack,
+									 .callback = report_condition,
+									 .arg = unconstify(char *, condition)};
+	RangeVar *table =
+		makeRangeVar(get_namespace_name(RelationGetNamespace(heap)),
+					 pstrdup(RelationGetRelationName(heap)), -1);
 	SelectStmt *select = makeNode(SelectStmt);
 	RawStmt *raw = makeNode(RawStmt);
 	List *queries;
@@ -71,9 +81,11 @@ condition_to_query(Relation heap, const char *condition)
 
 	/* Our lock keeps the table's name, but not its schema's. */
 	query = linitial_node(Query, queries);
-	if (linitial_node(RangeTblEntry, query->rtable)->relid != RelationGetRelid(heap))
+	if (linitial_node(RangeTblEntry, query->rtable)->relid !=
+		RelationGetRelid(heap))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-				errmsg("the schema of \"%s\" was renamed meanwhile", RelationGetRelationName(heap)));
+				errmsg("the schema of \"%s\" was renamed meanwhile",
+					   RelationGetRelationName(heap)));
 	return query;
 }
 
@@ -82,7 +94,8 @@ read_only_begin(void)
 {
 	int nest_level = NewGUCNestLevel();
 
-	set_config_option("transaction_read_only", "on", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+	set_config_option("transaction_read_only", "on", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
 	return nest_level;
 }
 

@@ -69,7 +69,8 @@ end_writing(Store *store)
 	store->writer = NULL;
 }
 
-static const SharedStoreOps shared_ops = {TS_SHARED_OPS, .begin_writing = begin_writing};
+static const SharedStoreOps shared_ops = {TS_SHARED_OPS,
+										  .begin_writing = begin_writing};
 
 static void
 ts_contains_batch(void *state, const ItemPointerData *tids, int ntids,

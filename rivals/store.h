@@ -103,9 +103,9 @@ struct Store
 	MemoryContext context;
 	size_t handle_bytes; /* of the context while it is empty */
 	void *state;
-	void *writer; /* for a store that has such a thing apart from its state */
-	uint64 ntids;	 /* added by this process */
-	bool attached;	 /* created by another process */
+	void *writer;  /* for a store that has such a thing apart from its state */
+	uint64 ntids;  /* added by this process */
+	bool attached; /* created by another process */
 	bool over_limit; /* an allocation was refused; it can only be destroyed */
 };
 

@@ -98,12 +98,13 @@ ts_unlock(Store *store)
 
 /* For a SharedStoreOps's initializer. */
 #define TS_SHARED_OPS \
-	.get_area = ts_get_area, .get_pointer = ts_get_pointer, .attach = ts_attach, \
-	.detach = ts_detach, .lock = ts_lock, .unlock = ts_unlock
+	.get_area = ts_get_area, .get_pointer = ts_get_pointer, \
+	.attach = ts_attach, .detach = ts_detach, .lock = ts_lock, \
+	.unlock = ts_unlock
 
 /* For a StoreType's initializer; add .create and .add_block. */
 #define TS_CALLBACKS \
-	.any_order = true, .contains = (StoreContains) TS(IsMember), .iterate = ts_iterate, \
-	.usage = ts_usage, .destroy = ts_destroy
+	.any_order = true, .contains = (StoreContains) TS(IsMember), \
+	.iterate = ts_iterate, .usage = ts_usage, .destroy = ts_destroy
 
 #endif /* BENCH_RIVALS_TIDSTORE_IMPL_H */

@@ -22,6 +22,11 @@ SET bench_radix_tree.max_lookups = 500000;
 SELECT bench_vacuum('dense', '{hash}', '64kB', 100000);
 SELECT bench_vacuum('uuid', '{tidstore_shared}', '64kB', 100000);
 
+-- Bitmaps: generating, filling, and reading billions of lossy pages
+SELECT bench_bitmap(1000000, 200, '{0.5}');
+SELECT bench_bitmap(100000, 10, '{0.5, 0.5}', work_mem => '1GB');
+SELECT bench_bitmap(4294967295, 1, '{0.00001}', work_mem => '64kB');
+
 RESET statement_timeout;
 SET bench_radix_tree.repeats = 1;
 SELECT dead_tids FROM bench_vacuum('dense', '{tidstore_shared}', blocks => 2);

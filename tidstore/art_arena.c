@@ -51,8 +51,7 @@ slab_room(const Slab *slab)
 static inline bool
 is_open(const Arena *arena, const Slab *slab)
 {
-	return arena->ctl->top != 0 &&
-		   place_slab(arena->ctl->top) == slab->number;
+	return arena->ctl->top != 0 && place_slab(arena->ctl->top) == slab->number;
 }
 
 static dsa_pointer
@@ -79,9 +78,11 @@ reserve_table(Arena *arena, uint32 table_size)
 	if (table_size <= arena->table_size)
 		return;
 	table_size = pg_nextpower2_32(Max(table_size, 16));
-	biases = MemoryContextAlloc(arena->space->context, table_size * sizeof(uintptr_t));
+	biases = MemoryContextAlloc(arena->space->context,
+								table_size * sizeof(uintptr_t));
 	for (uint32 number = 0; number < table_size; number++)
-		biases[number] = number < arena->table_size ? arena->biases[number] : NO_SLAB;
+		biases[number] =
+			number < arena->table_size ? arena->biases[number] : NO_SLAB;
 	if (arena->biases != NULL)
 		pfree(arena->biases);
 	arena->biases = biases;
@@ -92,7 +93,8 @@ static void
 enter_in_table(Arena *arena, const Slab *slab)
 {
 	Assert(slab->number < arena->table_size);
-	arena->biases[slab->number] = (uintptr_t) slab - place_bytes(slab_place(slab->number));
+	arena->biases[slab->number] =
+		(uintptr_t) slab - place_bytes(slab_place(slab->number));
 }
 
 /* Bring this process's table up to date with what others have done. */

@@ -31,7 +31,8 @@ typedef struct Step
 static const uint64 no_data[READ_SLACK / sizeof(uint64)];
 
 /* What a kind offers; the calls are inlined, as each caller passes constants. */
-typedef Probe (*LocateFunction)(Container container, const void *data, uint32 block, uint32 offset, bool alone);
+typedef Probe (*LocateFunction)(Container container, const void *data,
+								uint32 block, uint32 offset, bool alone);
 typedef bool (*MatchFunction)(Probe probe);
 
 /*
@@ -39,7 +40,8 @@ typedef bool (*MatchFunction)(Probe probe);
  * "staged", all are located before any is matched.
  */
 static pg_attribute_always_inline void
-test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind, bool has_data, LocateFunction locate, MatchFunction match, bool staged)
+test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind,
+		  bool has_data, LocateFunction locate, MatchFunction match, bool staged)
 {
 	/* Copies, or they would be loaded again after each store. */
 	const Arena arena = ts->arena;
@@ -53,7 +55,11 @@ test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind, 
 		Probe probe = probe_nothing(no_data);
 
 		if (likely(container_kind(container) == kind))
-			probe = locate(container, has_data ? arena_address(&arena, container_place(container)) : NULL, tid_block(tid), tid->ip_posid, !staged);
+			probe = locate(
+				container,
+				has_data ? arena_address(&arena, container_place(container)) :
+						   NULL,
+				tid_block(tid), tid->ip_posid, !staged);
 		else
 			step->others[step->nothers++] = (uint8) i;
 
@@ -75,12 +81,15 @@ test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind, 
  * near cache anyway would only pay for the stages.
  */
 #define KIND(NAME, name, tag, has_data) \
-	static pg_noinline void name##_test_step(const ArtTidStore *ts, Step *step, bool *results) \
+	static pg_noinline void name##_test_step(const ArtTidStore *ts, \
+											 Step *step, bool *results) \
 	{ \
 		if (has_data && ts->ctl->arena.live > STAGED_BYTES) \
-			test_kind(ts, step, results, CONTAINER_##NAME, has_data, name##_locate, name##_match, true); \
+			test_kind(ts, step, results, CONTAINER_##NAME, has_data, \
+					  name##_locate, name##_match, true); \
 		else \
-			test_kind(ts, step, results, CONTAINER_##NAME, has_data, name##_locate, name##_match, false); \
+			test_kind(ts, step, results, CONTAINER_##NAME, has_data, \
+					  name##_locate, name##_match, false); \
 	}
 CONTAINER_KINDS(KIND)
 #undef KIND
@@ -105,15 +114,20 @@ test_containers(const ArtTidStore *ts, Step *step, bool *results)
 	{
 		Size i = step->others[j];
 
-		results[i] = store_test(ts, step->containers[i], tid_block(&step->tids[i]), step->tids[i].ip_posid);
+		results[i] =
+			store_test(ts, step->containers[i], tid_block(&step->tids[i]),
+					   step->tids[i].ip_posid);
 	}
 }
 
 static pg_attribute_always_inline void
-find_containers(ArtTidStore *ts, const ItemPointerData *tids, int n, Container *containers, bool shared)
+find_containers(ArtTidStore *ts, const ItemPointerData *tids, int n,
+				Container *containers, bool shared)
 {
 	for (const ItemPointerData *tid = tids; tid < tids + n; tid++)
-		*containers++ = likely(array_is_known(ts, tid)) ? container_by_array(ts, tid) : container_by_search(ts, tid, shared);
+		*containers++ = likely(array_is_known(ts, tid)) ?
+							container_by_array(ts, tid) :
+							container_by_search(ts, tid, shared);
 }
 
 static pg_noinline void
@@ -133,7 +147,8 @@ test_step(ArtTidStore *ts, const ItemPointerData *tids, int n, bool *results)
 
 /* Gather the TIDs that get through the filter, with no branch on which do. */
 static pg_noinline void
-test_filtered_step(ArtTidStore *ts, const ItemPointerData *tids, int n, bool *results)
+test_filtered_step(ArtTidStore *ts, const ItemPointerData *tids, int n,
+				   bool *results)
 {
 	uint8 numbers[STEP];
 	ItemPointerData passed[STEP] = {0};
@@ -155,7 +170,8 @@ test_filtered_step(ArtTidStore *ts, const ItemPointerData *tids, int n, bool *re
 
 /* Answer the first TID and some more, and return how many. */
 static int
-test_scattered(ArtTidStore *ts, const ItemPointerData *tids, int n, bool *results)
+test_scattered(ArtTidStore *ts, const ItemPointerData *tids, int n,
+			   bool *results)
 {
 	n = Min(n, STEP);
 	if (ts->shortcuts.filter != NULL)
@@ -167,7 +183,8 @@ test_scattered(ArtTidStore *ts, const ItemPointerData *tids, int n, bool *result
 
 /* Answer TIDs up to the first that is outside the window, and return how many. */
 static int
-test_in_window(const Window *window, const ItemPointerData *tids, int n, bool *results)
+test_in_window(const Window *window, const ItemPointerData *tids, int n,
+			   bool *results)
 {
 	uint32 key = window->key;
 	uint32 width = window->width;
@@ -191,11 +208,13 @@ move_window_if_it_pays(ArtTidStore *ts, const ItemPointerData *tids, int n)
 	/* If they last to the end of the batch, the next one is likely to go on there. */
 	container = container_of_tid(ts, tids);
 	ahead = Min(window_cost(container_any_width(container)) / 2, (uint32) n - 1);
-	return window_key(&tids[ahead]) == window_key(tids) && art_window_move(ts, tids, container);
+	return window_key(&tids[ahead]) == window_key(tids) &&
+		   art_window_move(ts, tids, container);
 }
 
 void
-ArtTidStoreIsMemberBatch(ArtTidStore *ts, const ItemPointerData *tids, int n, bool *results)
+ArtTidStoreIsMemberBatch(ArtTidStore *ts, const ItemPointerData *tids, int n,
+						 bool *results)
 {
 	const Window *window = &ts->shortcuts.window;
 
@@ -203,7 +222,8 @@ ArtTidStoreIsMemberBatch(ArtTidStore *ts, const ItemPointerData *tids, int n, bo
 		art_shortcuts_reset(ts);
 	while (n > 0)
 	{
-		int done = window_key(tids) == window->key || move_window_if_it_pays(ts, tids, n) ?
+		int done = window_key(tids) == window->key ||
+						   move_window_if_it_pays(ts, tids, n) ?
 					   test_in_window(window, tids, n, results) :
 					   test_scattered(ts, tids, n, results);
 

@@ -91,31 +91,37 @@ art_builder_free(Builder **builder)
 	*builder = NULL;
 }
 
+/* A bit for each of 64 numbers that is not zero. */
+static inline uint64
+nonzero_numbers(const uint16 *numbers)
+{
+	uint8 bytes[64];
+
+	/* Compilers make a few vector instructions of this. */
+	for (int i = 0; i < 64; i++)
+		bytes[i] = numbers[i] != 0;
+	return art_nonzero_bytes(bytes);
+}
+
 /* List the blocks that have a strip, ascending, and return their number. */
 uint32
 art_builder_blocks(const Builder *builder, uint8 *blocks)
 {
-	uint32 n = 0;
+	Size n = 0;
 
-	for (uint32 first = 0; first < GROUP_BLOCKS; first += 32)
-	{
-		/* Each block has two bytes; fold their two bits into the lower. */
-		uint64 bits =
-			art_nonzero_bytes((const uint8 *) &builder->strip_of[first]);
-
-		for (bits = (bits | bits >> 1) & UINT64CONST(0x5555555555555555);
-			 bits != 0; bits &= bits - 1)
-			blocks[n++] = (uint8) (first + pg_rightmost_one_pos64(bits) / 2);
-	}
+	for (uint32 first = 0; first < GROUP_BLOCKS; first += 64)
+		APPEND_BITS(blocks, n, first,
+					nonzero_numbers(&builder->strip_of[first]));
 	Assert(n == builder->nstrips - 1);
-	return n;
+	return (uint32) n;
 }
 
 static pg_attribute_always_inline void
 summarize(Builder *builder, uint32 strip_words)
 {
 	Summary *summary = &builder->summary;
-	uint32 nlisted = art_builder_blocks(builder, summary->blocks);
+	uint8 blocks[BLOCK_LIST_LENGTH];
+	uint32 nlisted = art_builder_blocks(builder, blocks);
 	uint32 nblocks = 0;
 	uint32 total = 0;
 	uint32 widest = 0;
@@ -123,7 +129,7 @@ summarize(Builder *builder, uint32 strip_words)
 
 	for (uint32 i = 0; i < nlisted; i++)
 	{
-		uint8 block = summary->blocks[i];
+		uint8 block = blocks[i];
 		const uint64 *strip =
 			&builder->words[builder->strip_of[block] * strip_words];
 		uint32 count = 0;

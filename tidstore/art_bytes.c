@@ -46,26 +46,30 @@ bytes_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed
 	for (uint32 bucket = 0; bucket < nbuckets; bucket++)
 	{
 		const uint64 *words = &bitmap[bucket * BUCKET_WORDS];
-		Size start = at;
 
 		if (at > Min(bitmap_size(nbuckets), PG_UINT16_MAX - BUCKET_BITMAP_SIZE))
 			return NO_FIT;
 		starts[bucket] = (uint16) at;
-		for (uint32 i = 0; i < BUCKET_WORDS && at - start < BUCKET_BITMAP_SIZE;
-			 i++)
-			APPEND_BITS(data, at, i * 64, words[i]);
-		if (at - start >= BUCKET_BITMAP_SIZE)
+		if (count_bits(words[0]) + count_bits(words[1]) + count_bits(words[2]) +
+				count_bits(words[3]) >=
+			BUCKET_BITMAP_SIZE)
 		{
-			memcpy(data + start, words, BUCKET_BITMAP_SIZE);
-			at = start + BUCKET_BITMAP_SIZE;
+			memcpy(data + at, words, BUCKET_BITMAP_SIZE);
+			at += BUCKET_BITMAP_SIZE;
 			parameter = BYTES_HAS_CROWDED;
+			continue;
 		}
+		APPEND_BITS(data, at, 0, words[0]);
+		APPEND_BITS(data, at, 64, words[1]);
+		APPEND_BITS(data, at, 128, words[2]);
+		APPEND_BITS(data, at, 192, words[3]);
 	}
 	starts[nbuckets] = (uint16) at;
 
 	if (!hints.is_small)
-		parameter |= Min(((at - header_size(nbuckets)) * 4 + nbuckets / 2) / nbuckets, 127)
-		<< 1;
+		parameter |=
+			Min(((at - header_size(nbuckets)) * 4 + nbuckets / 2) / nbuckets, 127)
+			<< 1;
 	sealed->parcel.container = container_make(summary->width, parameter);
 	return (uint32) at;
 }
@@ -76,8 +80,36 @@ bytes_size(Container container, const void *data)
 	return ((const uint16 *) data)[container_width(container)];
 }
 
-static ListedBlock *
-bytes_list(Container container, const void *data, Listing listing)
+static inline bool
+has_crowded(Container container)
+{
+	return container_parameter(container) & BYTES_HAS_CROWDED;
+}
+
+/* A pass over the entries of many buckets takes so many at a time. */
+#define PASS_BUCKETS 64
+
+/*
+ * A loop for each bucket would mispredict its end every few entries.  So a pass is one loop
+ * over all their entries, and steps[i] says how many buckets start at the i'th.  No bucket
+ * may be crowded.  Returns the number of entries.
+ */
+static inline uint32
+prepare_pass(const uint16 *starts, uint32 nbuckets, uint8 *steps)
+{
+	uint32 first = starts[0];
+	uint32 nentries = starts[nbuckets] - first;
+
+	Assert(nbuckets <= PASS_BUCKETS &&
+		   nentries < PASS_BUCKETS * BUCKET_BITMAP_SIZE);
+	memset(steps, 0, nentries + 1);
+	for (uint32 i = 1; i < nbuckets; i++)
+		steps[starts[i] - first]++;
+	return nentries;
+}
+
+static pg_noinline ListedBlock *
+list_with_crowded(Container container, const void *data, Listing listing)
 {
 	const uint16 *starts = data;
 
@@ -98,12 +130,35 @@ bytes_list(Container container, const void *data, Listing listing)
 	return listing.last;
 }
 
-static void
-bytes_expand(Container container, const void *data, uint32 first_block,
-			 uint32 nblocks, uint64 *bitmap)
+static ListedBlock *
+bytes_list(Container container, const void *data, Listing listing)
 {
 	const uint16 *starts = data;
-	BitRange wanted = block_positions(container, first_block, nblocks);
+	uint32 nbuckets = container_width(container);
+
+	if (has_crowded(container))
+		return list_with_crowded(container, data, listing);
+	for (uint32 first = 0; first < nbuckets; first += PASS_BUCKETS)
+	{
+		const uint8 *entries = (const uint8 *) data + starts[first];
+		uint8 steps[PASS_BUCKETS * BUCKET_BITMAP_SIZE];
+		uint32 nentries = prepare_pass(
+			starts + first, Min(nbuckets - first, PASS_BUCKETS), steps);
+
+		for (uint32 i = 0, bucket = first; i < nentries; i++)
+		{
+			bucket += steps[i];
+			listing_add_position(&listing,
+								 (bucket << BUCKET_SHIFT) + entries[i]);
+		}
+	}
+	return listing.last;
+}
+
+static pg_noinline void
+expand_with_crowded(const void *data, BitRange wanted, uint64 *bitmap)
+{
+	const uint16 *starts = data;
 
 	for (uint32 bucket = wanted.first >> BUCKET_SHIFT;
 		 bucket << BUCKET_SHIFT < wanted.first + wanted.count; bucket++)
@@ -126,11 +181,71 @@ bytes_expand(Container container, const void *data, uint32 first_block,
 	}
 }
 
+static void
+bytes_expand(Container container, const void *data, uint32 first_block,
+			 uint32 nblocks, uint64 *bitmap)
+{
+	const uint16 *starts = data;
+	BitRange wanted = block_positions(container, first_block, nblocks);
+	uint32 end =
+		(wanted.first + wanted.count + BUCKET_POSITIONS - 1) >> BUCKET_SHIFT;
+
+	if (has_crowded(container))
+	{
+		expand_with_crowded(data, wanted, bitmap);
+		return;
+	}
+	for (uint32 first = wanted.first >> BUCKET_SHIFT; first < end;
+		 first += PASS_BUCKETS)
+	{
+		const uint8 *entries = (const uint8 *) data + starts[first];
+		uint8 steps[PASS_BUCKETS * BUCKET_BITMAP_SIZE];
+		uint32 nentries =
+			prepare_pass(starts + first, Min(end - first, PASS_BUCKETS), steps);
+		uint32 base = (first << BUCKET_SHIFT) - wanted.first;
+
+		for (uint32 i = 0; i < nentries; i++)
+		{
+			base += steps[i] << BUCKET_SHIFT;
+			set_bit_if_below(bitmap, base + entries[i], wanted.count);
+		}
+	}
+}
+
+static int
+bytes_decode(Container container, const void *data, uint32 block,
+			 OffsetNumber *offsets)
+{
+	const uint16 *starts = data;
+	BitRange wanted = block_positions(container, block, 1);
+	int n = 0;
+
+	for (uint32 bucket = wanted.first >> BUCKET_SHIFT;
+		 bucket << BUCKET_SHIFT < wanted.first + wanted.count; bucket++)
+	{
+		uint32 end = starts[bucket + 1];
+
+		if (end - starts[bucket] == BUCKET_BITMAP_SIZE)
+			return -1;
+		for (uint32 i = starts[bucket]; i < end; i++)
+		{
+			uint32 index = (bucket << BUCKET_SHIFT) +
+						   ((const uint8 *) data)[i] - wanted.first;
+
+			offsets[n] = (OffsetNumber) (index + 1);
+			n += index < wanted.count;
+		}
+	}
+	return n;
+}
+
 const ContainerOps art_bytes_ops = {
 	.estimate = bytes_estimate,
 	.write = bytes_write,
 	.size = bytes_size,
 	.list = bytes_list,
 	.expand = bytes_expand,
+	.decode = bytes_decode,
+	.lists_tids = true,
 	.differs_if_small = true,
 };

@@ -50,15 +50,17 @@ typedef struct KnownSizes
 static inline uint32
 cost_of_byte(ContainerKind kind, SealHints hints)
 {
-	uint32 cost = hints.is_small && kind == CONTAINER_BITS ? SMALL_BITS_COST : BYTE_COST;
+	uint32 cost =
+		hints.is_small && kind == CONTAINER_BITS ? SMALL_BITS_COST : BYTE_COST;
 
-	return 2 * (cost + art_container_ops[kind]->handicap) - ((int) kind == hints.neighbour) * cost / 4;
+	return 2 * (cost + art_container_ops[kind]->handicap) -
+		   ((int) kind == hints.neighbour) * cost / 4;
 }
 
 /* The kind that costs least, and its size. */
 static ContainerKind
-choose_kind(const Summary *summary, SealHints hints,
-			const KnownSizes *known, uint32 *best_size)
+choose_kind(const Summary *summary, SealHints hints, const KnownSizes *known,
+			uint32 *best_size)
 {
 	ContainerKind best = CONTAINER_BITS;
 	uint32 best_cost = PG_UINT32_MAX;
@@ -84,8 +86,7 @@ choose_kind(const Summary *summary, SealHints hints,
 
 /* Write the builder's TIDs in the smallest container, near enough. */
 void
-art_container_seal(Builder *builder, SealHints hints,
-				   Sealed *sealed)
+art_container_seal(Builder *builder, SealHints hints, Sealed *sealed)
 {
 	const Summary *summary = art_builder_summarize(builder);
 	KnownSizes known;
@@ -107,7 +108,8 @@ art_container_seal(Builder *builder, SealHints hints,
 		ContainerKind kind = choose_kind(summary, hints, &known, &size);
 		uint32 room = Min(size + size / 4 + 16, bitmap_size(summary->width));
 
-		sealed->parcel.size = art_container_ops[kind]->write(summary, hints, room, sealed);
+		sealed->parcel.size =
+			art_container_ops[kind]->write(summary, hints, room, sealed);
 		if (sealed->parcel.size <= room)
 		{
 			sealed->parcel.container |= kind;
@@ -119,22 +121,26 @@ art_container_seal(Builder *builder, SealHints hints,
 	}
 }
 
-/* Takes time by the number of TIDs.  Returns 0 if a block has too many for that. */
+/* Takes time by the number of TIDs. */
 static uint32
 unpack_sparse(Container container, const void *data, Builder *builder)
 {
 	ListedBlock blocks[GROUP_BLOCKS + 1];
 	const ListedBlock *last = container_list(container, data, 0, blocks);
-	uint32 count = 0;
+	Filling filling = filling_begin(builder);
+	uint32 total = 0;
 
 	for (const ListedBlock *block = blocks + 1; block <= last; block++)
 	{
-		if (block->count > LISTED_OFFSETS)
-			return 0;
-		strip_add_four(builder_claim(builder, block->blkno), builder->strip_words, four_from(block->offsets, block->count));
-		count += block->count;
+		OffsetNumber offsets[MaxOffsetNumber + DECODE_SLACK];
+		int count = container_listed_offsets(container, data, block, offsets);
+
+		strip_add(filling_claim(&filling, block->blkno), filling.strip_words,
+				  offsets, count);
+		total += count;
 	}
-	return count;
+	filling_end(&filling);
+	return total;
 }
 
 /* Takes time by the number of positions. */
@@ -144,24 +150,31 @@ unpack_dense(Container container, const void *data, Builder *builder)
 	uint64 bitmap[UNPACK_BLOCKS * MAX_STRIP_WORDS + 1];
 	uint32 width = container_any_width(container);
 	uint32 nwords = WORDS_FOR_BITS(UNPACK_BLOCKS * width);
+	uint32 last = (width - 1) / 64;
+	uint64 last_mask = low_bits(width - last * 64);
+	Filling filling = filling_begin(builder);
 	uint32 count = 0;
 
 	for (uint32 first = 0; first < GROUP_BLOCKS; first += UNPACK_BLOCKS)
 	{
+		uint32 count_before = count;
+
 		memset(bitmap, 0, (nwords + 1) * sizeof(uint64));
 		container_ops(container)->expand(container, data, first, UNPACK_BLOCKS,
 										 bitmap);
-		for (uint32 i = 0; i < UNPACK_BLOCKS; i++)
-			for (uint32 done = 0; done < width; done += 64)
-			{
-				uint64 word = read_word_at(bitmap, i * width + done) &
-							  low_bits(width - done);
+		for (uint32 i = 0; i < nwords; i++)
+			count += count_bits(bitmap[i]);
+		for (uint32 i = 0; i < UNPACK_BLOCKS && count > count_before; i++)
+		{
+			uint64 *strip = filling_claim(&filling, first + i);
 
-				builder_claim_if(builder, first + i, word != 0)[done / 64] |=
-					word;
-				count += count_bits(word);
-			}
+			for (uint32 j = 0; j < last; j++)
+				strip[j] |= read_word_at(bitmap, i * width + j * 64);
+			strip[last] |=
+				read_word_at(bitmap, i * width + last * 64) & last_mask;
+		}
 	}
+	filling_end(&filling);
 	return count;
 }
 
@@ -172,15 +185,13 @@ unpack_dense(Container container, const void *data, Builder *builder)
 uint32
 art_container_unpack(Container container, const void *data, Builder *builder)
 {
-	uint32 count = 0;
-
 	Assert(container_any_width(container) <= builder_width(builder));
 	Assert(builder_has_room(builder, MAX_STRIPS, builder_width(builder)));
 	if (container == 0)
 		return 0;
-	if (container_ops(container)->is_sparse)
-		count = unpack_sparse(container, data, builder);
-	return count > 0 ? count : unpack_dense(container, data, builder);
+	return container_is_sparse(container, data) ?
+			   unpack_sparse(container, data, builder) :
+			   unpack_dense(container, data, builder);
 }
 
 /* One block's offsets, into room for the width and DECODE_SLACK.  Returns their number. */
@@ -190,6 +201,12 @@ art_container_decode(Container container, const void *data, uint32 block,
 {
 	uint64 strip[MAX_STRIP_WORDS + 8];
 	uint32 nwords = WORDS_FOR_BITS(container_any_width(container));
+	int count;
+
+	if (container_ops(container)->decode != NULL &&
+		(count = container_ops(container)->decode(container, data, block,
+												  offsets)) >= 0)
+		return count;
 
 	/* A constant size needs no call. */
 	if (nwords < 8)

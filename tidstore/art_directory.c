@@ -89,7 +89,8 @@ art_directory_lock(const Directory *directory, LWLockMode mode)
 bool
 art_directory_try_lock(const Directory *directory)
 {
-	return !directory_is_shared(directory) || art_try_lock_exclusive(directory->tree);
+	return !directory_is_shared(directory) ||
+		   art_try_lock_exclusive(directory->tree);
 }
 
 void

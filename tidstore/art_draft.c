@@ -71,7 +71,8 @@ seal_draft(ArtTidStore *ts)
 	Sealed sealed;
 
 	art_container_seal(draft_of(ts), ctl->hints, &sealed);
-	art_store_put(ts, ctl->draft_group, draft_container(ts), sealed.parcel.count, &sealed.parcel);
+	art_store_put(ts, ctl->draft_group, draft_container(ts),
+				  sealed.parcel.count, &sealed.parcel);
 	art_builder_reset(draft_of(ts), draft_of(ts)->summary.width);
 }
 
@@ -116,7 +117,8 @@ prepare_draft(ArtTidStore *ts, BlockNumber blkno, uint32 width)
 		move_draft(ts, blkno >> GROUP_SHIFT, width);
 	draft = draft_of(ts);
 	nstrips = Min(draft->nstrips + 1, MAX_STRIPS);
-	if (width > builder_width(draft) || !builder_has_room(draft, nstrips, builder_width(draft)))
+	if (width > builder_width(draft) ||
+		!builder_has_room(draft, nstrips, builder_width(draft)))
 		grow_draft(ts, nstrips, width);
 }
 
@@ -176,12 +178,14 @@ clear_or_reject(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 static inline bool
 draft_can_append(const ArtTidStore *ts, BlockNumber blkno, uint32 width)
 {
-	return blkno >> GROUP_SHIFT == ts->ctl->draft_group && arena_is_fresh(&ts->arena) &&
+	return blkno >> GROUP_SHIFT == ts->ctl->draft_group &&
+		   arena_is_fresh(&ts->arena) &&
 		   builder_can_append(draft_of(ts), blkno % GROUP_BLOCKS, width);
 }
 
 static pg_noinline void
-set_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets, int count)
+set_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
+		  int count)
 {
 	uint32 block = blkno % GROUP_BLOCKS;
 	uint32 width;
@@ -215,21 +219,25 @@ set_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets, int c
 }
 
 void
-ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno, OffsetNumber *offsets, int num_offsets)
+ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
+						   OffsetNumber *offsets, int num_offsets)
 {
 	/* With so few offsets the call is most of the work, so they get a way without one. */
 	if (num_offsets >= 1 && num_offsets <= 4)
 	{
 		Four four = four_from(offsets, num_offsets);
 
-		if (likely(four_ascend(four, num_offsets) && draft_can_append(ts, blkno, four.offsets[3])))
+		if (likely(four_ascend(four, num_offsets) &&
+				   draft_can_append(ts, blkno, four.offsets[3])))
 		{
 			Builder *draft = draft_of(ts);
 			uint32 nwords = draft->strip_words;
 
 			ts->ctl->num_tids += num_offsets;
 			ts->ctl->version++;
-			strip_add_four(builder_append(draft, blkno % GROUP_BLOCKS, num_offsets, four.offsets[3]), nwords, four);
+			strip_add_four(builder_append(draft, blkno % GROUP_BLOCKS,
+										  num_offsets, four.offsets[3]),
+						   nwords, four);
 			return;
 		}
 	}

@@ -66,5 +66,5 @@ const ContainerOps art_few_ops = {
 	.list = few_list,
 	.expand = few_expand,
 	.width = few_width,
-	.is_sparse = true,
+	.lists_tids = true,
 };

@@ -21,7 +21,8 @@
 
 /* Drop the filter, and make a new one if that pays.  An error leaves none. */
 void
-art_filter_review(Filter *filter, Arena *arena, const Directory *directory, GroupBounds bounds)
+art_filter_review(Filter *filter, Arena *arena, const Directory *directory,
+				  GroupBounds bounds)
 {
 	uint32 ngroups = (uint32) directory_count(directory);
 	uint32 span = bounds.highest - bounds.lowest + 1;
@@ -34,11 +35,13 @@ art_filter_review(Filter *filter, Arena *arena, const Directory *directory, Grou
 	if (filter->size != 0)
 		art_arena_free(arena, filter->place, filter->size);
 	*filter = (Filter){.ngroups = ngroups};
-	if (span / ngroups < (regions_can_be_known(bounds) ? SPARSITY_IF_KNOWN : SPARSITY_IF_UNKNOWN))
+	if (span / ngroups < (regions_can_be_known(bounds) ? SPARSITY_IF_KNOWN :
+														 SPARSITY_IF_UNKNOWN))
 		return;
 
 	/* In a load in order, the span will double too. */
-	nbits = pg_nextpower2_32(Min(Min(ngroups * BITS_FOR_GROUP, 2 * span), LAST_GROUP + 1));
+	nbits = pg_nextpower2_32(
+		Min(Min(ngroups * BITS_FOR_GROUP, 2 * span), LAST_GROUP + 1));
 	size = nbits / 8;
 	filter->place = art_arena_alloc_fixed(arena, &size);
 	filter->size = size;

@@ -68,7 +68,8 @@ mapped_estimate(const Summary *summary, uint32 limit)
 }
 
 static uint32
-mapped_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
+mapped_write(const Summary *summary, SealHints hints, uint32 room,
+			 Sealed *sealed)
 {
 	Patterns patterns = {0};
 	uint32 size = find_patterns(summary, summary->nblocks, &patterns);
@@ -81,7 +82,8 @@ mapped_write(const Summary *summary, SealHints hints, uint32 room, Sealed *seale
 		or_bits_at(sealed->data,
 				   MAPPED_HEADER_SIZE * 8 + (p + 1) * summary->width,
 				   patterns.strips[p], (BitRange){0, summary->width});
-	sealed->parcel.container = container_make(summary->width, patterns.count + 1);
+	sealed->parcel.container =
+		container_make(summary->width, patterns.count + 1);
 	return size;
 }
 

@@ -61,7 +61,8 @@ gather_nibbles(const uint64 *words, uint8 *out, Size *n)
 }
 
 static uint32
-nibbles_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
+nibbles_write(const Summary *summary, SealHints hints, uint32 room,
+			  Sealed *sealed)
 {
 	uint64 bitmap[MAX_CONTAINER_WORDS + 1];
 	uint8 *data = (uint8 *) sealed->data;

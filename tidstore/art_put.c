@@ -112,12 +112,14 @@ outgrow_small(ArtTidStore *ts)
 	{
 		Sealed sealed;
 
-		if (group == ts->ctl->draft_group || !container_ops(container)->differs_if_small)
+		if (group == ts->ctl->draft_group ||
+			!container_ops(container)->differs_if_small)
 			continue;
 		store_unpack_anew(ts, 0, container, store_data(ts, container));
 		art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
 		if (sealed.parcel.container != container_at(container, 0))
-			art_store_put(ts, group, container, sealed.parcel.count, &sealed.parcel);
+			art_store_put(ts, group, container, sealed.parcel.count,
+						  &sealed.parcel);
 	}
 	art_builder_free(&ts->scratch[0]);
 }
@@ -139,7 +141,8 @@ art_store_tidy(ArtTidStore *ts)
 	}
 	if (unlikely(ctl->hints.is_small && ctl->arena.live > ctl->small_bytes))
 		outgrow_small(ts);
-	if (ctl->arena.holes > 0 && art_arena_has_many_holes(&ts->arena, ngroups * SCAN_COST_OF_GROUP))
+	if (ctl->arena.holes > 0 &&
+		art_arena_has_many_holes(&ts->arena, ngroups * SCAN_COST_OF_GROUP))
 		while (art_arena_choose_leaving(&ts->arena))
 			move_out_of_leaving_slabs(ts);
 }

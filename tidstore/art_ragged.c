@@ -38,7 +38,8 @@ ragged_size(Container container, const void *data)
 }
 
 static uint32
-ragged_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
+ragged_write(const Summary *summary, SealHints hints, uint32 room,
+			 Sealed *sealed)
 {
 	uint16 *starts = (uint16 *) sealed->data;
 	uint32 shift = 0;

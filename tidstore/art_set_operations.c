@@ -3,7 +3,7 @@
  * tidstore/art_set_operations.c
  *	  Union, intersection and difference of stores, and removing a range of blocks.
  *
- * They go a group at a time, and unpack each side into a builder.  That is slower than a
+ * They go a group at a time, and make each result in a builder.  That is slower than a
  * routine for each pair of kinds would be, but there are 81 such pairs.
  *
  *-------------------------------------------------------------------------
@@ -23,7 +23,8 @@ typedef struct Edit
 static Edit
 begin_edit(ArtTidStore *ts, uint32 group, Container old)
 {
-	return (Edit){group, old, store_unpack_anew(ts, 0, old, store_data(ts, old))};
+	return (Edit){group, old,
+				  store_unpack_anew(ts, 0, old, store_data(ts, old))};
 }
 
 static void
@@ -82,7 +83,7 @@ ArtTidStoreUnion(ArtTidStore *ts, ArtTidStore *other)
 static void
 apply_mask(Builder *builder, const Builder *mask, bool inverted)
 {
-	uint8 blocks[GROUP_BLOCKS];
+	uint8 blocks[BLOCK_LIST_LENGTH];
 	uint32 nblocks = art_builder_blocks(builder, blocks);
 	uint32 nwords = builder->strip_words;
 
@@ -95,6 +96,41 @@ apply_mask(Builder *builder, const Builder *mask, bool inverted)
 		for (uint32 j = 0; j < nwords; j++)
 			strip[j] &= theirs[j] ^ -(uint64) inverted;
 	}
+}
+
+/*
+ * The same for a group with few TIDs, which are looked up one by one in the other store.
+ * Neither side is unpacked, as that costs by the number of positions.
+ */
+static Edit
+edit_by_lookups(ArtTidStore *ts, uint32 group, Container ours,
+				const ArtTidStore *other, Container theirs, bool inverted)
+{
+	const void *data = store_data(ts, ours);
+	ListedBlock blocks[GROUP_BLOCKS + 1];
+	const ListedBlock *last = container_list(ours, data, 0, blocks);
+	Edit edit = {group, ours, 0};
+	Builder *builder = store_empty_scratch(ts, 0, container_any_width(ours));
+
+	for (const ListedBlock *block = blocks + 1; block <= last; block++)
+	{
+		OffsetNumber offsets[MaxOffsetNumber + DECODE_SLACK];
+		int count = container_listed_offsets(ours, data, block, offsets);
+		int nkept = 0;
+
+		for (int i = 0; i < count; i++)
+		{
+			offsets[nkept] = offsets[i];
+			nkept +=
+				store_test(other, theirs, block->blkno, offsets[i]) != inverted;
+		}
+		if (nkept > 0)
+			strip_add(builder_append(builder, block->blkno, nkept,
+									 offsets[nkept - 1]),
+					  builder->strip_words, offsets, nkept);
+		edit.old_count += count;
+	}
+	return edit;
 }
 
 static void
@@ -112,11 +148,16 @@ mask_groups(ArtTidStore *ts, ArtTidStore *other, bool inverted)
 
 		if (theirs == 0 && inverted)
 			continue;
-		edit = begin_edit(ts, group, ours);
-		store_unpack_anew(ts, 1, theirs, store_data(other, theirs));
-		art_builder_provide(&ts->scratch[1], store_context(ts),
-							builder_width(ts->scratch[0]));
-		apply_mask(ts->scratch[0], ts->scratch[1], inverted);
+		if (container_is_sparse(ours, store_data(ts, ours)))
+			edit = edit_by_lookups(ts, group, ours, other, theirs, inverted);
+		else
+		{
+			edit = begin_edit(ts, group, ours);
+			store_unpack_anew(ts, 1, theirs, store_data(other, theirs));
+			art_builder_provide(&ts->scratch[1], store_context(ts),
+								builder_width(ts->scratch[0]));
+			apply_mask(ts->scratch[0], ts->scratch[1], inverted);
+		}
 		finish_edit(ts, &edit);
 	}
 	free_scratch(ts);
@@ -147,7 +188,7 @@ ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first, BlockNumber last)
 	{
 		Edit edit = begin_edit(ts, group, ours);
 		Builder *builder = ts->scratch[0];
-		uint8 blocks[GROUP_BLOCKS];
+		uint8 blocks[BLOCK_LIST_LENGTH];
 		uint32 nblocks = art_builder_blocks(builder, blocks);
 
 		for (uint32 i = 0; i < nblocks; i++)

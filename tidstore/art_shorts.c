@@ -25,7 +25,7 @@ shorts_estimate(const Summary *summary, uint32 limit)
 	return (summary->count + summary->count / 8 + 2) * sizeof(uint16);
 }
 
-/* May write one position more. */
+/* May write APPEND_SLACK positions more. */
 static void
 list_positions(const Summary *summary, uint32 width, uint32 *positions)
 {
@@ -48,7 +48,8 @@ list_positions(const Summary *summary, uint32 width, uint32 *positions)
 }
 
 static uint32
-shorts_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
+shorts_write(const Summary *summary, SealHints hints, uint32 room,
+			 Sealed *sealed)
 {
 	/*
 	 * The highest of a few TIDs can be well below the blocks' highest rows.  Width costs
@@ -56,7 +57,7 @@ shorts_write(const Summary *summary, SealHints hints, uint32 room, Sealed *seale
 	 */
 	uint32 width = TYPEALIGN(64, summary->width);
 	uint32 count = summary->count;
-	uint32 positions[SHORTS_MAX + 1];
+	uint32 positions[SHORTS_MAX + APPEND_SLACK];
 	uint16 *data = (uint16 *) sealed->data;
 	uint32 closest = 1 << MAX_BUCKET_SHIFT;
 	uint32 shift;
@@ -133,5 +134,5 @@ const ContainerOps art_shorts_ops = {
 	.size = buckets_size,
 	.list = shorts_list,
 	.expand = shorts_expand,
-	.is_sparse = true,
+	.lists_tids = true,
 };

@@ -33,8 +33,8 @@ solid_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed
 		}
 		previous = summary->blocks[i];
 	}
-	sealed->parcel.container = container_at(container_make(summary->width, first),
-									 summary->nblocks - 1);
+	sealed->parcel.container = container_at(
+		container_make(summary->width, first), summary->nblocks - 1);
 	return nranges <= 1 ? 0 : NO_FIT;
 }
 

@@ -54,7 +54,8 @@ art_many_offsets_ascend(const OffsetNumber *offsets, int count)
 	uint64 faults;
 
 	Assert(count > 4);
-	if (count > MaxOffsetNumber || offsets[0] < FirstOffsetNumber || offsets[count - 1] > MaxOffsetNumber)
+	if (count > MaxOffsetNumber || offsets[0] < FirstOffsetNumber ||
+		offsets[count - 1] > MaxOffsetNumber)
 		return false;
 	faults = four_faults(offsets + count - 4);
 	for (int i = 1; i + 4 < count; i += 4)
@@ -105,7 +106,8 @@ art_strip_add_many(uint64 *strip, const OffsetNumber *offsets, int count)
 	else
 	{
 		for (int i = 0; i < count; i += 4)
-			strip_add_four(strip, MAX_STRIP_WORDS, four_from(offsets + Min(i, count - 4), 4));
+			strip_add_four(strip, MAX_STRIP_WORDS,
+						   four_from(offsets + Min(i, count - 4), 4));
 	}
 }
 

@@ -18,13 +18,11 @@
 #include "backlog.h"
 #include "store.h"
 
-/*
- * Spills wait until they are as large as the store.  A sparse store is slow to rewrite
- * for its size, so they also wait until they have so many bytes for each of its TIDs, or
- * for each of its blocks if that is less.
- */
+/* See spills_are_due. */
 #define MIN_SPILLED_BYTES (64 * 1024)
-#define SPILLED_BYTES_EACH 8
+#define SPILLED_BYTES_A_PIECE 5
+#define SPILLED_BYTES_A_TID 8
+#define SPILLED_BYTES_A_BLOCK 20
 
 typedef struct Waiting
 {
@@ -37,8 +35,8 @@ typedef struct Waiting
 struct ArtTidStoreWriter
 {
 	uint32 open_group; /* the builder's; or NO_GROUP, and it holds nothing of value */
-	uint32 frontier;   /* the highest group that has been open since the last flush */
-	Builder *builder;  /* NULL until the first write after a flush */
+	uint32 frontier; /* the highest group that has been open since the last flush */
+	Builder *builder; /* NULL until the first write after a flush */
 	Backlog backlog;
 
 	Waiting *outbox; /* the oldest first */
@@ -46,7 +44,8 @@ struct ArtTidStoreWriter
 	Size outbox_bytes;
 
 	/* From the store, as of the last time that we had the lock. */
-	uint64 spill_limit;
+	uint64 store_bytes;
+	uint64 store_tids;
 	SealHints hints;
 
 	ArtTidStore *ts;
@@ -59,7 +58,6 @@ ArtTidStoreBeginWrite(ArtTidStore *ts, size_t buffer_bytes)
 		MemoryContextAllocZero(store_context(ts), sizeof(ArtTidStoreWriter));
 
 	writer->open_group = NO_GROUP;
-	writer->spill_limit = MIN_SPILLED_BYTES;
 	writer->outbox_end = &writer->outbox;
 	writer->hints.is_small = true;
 	writer->ts = ts;
@@ -71,11 +69,10 @@ static void
 unlock_store(ArtTidStoreWriter *writer)
 {
 	ArtTidStore *ts = writer->ts;
-	uint64 ngroups = directory_count(&ts->directory);
-	uint64 stored = ts->ctl->arena.live + ngroups * sizeof(Container);
-	uint64 for_sparse = Min(ts->ctl->num_tids, ngroups * GROUP_BLOCKS) * SPILLED_BYTES_EACH;
 
-	writer->spill_limit = Max(Max(stored, for_sparse), MIN_SPILLED_BYTES);
+	writer->store_bytes = ts->ctl->arena.live +
+						  directory_count(&ts->directory) * sizeof(Container);
+	writer->store_tids = ts->ctl->num_tids;
 	writer->hints = ts->ctl->hints;
 	ArtTidStoreUnlock(ts);
 }
@@ -223,19 +220,49 @@ merge_backlog(ArtTidStoreWriter *writer)
 {
 	close_group(writer);
 	wait_and_empty_outbox(writer);
-	art_backlog_merge(&writer->backlog, &writer->builder, add_merged_group, writer);
+	art_backlog_merge(&writer->backlog, &writer->builder, add_merged_group,
+					  writer);
+}
+
+/*
+ * A merge rewrites the store, so spills wait at least until they are as large as that.
+ * Even then it pays only if it saves much memory:
+ *
+ * - where they are larger than a bitmap of their blocks would be;
+ * - where they are mostly repeats, or mostly labels, as after a small buffer.  A sparse
+ *   store is slow to rewrite for its size, so they first get more TIDs than it has.
+ *
+ * Otherwise a TID takes little more in a spill than in the store, and waits for the flush.
+ */
+static bool
+spills_are_due(const ArtTidStoreWriter *writer)
+{
+	const Backlog *backlog = &writer->backlog;
+	uint64 bytes = backlog->spilled_bytes;
+	uint64 nblocks = (uint64) (writer->frontier -
+							   Min(backlog->lowest_group, writer->frontier)) *
+					 GROUP_BLOCKS;
+
+	if (bytes < Max(writer->store_bytes, MIN_SPILLED_BYTES))
+		return false;
+	if (bytes >= nblocks * SPILLED_BYTES_A_BLOCK)
+		return true;
+	return bytes >= Max(writer->store_tids * SPILLED_BYTES_A_TID,
+						backlog->max_capacity * BUFFER_BYTES_A_PIECE) &&
+		   bytes >= art_backlog_count_distinct(backlog) * SPILLED_BYTES_A_PIECE;
 }
 
 static pg_noinline void
 make_room(ArtTidStoreWriter *writer, uint32 npieces)
 {
 	CHECK_FOR_INTERRUPTS();
-	if (writer->backlog.spilled_bytes >= writer->spill_limit)
+	if (spills_are_due(writer))
 		merge_backlog(writer);
 	wait_and_empty_outbox(writer);
 
-	/* A buffer far larger than the store would save little time, for much memory. */
-	art_backlog_reserve(&writer->backlog, npieces, writer->spill_limit / 2);
+	/* A buffer larger than what is packed already would save little time, for much memory. */
+	art_backlog_reserve(&writer->backlog, npieces,
+						Max(writer->backlog.spilled_bytes, writer->store_bytes));
 }
 
 /* Take a valid TID, unless that needs more than a few instructions. */
@@ -346,8 +373,10 @@ ArtTidStoreWriteBlock(ArtTidStoreWriter *writer, BlockNumber blkno,
 		open_group(writer, group, width);
 	}
 	builder = writer->builder;
-	add_offsets(ascending && block >= builder->next_block ? builder_append(builder, block, n, width) : builder_claim(builder, block),
-		builder->strip_words, offsets, n, ascending);
+	add_offsets(ascending && block >= builder->next_block ?
+					builder_append(builder, block, n, width) :
+					builder_claim(builder, block),
+				builder->strip_words, offsets, n, ascending);
 }
 
 void

@@ -5,7 +5,7 @@
  *
  * Rewriting each group that the buffer touches, whenever that fills, would be quadratic on
  * shuffled input.  So a full buffer is sorted by group and packed into a spill, and spills
- * wait until they pay for a pass over the store.  One merge then takes them all, at a cost
+ * wait for as long as their memory allows.  One merge then takes them all, at a cost
  * for each TID that does not depend on how many spills there are.
  *
  * Both hold pieces: up to eight offsets that share a byte of their block's strip.
@@ -21,6 +21,8 @@
 #define PIECE_BLKNO_SHIFT 32
 #define PIECE_BYTE_SHIFT 8
 
+#define SKETCH_BITS 7
+
 typedef struct Spill Spill;
 
 typedef struct Backlog
@@ -33,7 +35,11 @@ typedef struct Backlog
 
 	Spill *spills;
 	uint64 spilled_bytes;
+	uint32 lowest_group; /* of any that it has ever had */
 	MemoryContext context;
+
+	/* See art_backlog_count_distinct. */
+	uint32 sketch[1 << SKETCH_BITS];
 } Backlog;
 
 /* Gets each group's TIDs in the builder, which it must leave empty. */
@@ -41,6 +47,8 @@ typedef void (*GroupConsumer)(void *arg, uint32 group);
 
 art_internal void art_backlog_init(Backlog *backlog, MemoryContext context,
 								   Size buffer_bytes);
+
+art_internal uint64 art_backlog_count_distinct(const Backlog *backlog);
 
 /* An error in any of these loses nothing. */
 art_internal void art_backlog_reserve(Backlog *backlog, uint32 npieces,

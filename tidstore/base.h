@@ -24,6 +24,11 @@
 #define art_internal extern
 #endif
 
+#if defined(ART_USE_SSE2) && defined(__x86_64__) && defined(__GNUC__) && \
+	defined(__ELF__)
+#define ART_X86_ASSEMBLY
+#endif
+
 #define GROUP_SHIFT 8
 #define GROUP_BLOCKS (1 << GROUP_SHIFT)
 #define LAST_GROUP (PG_UINT32_MAX >> GROUP_SHIFT)
@@ -66,15 +71,39 @@ set_bit_if_below(uint64 *bitmap, uint32 bit, uint32 limit)
 	bitmap[bit / 64 & -wanted] |= wanted << (bit % 64);
 }
 
-/* Plain x86-64 has no instruction for this, and pg_popcount64 is a call. */
+/*
+ * The first x86-64 CPUs had no instruction for this, so compilers do not use it unasked,
+ * and pg_popcount64 is a call.  The check is one predicted branch.
+ */
 static inline uint32
 count_bits(uint64 word)
 {
+#ifdef ART_X86_ASSEMBLY
+	if (likely(__builtin_cpu_supports("popcnt")))
+	{
+		__asm__ volatile("popcntq %0, %0" : "+r"(word) : : "cc");
+		return (uint32) word;
+	}
+#endif
 	word -= word >> 1 & UINT64CONST(0x5555555555555555);
 	word = (word & UINT64CONST(0x3333333333333333)) +
 		   (word >> 2 & UINT64CONST(0x3333333333333333));
 	word = (word + (word >> 4)) & UINT64CONST(0x0F0F0F0F0F0F0F0F);
 	return (uint32) (word * UINT64CONST(0x0101010101010101) >> 56);
+}
+
+/* The position of the lowest bit that is set; for 0, any number. */
+static inline uint64
+lowest_bit_if_any(uint64 word)
+{
+#ifdef ART_X86_ASSEMBLY
+	uint64 position;
+
+	__asm__("rep bsfq %1, %0" : "=r"(position) : "r"(word) : "cc");
+	return position;
+#else
+	return pg_rightmost_one_pos64(word | UINT64CONST(1) << 63);
+#endif
 }
 
 /* A word with its lowest "count" bits set, or all of them. */
@@ -139,25 +168,27 @@ range_overlap(BitRange a, BitRange b)
 
 /*
  * Append base + i to an array of any type for each set bit i, and advance "n".  May
- * write one element more.  It goes in fours, so that for sparse words the loop has the
- * same length each time, and its end is predicted.
+ * write APPEND_SLACK elements more.  It goes in fours, so that for sparse words the loop
+ * has the same length each time, and its end is predicted.
  */
+#define APPEND_SLACK 4
 #define APPEND_BITS(array, n, base, word) \
 	do \
 	{ \
 		uint64 rest_ = (word); \
+		Size at_ = (n); \
+		(n) += count_bits(rest_); \
 		do \
 		{ \
-			APPEND_LOWEST_BIT(array, n, base, rest_); \
-			APPEND_LOWEST_BIT(array, n, base, rest_); \
-			APPEND_LOWEST_BIT(array, n, base, rest_); \
-			APPEND_LOWEST_BIT(array, n, base, rest_); \
+			TAKE_LOWEST_BIT((array)[at_], base, rest_); \
+			TAKE_LOWEST_BIT((array)[at_ + 1], base, rest_); \
+			TAKE_LOWEST_BIT((array)[at_ + 2], base, rest_); \
+			TAKE_LOWEST_BIT((array)[at_ + 3], base, rest_); \
+			at_ += 4; \
 		} while (rest_ != 0); \
 	} while (0)
 
-#define APPEND_LOWEST_BIT(array, n, base, rest) \
-	((array)[n] = \
-		 (base) + pg_rightmost_one_pos64((rest) | UINT64CONST(1) << 63), \
-	 (n) += (rest) != 0, (rest) &= (rest) -1)
+#define TAKE_LOWEST_BIT(to, base, rest) \
+	((to) = (base) + lowest_bit_if_any(rest), (rest) &= (rest) -1)
 
 #endif /* ART_TIDSTORE_BASE_H */

@@ -11,7 +11,8 @@
 #include "kind.h"
 
 static pg_attribute_always_inline Probe
-bits_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+bits_locate(Container container, const void *data, uint32 block, uint32 offset,
+			bool alone)
 {
 	if (!offset_fits(container, offset))
 		return probe_nothing(data);

@@ -61,7 +61,8 @@ bucket_high_bits(uint32 bucket, uint32 shift)
 
 /* The probe counts the bucket's 16-bit words. */
 static pg_attribute_always_inline Probe
-buckets_locate(Container container, const uint16 *words, uint32 block, uint32 offset)
+buckets_locate(Container container, const uint16 *words, uint32 block,
+			   uint32 offset)
 {
 	uint32 position = tid_position(container, block, offset);
 	const uint16 *starts;

@@ -41,7 +41,7 @@ typedef struct Builder
 	uint32 next_block; /* the lowest that keeps the order, or UNSUMMARIZED */
 
 	uint32 strip_words;
-	uint32 nstrips; /* counting strip 0 */
+	uint32 nstrips;	 /* counting strip 0 */
 	uint32 capacity; /* of "words"; those after the last strip are all 0 */
 
 	/* From here on it has the layout of a MAPPED container. */
@@ -63,6 +63,8 @@ art_internal void art_builder_provide(Builder **builder, MemoryContext context,
 									  uint32 width);
 
 art_internal void art_builder_free(Builder **builder);
+
+#define BLOCK_LIST_LENGTH (GROUP_BLOCKS + APPEND_SLACK)
 
 art_internal uint32 art_builder_blocks(const Builder *builder, uint8 *blocks);
 art_internal const Summary *art_builder_summarize(Builder *builder);
@@ -96,27 +98,56 @@ builder_strip(const Builder *builder, uint32 block)
 }
 
 /*
- * A block's strip, to be written.  If it has none it gets one, provided that "wanted".
- * There is no branch, since in a merge neither can be predicted.
+ * A builder in the middle of many changes.  Its fields are copied, or each change would
+ * load and store them again.
  */
-static inline uint64 *
-builder_claim_if(Builder *builder, uint32 block, bool wanted)
+typedef struct Filling
 {
-	uint32 strip = builder->strip_of[block];
-	uint32 is_new = (strip == 0) & wanted;
+	Builder *builder;
+	uint32 strip_words;
+	uint32 nstrips;
+} Filling;
 
-	strip |= builder->nstrips & -is_new;
-	builder->strip_of[block] = (uint16) strip;
-	builder->nstrips += is_new;
+static inline Filling
+filling_begin(Builder *builder)
+{
 	builder->next_block = UNSUMMARIZED;
-	Assert(builder_has_room(builder, builder->nstrips, builder_width(builder)));
-	return &builder->words[strip * builder->strip_words];
+	return (Filling){builder, builder->strip_words, builder->nstrips};
 }
 
+/*
+ * A block's strip, to be written.  If it has none it gets one.  There is no branch on
+ * that, which in a merge cannot be predicted.
+ */
+static inline uint64 *
+filling_claim(Filling *filling, uint32 block)
+{
+	Builder *builder = filling->builder;
+	uint32 strip = builder->strip_of[block];
+	uint32 is_new = strip == 0;
+
+	strip |= filling->nstrips & -is_new;
+	builder->strip_of[block] = (uint16) strip;
+	filling->nstrips += is_new;
+	Assert(builder_has_room(builder, filling->nstrips, builder_width(builder)));
+	return &builder->words[strip * filling->strip_words];
+}
+
+static inline void
+filling_end(const Filling *filling)
+{
+	filling->builder->nstrips = filling->nstrips;
+}
+
+/* The same for one change. */
 static inline uint64 *
 builder_claim(Builder *builder, uint32 block)
 {
-	return builder_claim_if(builder, block, true);
+	Filling filling = filling_begin(builder);
+	uint64 *strip = filling_claim(&filling, block);
+
+	filling_end(&filling);
+	return strip;
 }
 
 static inline void
@@ -124,7 +155,8 @@ summary_add(Summary *summary, uint32 block, uint32 count, uint32 width)
 {
 	uint32 i = summary->nblocks++;
 
-	Assert(count > 0 && count <= width && (i == 0 || block > summary->blocks[i - 1]));
+	Assert(count > 0 && count <= width &&
+		   (i == 0 || block > summary->blocks[i - 1]));
 	summary->count += count;
 	summary->width = Max(summary->width, width);
 	summary->sum_widths += width;
@@ -167,7 +199,8 @@ summary_builder(const Summary *summary)
 static inline const uint64 *
 summary_strip(const Summary *summary, uint32 i)
 {
-	Assert(i < summary->nblocks && summary_builder(summary)->next_block != UNSUMMARIZED);
+	Assert(i < summary->nblocks &&
+		   summary_builder(summary)->next_block != UNSUMMARIZED);
 	return builder_strip(summary_builder(summary), summary->blocks[i]);
 }
 

@@ -50,7 +50,8 @@ bytes_prefetch_bucket(Container container, const uint8 *data, uint32 bucket)
 }
 
 static pg_attribute_always_inline Probe
-bytes_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+bytes_locate(Container container, const void *data, uint32 block, uint32 offset,
+			 bool alone)
 {
 	uint32 position = tid_position(container, block, offset);
 	const uint16 *starts;
@@ -59,13 +60,15 @@ bytes_locate(Container container, const void *data, uint32 block, uint32 offset,
 	if (!offset_fits(container, offset))
 		return probe_nothing(data);
 	starts = (const uint16 *) data + (position >> BUCKET_SHIFT);
-	probe = (Probe){(const uint8 *) data + starts[0], starts[1] - starts[0], (uint8) position};
+	probe = (Probe){(const uint8 *) data + starts[0], starts[1] - starts[0],
+					(uint8) position};
 	if (alone && container_parameter(container) == 0)
 		return probe;
 
 	if (alone)
 		bytes_prefetch_bucket(container, data, position >> BUCKET_SHIFT);
-	probe.key |= (container_parameter(container) & BYTES_HAS_CROWDED) << BUCKET_SHIFT;
+	probe.key |= (container_parameter(container) & BYTES_HAS_CROWDED)
+				 << BUCKET_SHIFT;
 	return probe;
 }
 
@@ -80,7 +83,8 @@ bytes_match(Probe probe)
 
 	/* A branch on the bucket's form would wait for a cache miss, then mispredict. */
 	return match_byte(probe.at, probe.count % BUCKET_BITMAP_SIZE, low) |
-		   (crowded_word(probe.at, low / 64) >> (low % 64) & probe.count / BUCKET_BITMAP_SIZE);
+		   (crowded_word(probe.at, low / 64) >> (low % 64) &
+			probe.count / BUCKET_BITMAP_SIZE);
 }
 
 #endif /* ART_TIDSTORE_BYTES_H */

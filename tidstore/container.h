@@ -49,8 +49,8 @@ typedef enum ContainerKind
 /* By tag; NULL for one that no kind has. */
 art_internal const ContainerOps *const art_container_ops[MAX_KINDS];
 
-art_internal void art_container_seal(Builder *builder,
-									 SealHints hints, Sealed *sealed);
+art_internal void art_container_seal(Builder *builder, SealHints hints,
+									 Sealed *sealed);
 art_internal uint32 art_container_unpack(Container container, const void *data,
 										 Builder *builder);
 art_internal int art_container_decode(Container container, const void *data,
@@ -85,6 +85,32 @@ container_any_width(Container container)
 								container_width(container);
 }
 
+/*
+ * Has it so few TIDs, under about 2% of its positions, that taking them one by one from a
+ * listing is quicker than expanding it?
+ */
+static inline bool
+container_is_sparse(Container container, const void *data)
+{
+	const ContainerOps *ops = container_ops(container);
+
+	return ops->lists_tids && (ops->size == NULL ||
+							   ops->size(container, data) <
+								   bitmap_size(container_width(container)) / 5);
+}
+
+/* A listed block's offsets, into room for the width and DECODE_SLACK.  Returns their number. */
+static inline int
+container_listed_offsets(Container container, const void *data,
+						 const ListedBlock *block, OffsetNumber *offsets)
+{
+	if (block->count > LISTED_OFFSETS)
+		return art_container_decode(container, data,
+									block->blkno % GROUP_BLOCKS, offsets);
+	memcpy(offsets, block->offsets, sizeof(block->offsets));
+	return (int) block->count;
+}
+
 /* Put the group's blocks in blocks[1] and on, and return the last. */
 static inline ListedBlock *
 container_list(Container container, const void *data, uint32 group,
@@ -92,8 +118,9 @@ container_list(Container container, const void *data, uint32 group,
 {
 	return container_ops(container)->list(
 		container, data,
-		listing_start(blocks, group,
-					  container_has_data(container) ? container_width(container) : 0));
+		listing_start(
+			blocks, group,
+			container_has_data(container) ? container_width(container) : 0));
 }
 
 #endif /* ART_TIDSTORE_CONTAINER_H */

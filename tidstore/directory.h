@@ -64,7 +64,8 @@ art_internal void art_directory_destroy(const Directory *directory);
 
 art_internal void art_directory_lock(const Directory *directory,
 									 LWLockMode mode);
-art_internal bool art_directory_try_lock(const Directory *directory); /* exclusively */
+art_internal bool
+art_directory_try_lock(const Directory *directory); /* exclusively */
 art_internal void art_directory_unlock(const Directory *directory);
 
 /* 0 stands for no container.  Only putting one where there was none can fail. */

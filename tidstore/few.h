@@ -59,14 +59,17 @@ few_list(Container container, const void *data, Listing listing)
 }
 
 static pg_attribute_always_inline Probe
-few_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+few_locate(Container container, const void *data, uint32 block, uint32 offset,
+		   bool alone)
 {
-	const uint64 ones = few_field(0, 0, 1) | few_field(1, 0, 1) | few_field(2, 0, 1);
+	const uint64 ones =
+		few_field(0, 0, 1) | few_field(1, 0, 1) | few_field(2, 0, 1);
 	uint64 differences = container ^ (block << FEW_OFFSET_BITS | offset) * ones;
 
 	/* Only a field that is zero gains its high bit by losing one. */
 	return (Probe){.count = offset - 1 < FEW_MAX_OFFSET &&
-		   ((differences - ones) & ~differences & ones << (FEW_TID_BITS - 1)) != 0};
+							((differences - ones) & ~differences &
+							 ones << (FEW_TID_BITS - 1)) != 0};
 }
 
 static pg_attribute_always_inline bool

@@ -36,12 +36,15 @@ typedef struct GroupBounds
 /* A store with fewer groups is in the first-level cache anyway. */
 #define FILTER_MIN_GROUPS 256
 
-art_internal void art_filter_review(Filter *filter, Arena *arena, const Directory *directory, GroupBounds bounds);
+art_internal void art_filter_review(Filter *filter, Arena *arena,
+									const Directory *directory,
+									GroupBounds bounds);
 
 static inline bool
 regions_can_be_known(GroupBounds bounds)
 {
-	return bounds.highest >> REGION_SHIFT < (bounds.lowest >> REGION_SHIFT) + KNOWN_REGIONS;
+	return bounds.highest >> REGION_SHIFT <
+		   (bounds.lowest >> REGION_SHIFT) + KNOWN_REGIONS;
 }
 
 /* Each time that the store has doubled. */

@@ -96,7 +96,8 @@ typedef struct ContainerOps
 	 * Returns the true size, or NO_FIT.  Only if that is within "room" must the data
 	 * and the container, but for its tag, be valid.  It may scribble on 128 bytes more.
 	 */
-	uint32 (*write)(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed);
+	uint32 (*write)(const Summary *summary, SealHints hints, uint32 room,
+					Sealed *sealed);
 
 	/* Of the data.  NULL for a kind that has none. */
 	uint32 (*size)(Container container, const void *data);
@@ -108,14 +109,18 @@ typedef struct ContainerOps
 	void (*expand)(Container container, const void *data, uint32 first_block,
 				   uint32 nblocks, uint64 *bitmap);
 
+	/* Optional: a quicker way to one block's offsets than to expand it, or -1 if not. */
+	int (*decode)(Container container, const void *data, uint32 block,
+				  OffsetNumber *offsets);
+
 	/* Optional: for a kind that has no field for its width. */
 	uint32 (*width)(Container container);
 
 	/* Added to the cost of each byte, which is otherwise 8, for a kind that is slow. */
 	int handicap;
 
-	/* Its listing mostly has all the offsets, and is quicker than expanding it. */
-	bool is_sparse;
+	/* It spends a byte or more on most TIDs, so a small one has few. */
+	bool lists_tids;
 
 	/* A small store uses it where, or writes it as, a large one would not. */
 	bool differs_if_small;
@@ -193,7 +198,8 @@ probe_bit(const uint64 *bitmap, uint32 bit)
 static inline bool
 match_bit(Probe probe)
 {
-	return likely(probe.count != 0) && (*(const uint64 *) probe.at >> probe.key % 64 & 1);
+	return likely(probe.count != 0) &&
+		   (*(const uint64 *) probe.at >> probe.key % 64 & 1);
 }
 
 static inline BitRange

@@ -38,8 +38,7 @@ art_shortcuts_reset(ArtTidStore *ts)
 	memset(shortcuts->region_numbers, 0xFF, sizeof(shortcuts->region_numbers));
 
 	/* Where regions would evict each other, a search of the tree is quicker. */
-	shortcuts->remembers_regions =
-		regions_can_be_known(ctl->bounds);
+	shortcuts->remembers_regions = regions_can_be_known(ctl->bounds);
 	shortcuts->filter = filter_bitmap(&ctl->filter, &ts->arena);
 	shortcuts->filter_mask = ctl->filter.mask;
 	shortcuts->version = shortcuts->resting_version = ctl->version;
@@ -83,9 +82,11 @@ test_and_steer(ArtTidStore *ts, ItemPointer tid)
 	bool is_trial = shortcuts->resting_version != 0;
 	uint64 cost = window_cost(container_any_width(container));
 
-	if ((is_trial || window->credit >= cost) && art_window_move(ts, tid, container))
+	if ((is_trial || window->credit >= cost) &&
+		art_window_move(ts, tid, container))
 	{
-		window->credit = is_trial ? 0 : Min(window->credit - cost, SAVED_MOVES * cost);
+		window->credit =
+			is_trial ? 0 : Min(window->credit - cost, SAVED_MOVES * cost);
 		shortcuts->resting_version = 0;
 	}
 	else
@@ -99,13 +100,15 @@ test_and_steer(ArtTidStore *ts, ItemPointer tid)
 static pg_noinline bool
 test_by_local_search(ArtTidStore *ts, ItemPointer tid)
 {
-	return store_test(ts, container_by_search(ts, tid, false), tid_block(tid), tid->ip_posid);
+	return store_test(ts, container_by_search(ts, tid, false), tid_block(tid),
+					  tid->ip_posid);
 }
 
 static pg_noinline bool
 test_by_shared_search(ArtTidStore *ts, ItemPointer tid)
 {
-	return store_test(ts, container_by_search(ts, tid, true), tid_block(tid), tid->ip_posid);
+	return store_test(ts, container_by_search(ts, tid, true), tid_block(tid),
+					  tid->ip_posid);
 }
 
 bool
@@ -127,7 +130,8 @@ ArtTidStoreIsMember(ArtTidStore *ts, ItemPointer tid)
 		Container container = container_by_array(ts, tid);
 
 		/* The window is a bitmap too, so BITS has nothing to gain from it. */
-		if (container_kind(container) != CONTAINER_BITS && unlikely(--shortcuts->countdown == 0))
+		if (container_kind(container) != CONTAINER_BITS &&
+			unlikely(--shortcuts->countdown == 0))
 			return test_and_steer(ts, tid);
 		return store_test(ts, container, tid_block(tid), tid->ip_posid);
 	}
@@ -135,5 +139,6 @@ ArtTidStoreIsMember(ArtTidStore *ts, ItemPointer tid)
 		return test_and_steer(ts, tid);
 	if (is_filtered_out(ts, tid))
 		return false;
-	return directory_is_shared(&ts->directory) ? test_by_shared_search(ts, tid) : test_by_local_search(ts, tid);
+	return directory_is_shared(&ts->directory) ? test_by_shared_search(ts, tid) :
+												 test_by_local_search(ts, tid);
 }

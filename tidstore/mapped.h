@@ -36,11 +36,14 @@ mapped_strip_of(const void *data, uint32 block)
 }
 
 static pg_attribute_always_inline Probe
-mapped_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+mapped_locate(Container container, const void *data, uint32 block,
+			  uint32 offset, bool alone)
 {
 	if (!offset_fits(container, offset))
 		return probe_nothing(data);
-	return probe_bit(mapped_strips(data), tid_position(container, mapped_strip_of(data, block), offset));
+	return probe_bit(
+		mapped_strips(data),
+		tid_position(container, mapped_strip_of(data, block), offset));
 }
 
 static pg_attribute_always_inline bool

@@ -40,7 +40,8 @@ load_half(const void *entries, int half)
 static inline bool
 any_of_first(__m128i low, __m128i high, uint32 nbytes)
 {
-	uint64 matches = (uint32) _mm_movemask_epi8(low) | (uint32) _mm_movemask_epi8(high) << 16;
+	uint64 matches = (uint32) _mm_movemask_epi8(low) |
+					 (uint32) _mm_movemask_epi8(high) << 16;
 
 	Assert(nbytes <= MATCH_BYTES);
 	return (uint32) (matches << (MATCH_BYTES - nbytes)) != 0;
@@ -50,7 +51,8 @@ static inline bool
 any_of_first_shorts(__m128i low, __m128i high, uint32 count)
 {
 	Assert(count <= 16);
-	return (uint16) ((uint32) _mm_movemask_epi8(_mm_packs_epi16(low, high)) << (16 - count)) != 0;
+	return (uint16) ((uint32) _mm_movemask_epi8(_mm_packs_epi16(low, high))
+					 << (16 - count)) != 0;
 }
 
 static pg_attribute_always_inline bool

@@ -60,15 +60,18 @@ nibble_at(const uint8 *kept, uint32 n)
  * bucket's entry, and counts the bytes from there to the nibbles.
  */
 static pg_attribute_always_inline Probe
-nibbles_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+nibbles_locate(Container container, const void *data, uint32 block,
+			   uint32 offset, bool alone)
 {
 	uint32 position = tid_position(container, block, offset);
-	const uint8 *entry = (const uint8 *) data + (position >> BUCKET_SHIFT) * NIBBLES_ENTRY_SIZE;
+	const uint8 *entry =
+		(const uint8 *) data + (position >> BUCKET_SHIFT) * NIBBLES_ENTRY_SIZE;
 	const uint8 *kept = nibbles_kept(container, data);
 
 	if (!offset_fits(container, offset))
 		return probe_nothing(data);
-	art_prefetch(kept + position * container_parameter(container) / (8 * BUCKET_POSITIONS));
+	art_prefetch(kept + position * container_parameter(container) /
+							(8 * BUCKET_POSITIONS));
 	return (Probe){entry, (uint32) (kept - entry), position};
 }
 
@@ -84,7 +87,9 @@ nibbles_match(Probe probe)
 	/* The position's own nibble goes to the top, with those before it below. */
 	mask = nibbles_mask(probe.at, 0) << (63 - probe.key / 4 % 64);
 	n = nibbles_start(probe.at, 0) + count_bits(mask << 1);
-	return nibble_at((const uint8 *) probe.at + probe.count, n) >> (probe.key % 4) & mask >> 63;
+	return nibble_at((const uint8 *) probe.at + probe.count, n) >>
+			   (probe.key % 4) &
+		   mask >> 63;
 }
 
 #endif /* ART_TIDSTORE_NIBBLES_H */

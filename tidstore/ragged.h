@@ -28,7 +28,8 @@ ragged_range(Container container, const void *data, uint32 block)
 }
 
 static pg_attribute_always_inline Probe
-ragged_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+ragged_locate(Container container, const void *data, uint32 block,
+			  uint32 offset, bool alone)
 {
 	BitRange range = ragged_range(container, data, block);
 	bool fits = offset - 1 < range.count;

@@ -19,7 +19,8 @@
 #define RUN_LENGTH (sizeof(Run) / sizeof(uint16))
 
 static pg_attribute_always_inline Probe
-runs_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+runs_locate(Container container, const void *data, uint32 block, uint32 offset,
+			bool alone)
 {
 	return buckets_locate(container, data, block, offset);
 }

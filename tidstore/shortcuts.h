@@ -88,7 +88,9 @@ is_filtered_out(const ArtTidStore *ts, const ItemPointerData *tid)
 {
 	const Shortcuts *shortcuts = &ts->shortcuts;
 
-	return shortcuts->filter != NULL && !bit_is_set(shortcuts->filter, tid_group(tid) & shortcuts->filter_mask);
+	return shortcuts->filter != NULL &&
+		   !bit_is_set(shortcuts->filter,
+					   tid_group(tid) & shortcuts->filter_mask);
 }
 
 /* "shared" is a constant. */
@@ -100,16 +102,19 @@ container_by_search(ArtTidStore *ts, const ItemPointerData *tid, bool shared)
 	Region region;
 
 	Assert(shortcuts_are_valid(ts));
-	if (likely(shortcuts->region_numbers[slot] == tid_region(tid) + SPARSE_REGION))
+	if (likely(shortcuts->region_numbers[slot] ==
+			   tid_region(tid) + SPARSE_REGION))
 		region = shortcuts->regions[slot].sparse;
 	else
 	{
 		region = directory_region(&ts->directory, tid_group(tid), shared);
 		if (shortcuts->remembers_regions)
 		{
-			const Container *array = region_array(&ts->directory, region, shared);
+			const Container *array =
+				region_array(&ts->directory, region, shared);
 
-			shortcuts->region_numbers[slot] = tid_region(tid) + (array != NULL ? 0 : SPARSE_REGION);
+			shortcuts->region_numbers[slot] =
+				tid_region(tid) + (array != NULL ? 0 : SPARSE_REGION);
 			if (array != NULL)
 				shortcuts->regions[slot].array = array;
 			else
@@ -123,7 +128,8 @@ container_by_search(ArtTidStore *ts, const ItemPointerData *tid, bool shared)
 static inline Container
 container_of_tid(const ArtTidStore *ts, const ItemPointerData *tid)
 {
-	return array_is_known(ts, tid) ? container_by_array(ts, tid) : store_get(ts, tid_group(tid));
+	return array_is_known(ts, tid) ? container_by_array(ts, tid) :
+									 store_get(ts, tid_group(tid));
 }
 
 /* The same for all TIDs of a window: the block number's bytes, in any order, masked. */

@@ -14,7 +14,8 @@
 #include "match.h"
 
 static pg_attribute_always_inline Probe
-shorts_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+shorts_locate(Container container, const void *data, uint32 block,
+			  uint32 offset, bool alone)
 {
 	return buckets_locate(container, data, block, offset);
 }

@@ -22,9 +22,11 @@ solid_has_block(Container container, uint32 block)
 }
 
 static pg_attribute_always_inline Probe
-solid_locate(Container container, const void *data, uint32 block, uint32 offset, bool alone)
+solid_locate(Container container, const void *data, uint32 block, uint32 offset,
+			 bool alone)
 {
-	return (Probe){.count = offset_fits(container, offset) && solid_has_block(container, block)};
+	return (Probe){.count = offset_fits(container, offset) &&
+							solid_has_block(container, block)};
 }
 
 static pg_attribute_always_inline bool

@@ -143,15 +143,22 @@ store_unpack(const ArtTidStore *ts, Container container, Builder **builder,
 	return art_container_unpack(container, store_data(ts, container), *builder);
 }
 
-/* The same into a scratch builder, emptied, for a container from anywhere. */
-static inline uint32
-store_unpack_anew(ArtTidStore *ts, int side, Container container, const void *data)
+static inline Builder *
+store_empty_scratch(ArtTidStore *ts, int side, uint32 width)
 {
-	uint32 width = container_any_width(container);
-
 	art_builder_provide(&ts->scratch[side], store_context(ts), width);
 	art_builder_reset(ts->scratch[side], width);
-	return art_container_unpack(container, data, ts->scratch[side]);
+	return ts->scratch[side];
+}
+
+/* Make a scratch builder a copy of a container from anywhere.  Returns its count. */
+static inline uint32
+store_unpack_anew(ArtTidStore *ts, int side, Container container,
+				  const void *data)
+{
+	return art_container_unpack(
+		container, data,
+		store_empty_scratch(ts, side, container_any_width(container)));
 }
 
 /*
@@ -164,7 +171,11 @@ store_test(const ArtTidStore *ts, Container container, uint32 block,
 {
 #define KIND(NAME, name, tag, has_data) \
 	if (unlikely(container_kind(container) == CONTAINER_##NAME)) \
-		return name##_match(name##_locate(container, has_data ? arena_address(&ts->arena, container_place(container)) : NULL, block, offset, true));
+		return name##_match(name##_locate( \
+			container, \
+			has_data ? arena_address(&ts->arena, container_place(container)) : \
+					   NULL, \
+			block, offset, true));
 	CONTAINER_KINDS(KIND)
 #undef KIND
 	pg_unreachable();

@@ -14,7 +14,7 @@
 #define FOUR_ONES UINT64CONST(0x0001000100010001)
 
 /* Decoding a strip may write so many offsets more than its width. */
-#define DECODE_SLACK 4
+#define DECODE_SLACK APPEND_SLACK
 
 /* Raises an error unless all are valid, in any order.  Returns the highest, or 0. */
 art_internal uint32 art_offsets_check(const OffsetNumber *offsets, int count);
@@ -41,7 +41,8 @@ static inline Four
 four_from(const OffsetNumber *offsets, uint32 count)
 {
 	Assert(count >= 1 && count <= 4);
-	return (Four){{offsets[0], offsets[(count - 1) / 2], offsets[count / 2], offsets[count - 1]}};
+	return (Four){{offsets[0], offsets[(count - 1) / 2], offsets[count / 2],
+				   offsets[count - 1]}};
 }
 
 static inline bool
@@ -49,7 +50,9 @@ four_ascend(Four four, uint32 count)
 {
 	const uint32 *o = four.offsets;
 
-	return (uint32) (0 < o[0]) + (o[0] < o[1]) + (o[1] < o[2]) + (o[2] < o[3]) == count && o[3] <= MaxOffsetNumber;
+	return (uint32) (0 < o[0]) + (o[0] < o[1]) + (o[1] < o[2]) + (o[2] < o[3]) ==
+			   count &&
+		   o[3] <= MaxOffsetNumber;
 }
 
 /* Are there any offsets, and do they ascend from 1 to MaxOffsetNumber? */
@@ -70,7 +73,8 @@ offset_bit(uint32 offset)
 static inline uint64
 four_bits(Four four)
 {
-	return offset_bit(four.offsets[0]) | offset_bit(four.offsets[1]) | offset_bit(four.offsets[2]) | offset_bit(four.offsets[3]);
+	return offset_bit(four.offsets[0]) | offset_bit(four.offsets[1]) |
+		   offset_bit(four.offsets[2]) | offset_bit(four.offsets[3]);
 }
 
 /* In any order. */

@@ -100,7 +100,9 @@ check_group(const ArtTidStore *ts, uint32 group, Container container,
 
 	if (group < ctl->bounds.lowest || group > ctl->bounds.highest)
 		return "a group is outside the store's bounds";
-	if (ctl->filter.size != 0 && !bit_is_set(filter_bitmap(&ctl->filter, &ts->arena), group & ctl->filter.mask))
+	if (ctl->filter.size != 0 &&
+		!bit_is_set(filter_bitmap(&ctl->filter, &ts->arena),
+					group & ctl->filter.mask))
 		return "the filter rules out a group that is there";
 	if (art_container_ops[container_kind(container)] == NULL ||
 		container_any_width(container) > MaxOffsetNumber)

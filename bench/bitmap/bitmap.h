@@ -82,7 +82,8 @@ static inline void
 batch_add_page(PageBatch *batch, BlockNumber blkno, int noffsets, bool recheck)
 {
 	Assert(batch_has_room(batch) && noffsets <= MaxHeapTuplesPerPage);
-	batch->pages[batch->npages++] = (BitmapPage){blkno, noffsets, recheck, batch_next_offsets(batch)};
+	batch->pages[batch->npages++] =
+		(BitmapPage){blkno, noffsets, recheck, batch_next_offsets(batch)};
 	batch->noffsets += Max(noffsets, 0);
 }
 

@@ -37,7 +37,8 @@ enum
 	PHASE_TOTAL,
 };
 
-static const BitmapType *const bitmap_types[] = {&tidbitmap_bitmap, &tidstore_bitmap};
+static const BitmapType *const bitmap_types[] = {&tidbitmap_bitmap,
+												 &tidstore_bitmap};
 
 #define NUM_TYPES lengthof(bitmap_types)
 
@@ -73,10 +74,12 @@ is_over_limit(const Feeding *feeding)
 void
 feed_tids(Feeding *feeding, const ItemPointerData *tids, uint64 ntids)
 {
-	for (uint64 done = 0; done < ntids && !is_over_limit(feeding); done += FEED_CHUNK)
+	for (uint64 done = 0; done < ntids && !is_over_limit(feeding);
+		 done += FEED_CHUNK)
 	{
 		CHECK_FOR_INTERRUPTS();
-		feeding->type->add_tids(feeding->bitmap, tids + done, Min(ntids - done, FEED_CHUNK));
+		feeding->type->add_tids(feeding->bitmap, tids + done,
+								Min(ntids - done, FEED_CHUNK));
 	}
 	feeding->ntids += ntids;
 }
@@ -98,16 +101,19 @@ feed_scan(Feeding *feeding, IndexScanDesc scan)
 static void
 start_bitmap(const BitmapContest *contest, Feeding *feeding)
 {
-	MemoryContext old_context = MemoryContextSwitchTo(peak_meter_context(feeding->meter));
+	MemoryContext old_context =
+		MemoryContextSwitchTo(peak_meter_context(feeding->meter));
 
-	feeding->bitmap = feeding->type->create(contest->work_mem_bytes, contest->table_blocks);
+	feeding->bitmap =
+		feeding->type->create(contest->work_mem_bytes, contest->table_blocks);
 	peak_meter_watch_children(feeding->meter);
 	MemoryContextSwitchTo(old_context);
 }
 
 /* Returns the bitmap of all inputs, or NULL if it outgrew memory_limit. */
 static void *
-build_and_combine(const BitmapContest *contest, Feeding *feeding, Stopwatch *build, Stopwatch *combine)
+build_and_combine(const BitmapContest *contest, Feeding *feeding,
+				  Stopwatch *build, Stopwatch *combine)
 {
 	void *result = NULL;
 
@@ -139,7 +145,8 @@ build_and_combine(const BitmapContest *contest, Feeding *feeding, Stopwatch *bui
 }
 
 static void
-read_back(const ContestRun *run, const Feeding *feeding, void *bitmap, Stopwatch *read, Stopwatch *heap, BitmapCounts *counts)
+read_back(const ContestRun *run, const Feeding *feeding, void *bitmap,
+		  Stopwatch *read, Stopwatch *heap, BitmapCounts *counts)
 {
 	const BitmapContest *contest = run->contest;
 	PageBatch *batch = run->batch;
@@ -192,16 +199,24 @@ static void
 take_turn(ContestRun *run, Heat *heat, Runner *runner, int round)
 {
 	Figures *figures = &run->figures[runner->contender];
-	Feeding feeding = {.type = bitmap_types[runner->contender], .meter = peak_meter_begin(), .memory_limit = heat_memory_for(heat, runner)};
-	void *bitmap = build_and_combine(run->contest, &feeding, runner_watch(runner, PHASE_BUILD, round), runner_watch(runner, PHASE_COMBINE, round));
+	Feeding feeding = {.type = bitmap_types[runner->contender],
+					   .meter = peak_meter_begin(),
+					   .memory_limit = heat_memory_for(heat, runner)};
+	void *bitmap = build_and_combine(run->contest, &feeding,
+									 runner_watch(runner, PHASE_BUILD, round),
+									 runner_watch(runner, PHASE_COMBINE, round));
 
 	if (bitmap != NULL)
 	{
 		figures->counts = (BitmapCounts){.input_tids = feeding.ntids};
 		read_back(run, &feeding, bitmap, runner_watch(runner, PHASE_READ, round),
-				  run->contest->visits_heap ? runner_watch(runner, PHASE_HEAP, round) : NULL, &figures->counts);
+				  run->contest->visits_heap ?
+					  runner_watch(runner, PHASE_HEAP, round) :
+					  NULL,
+				  &figures->counts);
 		count_operations(runner, round, feeding.ntids);
-		figures->peak_bytes = Max(figures->peak_bytes, peak_meter_read(feeding.meter));
+		figures->peak_bytes =
+			Max(figures->peak_bytes, peak_meter_read(feeding.meter));
 		if (figures->note == NULL && feeding.type->describe_loss != NULL)
 			figures->note = feeding.type->describe_loss(bitmap);
 		if (figures->note == NULL && figures->counts.lossy_pages > 0)
@@ -218,12 +233,16 @@ run_heat(Heat *heat, void *arg)
 	ContestRun *run = arg;
 	uint64 work = 0;
 
-	for (int round = 0; round < (bench_repeats > 1 ? MAX_ROUNDS : 1) && work < TIDS_IN_BUILD; round++)
+	for (int round = 0;
+		 round < (bench_repeats > 1 ? MAX_ROUNDS : 1) && work < TIDS_IN_BUILD;
+		 round++)
 	{
 		foreach_turn(runner, heat)
 			take_turn(run, heat, runner, round);
 		for (int i = 0; i < NUM_TYPES; i++)
-			work += (run->figures[i].counts.input_tids + run->figures[i].counts.rows_visited) / NUM_TYPES;
+			work += (run->figures[i].counts.input_tids +
+					 run->figures[i].counts.rows_visited) /
+					NUM_TYPES;
 	}
 }
 
@@ -265,9 +284,14 @@ put_row(BenchCall *call, const ContestRun *run, const Race *race, int contender)
 void
 bitmap_contest_run(BenchCall *call, const BitmapContest *contest)
 {
-	ContestRun run = {contest, MemoryContextAlloc(bench_call_frame(call), sizeof(PageBatch))};
+	ContestRun run = {
+		contest, MemoryContextAlloc(bench_call_frame(call), sizeof(PageBatch))};
 	Course course = {
-		.phases = {[PHASE_BUILD] = "build", [PHASE_COMBINE] = "combine", [PHASE_READ] = "iterate", [PHASE_HEAP] = "heap", [PHASE_TOTAL] = "total"},
+		.phases = {[PHASE_BUILD] = "build",
+				   [PHASE_COMBINE] = "combine",
+				   [PHASE_READ] = "iterate",
+				   [PHASE_HEAP] = "heap",
+				   [PHASE_TOTAL] = "total"},
 		.has_single_turn = true,
 		.run_heat = run_heat,
 		.arg = &run,
@@ -293,13 +317,15 @@ arg_operation_is_or(FunctionCallInfo fcinfo, int argno)
 {
 	static const char *const names[] = {"and", "or"};
 
-	return name_lookup_in_list("operation", arg_text(fcinfo, argno, "operation"), names) == 1;
+	return name_lookup_in_list(
+			   "operation", arg_text(fcinfo, argno, "operation"), names) == 1;
 }
 
 size_t
 arg_bitmap_work_mem(FunctionCallInfo fcinfo, int argno)
 {
-	return PG_ARGISNULL(argno) ? (size_t) work_mem * 1024 : arg_work_mem(fcinfo, argno);
+	return PG_ARGISNULL(argno) ? (size_t) work_mem * 1024 :
+								 arg_work_mem(fcinfo, argno);
 }
 
 void
@@ -308,5 +334,6 @@ check_bitmap_inputs(const char *name, int count)
 	if (count < 1 || count > MAX_BITMAP_INPUTS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("argument \"%s\" has %d elements", name, count),
-				errhint("Give between 1 and %d, one for each index scan.", MAX_BITMAP_INPUTS));
+				errhint("Give between 1 and %d, one for each index scan.",
+						MAX_BITMAP_INPUTS));
 }

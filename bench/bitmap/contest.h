@@ -38,11 +38,13 @@ typedef struct BitmapContest
 	void (*feed)(void *arg, int input, Feeding *feeding);
 
 	/* Gets the result's pages, and last an empty batch.  Timed if it visits the heap. */
-	void (*consume)(void *arg, const PageBatch *batch, const char *name, BitmapCounts *counts);
+	void (*consume)(void *arg, const PageBatch *batch, const char *name,
+					BitmapCounts *counts);
 	void *arg;
 } BitmapContest;
 
-extern void feed_tids(Feeding *feeding, const ItemPointerData *tids, uint64 ntids);
+extern void feed_tids(Feeding *feeding, const ItemPointerData *tids,
+					  uint64 ntids);
 extern bool feeding_takes_bitmap_scan(const Feeding *feeding);
 extern void feed_scan(Feeding *feeding, IndexScanDesc scan);
 

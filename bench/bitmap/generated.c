@@ -30,7 +30,8 @@ typedef enum IndexOrder
 	INDEX_RUNS,
 } IndexOrder;
 
-static const char *const index_order_names[] = {[INDEX_SHUFFLED] = "shuffled", [INDEX_HEAP] = "heap", [INDEX_RUNS] = "runs"};
+static const char *const index_order_names[] = {
+	[INDEX_SHUFFLED] = "shuffled", [INDEX_HEAP] = "heap", [INDEX_RUNS] = "runs"};
 
 typedef struct TidList
 {
@@ -51,7 +52,9 @@ static const char *const what = "the generated TIDs";
 static TidList
 tid_list_create(uint64 capacity)
 {
-	return (TidList){.tids = memory_limit_alloc(capacity, sizeof(ItemPointerData), what), .capacity = capacity};
+	return (TidList){
+		.tids = memory_limit_alloc(capacity, sizeof(ItemPointerData), what),
+		.capacity = capacity};
 }
 
 /* Enough but for a surprise of six standard deviations. */
@@ -75,8 +78,10 @@ draw_rows(Rng *rng, uint64 blocks, int rows_per_block, double selectivity)
 			row += floor(log1p(-rng_fraction(rng)) / log1p(-selectivity));
 		if (row >= rows)
 			break;
-		list.tids = memory_limit_grow(list.tids, &list.capacity, list.count + 1, sizeof(ItemPointerData), what);
-		ItemPointerSet(&list.tids[list.count++], (uint64) row / rows_per_block, (uint64) row % rows_per_block + 1);
+		list.tids = memory_limit_grow(list.tids, &list.capacity, list.count + 1,
+									  sizeof(ItemPointerData), what);
+		ItemPointerSet(&list.tids[list.count++], (uint64) row / rows_per_block,
+					   (uint64) row % rows_per_block + 1);
 	}
 	return list;
 }
@@ -85,14 +90,16 @@ draw_rows(Rng *rng, uint64 blocks, int rows_per_block, double selectivity)
 static inline uint64
 number_at(const TidList *list, uint64 i)
 {
-	return i < list->count ? tid_to_number(&list->tids[i], TID_ALL_OFFSET_BITS) : PG_UINT64_MAX;
+	return i < list->count ? tid_to_number(&list->tids[i], TID_ALL_OFFSET_BITS) :
+							 PG_UINT64_MAX;
 }
 
 /* The TIDs that are in both ascending lists, or in either. */
 static TidList
 merge_lists(const TidList *a, const TidList *b, bool is_or)
 {
-	TidList merged = tid_list_create((is_or ? a->count + b->count : Min(a->count, b->count)) + 1);
+	TidList merged = tid_list_create(
+		(is_or ? a->count + b->count : Min(a->count, b->count)) + 1);
 
 	for (uint64 i = 0, j = 0; i < a->count || j < b->count;)
 	{
@@ -101,7 +108,8 @@ merge_lists(const TidList *a, const TidList *b, bool is_or)
 
 		CHECK_FOR_INTERRUPTS();
 		if (is_or || left == right)
-			merged.tids[merged.count++] = left <= right ? a->tids[i] : b->tids[j];
+			merged.tids[merged.count++] =
+				left <= right ? a->tids[i] : b->tids[j];
 		i += left <= right;
 		j += right <= left;
 	}
@@ -126,7 +134,8 @@ arrange_in_runs(Rng *rng, TidList *list)
 	for (; sorted.count < list->count; sorted.count++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		sorted.tids[starts[rng_below(&replay, RUN_KEYS)]++] = list->tids[sorted.count];
+		sorted.tids[starts[rng_below(&replay, RUN_KEYS)]++] =
+			list->tids[sorted.count];
 	}
 	pfree(list->tids);
 	*list = sorted;
@@ -165,14 +174,17 @@ check_page(Generated *generated, const BitmapPage *page, const char *name)
 	int nfound = 0;
 	int at = 0;
 
-	for (; number_at(expected, generated->nchecked) >> TID_ALL_OFFSET_BITS <= page->blkno; generated->nchecked++, nfound++)
+	for (; number_at(expected, generated->nchecked) >> TID_ALL_OFFSET_BITS <=
+		   page->blkno;
+		 generated->nchecked++, nfound++)
 	{
 		const ItemPointerData *tid = &expected->tids[generated->nchecked];
 
 		while (at < page->noffsets && page->offsets[at] < tid->ip_posid)
 			at++;
 		if (ItemPointerGetBlockNumberNoCheck(tid) != page->blkno ||
-			(page->noffsets != LOSSY_PAGE && (at == page->noffsets || page->offsets[at] != tid->ip_posid)))
+			(page->noffsets != LOSSY_PAGE &&
+			 (at == page->noffsets || page->offsets[at] != tid->ip_posid)))
 			report_wrong_page(name, ItemPointerGetBlockNumberNoCheck(tid));
 	}
 	if (!page->recheck && nfound != page->noffsets)
@@ -180,7 +192,8 @@ check_page(Generated *generated, const BitmapPage *page, const char *name)
 }
 
 static void
-check_pages(void *arg, const PageBatch *batch, const char *name, BitmapCounts *counts)
+check_pages(void *arg, const PageBatch *batch, const char *name,
+			BitmapCounts *counts)
 {
 	Generated *generated = arg;
 
@@ -189,7 +202,9 @@ check_pages(void *arg, const PageBatch *batch, const char *name, BitmapCounts *c
 	for (int i = 0; i < batch->npages; i++)
 		check_page(generated, &batch->pages[i], name);
 	if (batch->npages == 0 && generated->nchecked < generated->expected.count)
-		report_wrong_page(name, ItemPointerGetBlockNumberNoCheck(&generated->expected.tids[generated->nchecked]));
+		report_wrong_page(name,
+						  ItemPointerGetBlockNumberNoCheck(
+							  &generated->expected.tids[generated->nchecked]));
 }
 
 Datum
@@ -197,22 +212,27 @@ bench_bitmap(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Generated *generated = palloc0(sizeof(Generated));
-	BitmapContest contest = {.feed = feed, .consume = check_pages, .arg = generated};
+	BitmapContest contest = {
+		.feed = feed, .consume = check_pages, .arg = generated};
 	int rows_per_block;
 	const double *selectivities;
 	IndexOrder order;
 	double ntids = 0;
 
 	contest.table_blocks = arg_int8(fcinfo, 0, "blocks", 1, MAX_TABLE_BLOCKS);
-	rows_per_block = arg_int4(fcinfo, 1, "rows_per_block", 1, MaxHeapTuplesPerPage);
-	selectivities = arg_float8_array(fcinfo, 2, "selectivity", 0, 1, &contest.ninputs);
+	rows_per_block =
+		arg_int4(fcinfo, 1, "rows_per_block", 1, MaxHeapTuplesPerPage);
+	selectivities =
+		arg_float8_array(fcinfo, 2, "selectivity", 0, 1, &contest.ninputs);
 	check_bitmap_inputs("selectivity", contest.ninputs);
 	contest.is_or = arg_operation_is_or(fcinfo, 3);
-	order = name_lookup_in_list("index_order", arg_text(fcinfo, 4, "index_order"), index_order_names);
+	order = name_lookup_in_list(
+		"index_order", arg_text(fcinfo, 4, "index_order"), index_order_names);
 	contest.work_mem_bytes = arg_bitmap_work_mem(fcinfo, 5);
 
 	for (int i = 0; i < contest.ninputs; i++)
-		ntids += room_for_rows((double) contest.table_blocks * rows_per_block, selectivities[i]);
+		ntids += room_for_rows((double) contest.table_blocks * rows_per_block,
+							   selectivities[i]);
 	memory_limit_require(ntids * sizeof(ItemPointerData), what);
 
 	report_progress("generating the TIDs");
@@ -221,9 +241,13 @@ bench_bitmap(PG_FUNCTION_ARGS)
 		Rng rng = rng_start(STREAM_BITMAP_INPUTS + i);
 		TidList *input = &generated->inputs[i];
 
-		add_input(generated, i, draw_rows(&rng, contest.table_blocks, rows_per_block, selectivities[i]), contest.is_or);
+		add_input(generated, i,
+				  draw_rows(&rng, contest.table_blocks, rows_per_block,
+							selectivities[i]),
+				  contest.is_or);
 		if (order == INDEX_SHUFFLED)
-			rng_shuffle(&rng, input->tids, input->count, sizeof(ItemPointerData));
+			rng_shuffle(&rng, input->tids, input->count,
+						sizeof(ItemPointerData));
 		else if (order == INDEX_RUNS)
 			arrange_in_runs(&rng, input);
 	}

@@ -25,13 +25,16 @@
 #include "compat.h"
 #include "relation/condition.h"
 
-static const char *const other_ways[] = {"enable_seqscan", "enable_indexscan", "enable_indexonlyscan", "enable_tidscan", "jit"};
+static const char *const other_ways[] = {"enable_seqscan", "enable_indexscan",
+										 "enable_indexonlyscan",
+										 "enable_tidscan", "jit"};
 
 static get_relation_info_hook_type outer_hook;
 
 /* A column may have a B-tree beside its BRIN index, and then that is the one we need. */
 static void
-hide_bitmap_only_indexes(PlannerInfo *root, Oid relid, bool inherited, RelOptInfo *rel)
+hide_bitmap_only_indexes(PlannerInfo *root, Oid relid, bool inherited,
+						 RelOptInfo *rel)
 {
 	ListCell *cell;
 
@@ -55,8 +58,10 @@ plan_bitmap_scan(Query *query, const char *condition, bool with_any_index)
 	PlannedStmt *volatile plan = NULL;
 
 	for (int i = 0; i < lengthof(other_ways); i++)
-		set_config_option(other_ways[i], "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
-	set_config_option("enable_bitmapscan", "on", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+		set_config_option(other_ways[i], "off", PGC_USERSET, PGC_S_SESSION,
+						  GUC_ACTION_SAVE, true, 0, false);
+	set_config_option("enable_bitmapscan", "on", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
 	if (!with_any_index && hook_before != hide_bitmap_only_indexes)
 	{
 		outer_hook = hook_before;
@@ -78,7 +83,9 @@ plan_bitmap_scan(Query *query, const char *condition, bool with_any_index)
 static void
 start_query(IndexInput *input, PlannedStmt *plan, const char *condition)
 {
-	input->query = CreateQueryDesc(plan, condition, GetActiveSnapshot(), InvalidSnapshot, None_Receiver, NULL, NULL, 0);
+	input->query =
+		CreateQueryDesc(plan, condition, GetActiveSnapshot(), InvalidSnapshot,
+						None_Receiver, NULL, NULL, 0);
 	ExecutorStart(input->query, EXEC_FLAG_SKIP_TRIGGERS);
 }
 
@@ -89,20 +96,24 @@ collect_index_scans(IndexInput *input, PlanState *node)
 	if (IsA(node, BitmapOrState))
 	{
 		for (int i = 0; i < castNode(BitmapOrState, node)->nplans; i++)
-			collect_index_scans(input, castNode(BitmapOrState, node)->bitmapplans[i]);
+			collect_index_scans(input,
+								castNode(BitmapOrState, node)->bitmapplans[i]);
 	}
 	else if (IsA(node, BitmapAndState))
 	{
 		input->needs_test = true;
-		collect_index_scans(input, castNode(BitmapAndState, node)->bitmapplans[0]);
+		collect_index_scans(input,
+							castNode(BitmapAndState, node)->bitmapplans[0]);
 	}
 	else
-		input->index_scans = lappend(input->index_scans, castNode(BitmapIndexScanState, node));
+		input->index_scans =
+			lappend(input->index_scans, castNode(BitmapIndexScanState, node));
 }
 
 /* Returns false, with nothing started, if the plan is no plain bitmap scan. */
 static bool
-try_plan(IndexInput *input, Query *query, const char *condition, bool with_any_index)
+try_plan(IndexInput *input, Query *query, const char *condition,
+		 bool with_any_index)
 {
 	PlannedStmt *plan = plan_bitmap_scan(query, condition, with_any_index);
 
@@ -122,14 +133,20 @@ require_tids_one_by_one(const IndexInput *input, const char *condition)
 
 	foreach(cell, input->index_scans)
 	{
-		Relation index = lfirst_node(BitmapIndexScanState, cell)->biss_RelationDesc;
+		Relation index =
+			lfirst_node(BitmapIndexScanState, cell)->biss_RelationDesc;
 
 		if (index->rd_indam->amgettuple == NULL)
-			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-					errmsg("condition \"%s\" needs the %s index \"%s\", which cannot fill a TidStore", condition,
-						   get_am_name(index->rd_rel->relam), RelationGetRelationName(index)),
-					errdetail("Indexes such as GIN and BRIN give their TIDs only to the server's own bitmap."),
-					errhint("Use a condition that a B-tree, hash, GiST or SP-GiST index serves."));
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg(
+					"condition \"%s\" needs the %s index \"%s\", which cannot fill a TidStore",
+					condition, get_am_name(index->rd_rel->relam),
+					RelationGetRelationName(index)),
+				errdetail(
+					"Indexes such as GIN and BRIN give their TIDs only to the server's own bitmap."),
+				errhint(
+					"Use a condition that a B-tree, hash, GiST or SP-GiST index serves."));
 	}
 }
 
@@ -141,10 +158,14 @@ index_input_open(Relation heap, const char *condition)
 
 	input->heap = heap;
 	input->is_volatile = contain_volatile_functions((Node *) query);
-	if (!try_plan(input, query, condition, false) && !try_plan(input, query, condition, true))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("no index of \"%s\" serves condition \"%s\"", RelationGetRelationName(heap), condition),
-				errhint("It must be one for which the server can make a plain bitmap scan: not constant in whole or part, and not a join."));
+	if (!try_plan(input, query, condition, false) &&
+		!try_plan(input, query, condition, true))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("no index of \"%s\" serves condition \"%s\"",
+				   RelationGetRelationName(heap), condition),
+			errhint(
+				"It must be one for which the server can make a plain bitmap scan: not constant in whole or part, and not a join."));
 	require_tids_one_by_one(input, condition);
 	return input;
 }
@@ -159,7 +180,8 @@ index_input_close(IndexInput *input)
 
 /* An index that cannot search for an array is scanned once for each element. */
 static void
-feed_one_scan(const IndexInput *input, BitmapIndexScanState *node, Feeding *feeding)
+feed_one_scan(const IndexInput *input, BitmapIndexScanState *node,
+			  Feeding *feeding)
 {
 	Snapshot snapshot = input->query->snapshot;
 	IndexScanDesc scan;
@@ -170,14 +192,17 @@ feed_one_scan(const IndexInput *input, BitmapIndexScanState *node, Feeding *feed
 		return;
 
 	if (feeding_takes_bitmap_scan(feeding))
-		scan = compat_index_beginscan_bitmap(node->biss_RelationDesc, snapshot, node->biss_NumScanKeys);
+		scan = compat_index_beginscan_bitmap(node->biss_RelationDesc, snapshot,
+											 node->biss_NumScanKeys);
 	else
-		scan = compat_index_beginscan(input->heap, node->biss_RelationDesc, snapshot, node->biss_NumScanKeys);
+		scan = compat_index_beginscan(input->heap, node->biss_RelationDesc,
+									  snapshot, node->biss_NumScanKeys);
 	do
 	{
 		index_rescan(scan, node->biss_ScanKeys, node->biss_NumScanKeys, NULL, 0);
 		feed_scan(feeding, scan);
-	} while (ExecIndexAdvanceArrayKeys(node->biss_ArrayKeys, node->biss_NumArrayKeys));
+	} while (ExecIndexAdvanceArrayKeys(node->biss_ArrayKeys,
+									   node->biss_NumArrayKeys));
 	index_endscan(scan);
 }
 
@@ -199,5 +224,6 @@ index_input_matches(IndexInput *input, TupleTableSlot *row, bool recheck)
 	if (!recheck && !input->needs_test)
 		return true;
 	econtext->ecxt_scantuple = row;
-	return ExecQualAndReset(node->bitmapqualorig, econtext) && ExecQualAndReset(node->ss.ps.qual, econtext);
+	return ExecQualAndReset(node->bitmapqualorig, econtext) &&
+		   ExecQualAndReset(node->ss.ps.qual, econtext);
 }

@@ -19,7 +19,7 @@ typedef struct IndexInput
 	BitmapHeapScanState *heap_scan;
 	List *index_scans; /* BitmapIndexScanStates, whose TIDs together cover the condition */
 
-	bool needs_test;  /* even a row that an exact bitmap has may fail the condition */
+	bool needs_test; /* even a row that an exact bitmap has may fail the condition */
 	bool is_volatile; /* and then need not fail it the next time */
 } IndexInput;
 
@@ -30,6 +30,7 @@ extern void index_input_close(IndexInput *input);
 extern void index_input_feed(IndexInput *input, Feeding *feeding);
 
 /* Unless "recheck", the row is known to be among those that the index scans gave. */
-extern bool index_input_matches(IndexInput *input, TupleTableSlot *row, bool recheck);
+extern bool index_input_matches(IndexInput *input, TupleTableSlot *row,
+								bool recheck);
 
 #endif /* BENCH_BITMAP_INDEX_INPUT_H */

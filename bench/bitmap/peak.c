@@ -27,7 +27,8 @@ struct PeakMeter
 static void
 take_measure(PeakMeter *meter)
 {
-	meter->peak = Max(meter->peak, MemoryContextMemAllocated(meter->context, true));
+	meter->peak =
+		Max(meter->peak, MemoryContextMemAllocated(meter->context, true));
 }
 
 static void *
@@ -51,9 +52,11 @@ measuring_alloc(MemoryContext context, Size size)
 static void
 watch(PeakMeter *meter, MemoryContext context)
 {
-	Assert(context->methods == meter->original || context->methods == &meter->methods);
+	Assert(context->methods == meter->original ||
+		   context->methods == &meter->methods);
 	context->methods = &meter->methods;
-	for (MemoryContext child = context->firstchild; child != NULL; child = child->nextchild)
+	for (MemoryContext child = context->firstchild; child != NULL;
+		 child = child->nextchild)
 		watch(meter, child);
 }
 
@@ -63,7 +66,8 @@ peak_meter_begin(void)
 {
 	PeakMeter *meter = palloc0(sizeof(PeakMeter));
 
-	meter->context = AllocSetContextCreate(CurrentMemoryContext, "bitmaps", ALLOCSET_START_SMALL_SIZES);
+	meter->context = AllocSetContextCreate(CurrentMemoryContext, "bitmaps",
+										   ALLOCSET_START_SMALL_SIZES);
 	meter->original = meter->context->methods;
 	meter->methods = *meter->original;
 	meter->methods.alloc = measuring_alloc;

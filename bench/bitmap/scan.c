@@ -52,7 +52,8 @@ feed(void *arg, int input, Feeding *feeding)
 }
 
 static void
-tuple_at(const TableScan *scan, Buffer buffer, OffsetNumber offset, HeapTuple tuple)
+tuple_at(const TableScan *scan, Buffer buffer, OffsetNumber offset,
+		 HeapTuple tuple)
 {
 	Page page = BufferGetPage(buffer);
 	ItemId item = PageGetItemId(page, offset);
@@ -79,20 +80,24 @@ find_all_visible(const TableScan *scan, Buffer buffer, OffsetNumber *visible)
 		if (!ItemIdIsNormal(PageGetItemId(page, offset)))
 			continue;
 		tuple_at(scan, buffer, offset, &tuple);
-		is_visible = HeapTupleSatisfiesVisibility(&tuple, scan->snapshot, buffer);
+		is_visible =
+			HeapTupleSatisfiesVisibility(&tuple, scan->snapshot, buffer);
 		if (is_visible)
 		{
 			visible[n++] = offset;
-			PredicateLockTID(scan->heap, &tuple.t_self, scan->snapshot, HeapTupleHeaderGetXmin(tuple.t_data));
+			PredicateLockTID(scan->heap, &tuple.t_self, scan->snapshot,
+							 HeapTupleHeaderGetXmin(tuple.t_data));
 		}
-		HeapCheckForSerializableConflictOut(is_visible, scan->heap, &tuple, buffer, scan->snapshot);
+		HeapCheckForSerializableConflictOut(is_visible, scan->heap, &tuple,
+											buffer, scan->snapshot);
 	}
 	return n;
 }
 
 /* For an exact page, whose TIDs are the starts of HOT chains.  The buffer is locked. */
 static int
-find_listed_visible(const TableScan *scan, Buffer buffer, const BitmapPage *page, OffsetNumber *visible)
+find_listed_visible(const TableScan *scan, Buffer buffer,
+					const BitmapPage *page, OffsetNumber *visible)
 {
 	int n = 0;
 
@@ -102,7 +107,8 @@ find_listed_visible(const TableScan *scan, Buffer buffer, const BitmapPage *page
 		HeapTupleData tuple;
 
 		ItemPointerSet(&tid, page->blkno, page->offsets[i]);
-		if (heap_hot_search_buffer(&tid, scan->heap, buffer, scan->snapshot, &tuple, NULL, true))
+		if (heap_hot_search_buffer(&tid, scan->heap, buffer, scan->snapshot,
+								   &tuple, NULL, true))
 			visible[n++] = ItemPointerGetOffsetNumber(&tid);
 	}
 	return n;
@@ -116,7 +122,9 @@ row_matches(const TableScan *scan, bool recheck)
 
 	for (int i = 0; i < scan->contest.ninputs; i++)
 	{
-		if (index_input_matches(scan->inputs[i], scan->slot, recheck || (is_or && scan->any_needs_test)) == is_or)
+		if (index_input_matches(scan->inputs[i], scan->slot,
+								recheck || (is_or && scan->any_needs_test)) ==
+			is_or)
 			return is_or;
 	}
 	return !is_or;
@@ -132,7 +140,9 @@ visit_page(TableScan *scan, const BitmapPage *page, BitmapCounts *counts)
 	int nvisible;
 
 	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-	nvisible = page->noffsets == LOSSY_PAGE ? find_all_visible(scan, buffer, visible) : find_listed_visible(scan, buffer, page, visible);
+	nvisible = page->noffsets == LOSSY_PAGE ?
+				   find_all_visible(scan, buffer, visible) :
+				   find_listed_visible(scan, buffer, page, visible);
 	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
 
 	counts->rows_visited += nvisible;
@@ -143,7 +153,8 @@ visit_page(TableScan *scan, const BitmapPage *page, BitmapCounts *counts)
 		if (row_matches(scan, page->recheck))
 		{
 			counts->rows_returned++;
-			scan->checksum += rng_mix(tid_number(page->blkno, visible[i], TID_ALL_OFFSET_BITS));
+			scan->checksum += rng_mix(
+				tid_number(page->blkno, visible[i], TID_ALL_OFFSET_BITS));
 		}
 	}
 	ExecClearTuple(scan->slot);
@@ -159,21 +170,29 @@ check_answer(TableScan *scan, const char *name, uint64 rows)
 		scan->first_rows = rows;
 		scan->first_checksum = scan->checksum;
 	}
-	else if (!scan->any_is_volatile && (rows != scan->first_rows || scan->checksum != scan->first_checksum))
-		ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
-				errmsg("the scans by \"%s\" and \"%s\" returned different rows: %llu and %llu", scan->first_name, name,
-					   (unsigned long long) scan->first_rows, (unsigned long long) rows),
-				errdetail("An index may be damaged, or a function less stable than it is declared to be."));
+	else if (!scan->any_is_volatile && (rows != scan->first_rows ||
+										scan->checksum != scan->first_checksum))
+		ereport(
+			ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+			errmsg(
+				"the scans by \"%s\" and \"%s\" returned different rows: %llu and %llu",
+				scan->first_name, name, (unsigned long long) scan->first_rows,
+				(unsigned long long) rows),
+			errdetail(
+				"An index may be damaged, or a function less stable than it is declared to be."));
 	scan->checksum = 0;
 }
 
 static void
-visit_pages(void *arg, const PageBatch *batch, const char *name, BitmapCounts *counts)
+visit_pages(void *arg, const PageBatch *batch, const char *name,
+			BitmapCounts *counts)
 {
 	TableScan *scan = arg;
 
 	/* A block that the table has gained meanwhile has no row for our snapshot. */
-	for (int i = 0; i < batch->npages && batch->pages[i].blkno < scan->contest.table_blocks; i++)
+	for (int i = 0; i < batch->npages &&
+					batch->pages[i].blkno < scan->contest.table_blocks;
+		 i++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		visit_page(scan, &batch->pages[i], counts);
@@ -189,10 +208,13 @@ open_table(Oid relid)
 
 	gate_require_every_row(heap);
 	if (find_inheritance_children(relid, NoLock) != NIL)
-		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("\"%s\" has inheritance children", RelationGetRelationName(heap)),
-				errdetail("A bitmap scan covers one table, and a query of this one would cover them too."),
-				errhint("Name one of them."));
+		ereport(
+			ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+			errmsg("\"%s\" has inheritance children",
+				   RelationGetRelationName(heap)),
+			errdetail(
+				"A bitmap scan covers one table, and a query of this one would cover them too."),
+			errhint("Name one of them."));
 	return heap;
 }
 
@@ -206,7 +228,11 @@ bench_bitmap_scan(PG_FUNCTION_ARGS)
 	BitmapContest *contest = &scan->contest;
 	int nest_level;
 
-	*contest = (BitmapContest){.ninputs = list_length(conditions), .visits_heap = true, .feed = feed, .consume = visit_pages, .arg = scan};
+	*contest = (BitmapContest){.ninputs = list_length(conditions),
+							   .visits_heap = true,
+							   .feed = feed,
+							   .consume = visit_pages,
+							   .arg = scan};
 	check_bitmap_inputs("conditions", contest->ninputs);
 	contest->is_or = arg_operation_is_or(fcinfo, 2);
 	contest->work_mem_bytes = arg_bitmap_work_mem(fcinfo, 3);

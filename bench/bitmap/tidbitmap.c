@@ -21,7 +21,8 @@ static void
 add_tids(void *bitmap, const ItemPointerData *tids, int ntids)
 {
 	for (int i = 0; i < ntids; i++)
-		tbm_add_tuples(bitmap, unconstify(ItemPointerData *, &tids[i]), 1, false);
+		tbm_add_tuples(bitmap, unconstify(ItemPointerData *, &tids[i]), 1,
+					   false);
 }
 
 static uint64
@@ -48,9 +49,12 @@ read_pages(void *bitmap, void **cursor, PageBatch *batch)
 	if (*cursor == NULL)
 		*cursor = tbm_begin_private_iterate(bitmap);
 	while (batch_has_room(batch) && tbm_private_iterate(*cursor, &page))
-		batch_add_page(batch, page.blockno,
-					   page.lossy ? LOSSY_PAGE : tbm_extract_page_tuple(&page, batch_next_offsets(batch), MaxOffsetNumber),
-					   page.recheck);
+		batch_add_page(
+			batch, page.blockno,
+			page.lossy ? LOSSY_PAGE :
+						 tbm_extract_page_tuple(
+							 &page, batch_next_offsets(batch), MaxOffsetNumber),
+			page.recheck);
 }
 
 #else
@@ -64,8 +68,11 @@ read_pages(void *bitmap, void **cursor, PageBatch *batch)
 		*cursor = tbm_begin_iterate(bitmap);
 	while (batch_has_room(batch) && (page = tbm_iterate(*cursor)) != NULL)
 	{
-		memcpy(batch_next_offsets(batch), page->offsets, Max(page->ntuples, 0) * sizeof(OffsetNumber));
-		batch_add_page(batch, page->blockno, page->ntuples < 0 ? LOSSY_PAGE : page->ntuples, page->recheck);
+		memcpy(batch_next_offsets(batch), page->offsets,
+			   Max(page->ntuples, 0) * sizeof(OffsetNumber));
+		batch_add_page(batch, page->blockno,
+					   page->ntuples < 0 ? LOSSY_PAGE : page->ntuples,
+					   page->recheck);
 	}
 }
 

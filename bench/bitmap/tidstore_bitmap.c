@@ -28,9 +28,6 @@
 #define MIN_BUFFER_BYTES (8 * KB)
 #define MAX_BUFFER_BYTES (2048 * KB)
 
-/* One group of a heap being rewritten; see docs/embedding.md. */
-#define BUILDER_BYTES (2 * KB + 257 * 8 * ((MaxHeapTuplesPerPage + 63) / 64))
-
 /* A TID with no neighbour takes the most. */
 #define MOST_BYTES_A_TID 32.0
 
@@ -52,6 +49,7 @@ typedef struct StoreBitmap
 
 	size_t work_mem_bytes;
 	size_t buffer_bytes;
+	OffsetNumber widest; /* offset so far */
 	uint64 nwritten; /* the store's TIDs at the last flush, and those given since */
 	double bytes_a_tid; /* of the store, at the last flush */
 } StoreBitmap;
@@ -65,20 +63,25 @@ typedef struct Cursor
 static void *
 create(size_t work_mem_bytes, uint64 table_blocks)
 {
-	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext, "tidstore bitmap", ALLOCSET_SMALL_SIZES);
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "tidstore bitmap", ALLOCSET_SMALL_SIZES);
 	MemoryContext old_context = MemoryContextSwitchTo(context);
 	StoreBitmap *bitmap = palloc0(sizeof(StoreBitmap));
 
 	bitmap->context = context;
-	bitmap->table_blocks = bitmap->boundary = bitmap->recheck_from = table_blocks;
-	while ((table_blocks >> bitmap->map_shift) / BITS_PER_BYTE > work_mem_bytes / MAP_SHARE)
+	bitmap->table_blocks = bitmap->boundary = bitmap->recheck_from =
+		table_blocks;
+	while ((table_blocks >> bitmap->map_shift) / BITS_PER_BYTE >
+		   work_mem_bytes / MAP_SHARE)
 		bitmap->map_shift++;
 	bitmap->map_bytes = (table_blocks >> bitmap->map_shift) / BITS_PER_BYTE + 1;
 	bitmap->work_mem_bytes = work_mem_bytes;
-	bitmap->buffer_bytes = Max(Min(work_mem_bytes / BUFFER_SHARE, MAX_BUFFER_BYTES), MIN_BUFFER_BYTES);
+	bitmap->buffer_bytes = Max(
+		Min(work_mem_bytes / BUFFER_SHARE, MAX_BUFFER_BYTES), MIN_BUFFER_BYTES);
 	bitmap->bytes_a_tid = MOST_BYTES_A_TID;
 
-	bitmap->store = ArtTidStoreCreateLocal(work_mem_bytes / 2, true);
+	/* With this hint it is compact long before it is full. */
+	bitmap->store = ArtTidStoreCreateLocal(work_mem_bytes / 4, true);
 	bitmap->writer = ArtTidStoreBeginWrite(bitmap->store, bitmap->buffer_bytes);
 	MemoryContextSwitchTo(old_context);
 	return bitmap;
@@ -116,7 +119,8 @@ choose_boundary(const StoreBitmap *bitmap)
 	uint64 blkno = 0;
 	ArtTidStoreIterResult *block;
 
-	for (uint64 ntids = 0; ntids <= wanted && (block = ArtTidStoreIterateNext(iter)) != NULL;)
+	for (uint64 ntids = 0;
+		 ntids <= wanted && (block = ArtTidStoreIterateNext(iter)) != NULL;)
 	{
 		CHECK_FOR_INTERRUPTS();
 		blkno = block->blkno;
@@ -137,11 +141,14 @@ lower_boundary(StoreBitmap *bitmap)
 	Assert(boundary < bitmap->boundary);
 	if (bitmap->map == NULL)
 	{
-		bitmap->map = MemoryContextAllocExtended(bitmap->context, bitmap->map_bytes, MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+		bitmap->map =
+			MemoryContextAllocExtended(bitmap->context, bitmap->map_bytes,
+									   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 		memset(bitmap->map, 0xFF, first_byte);
 	}
 	else
-		memset(bitmap->map + first_byte, 0, map_byte(bitmap, bitmap->boundary) - first_byte);
+		memset(bitmap->map + first_byte, 0,
+			   map_byte(bitmap, bitmap->boundary) - first_byte);
 
 	iter = ArtTidStoreBeginIterate(bitmap->store);
 	while ((block = ArtTidStoreIterateNext(iter)) != NULL)
@@ -155,6 +162,13 @@ lower_boundary(StoreBitmap *bitmap)
 	bitmap->recheck_from = Min(bitmap->recheck_from, boundary);
 }
 
+/* What the store takes to rewrite one group: see docs/embedding.md. */
+static size_t
+builder_bytes(const StoreBitmap *bitmap)
+{
+	return 2 * KB * (1 + (bitmap->widest + 63) / 64);
+}
+
 /*
  * Is there room for the store to take "more" bytes?  On the way it can have holes of a
  * third of its size, a spill, and a second builder.  And the map must fit beside it.
@@ -165,8 +179,9 @@ has_room(const StoreBitmap *bitmap, double more)
 	double bytes = MemoryContextMemAllocated(bitmap->context, true) + more;
 
 	bytes += ArtTidStoreNumTids(bitmap->store) * bitmap->bytes_a_tid / 3;
-	bytes += bitmap->buffer_bytes / 2 + BUILDER_BYTES;
-	return bytes + (bitmap->map == NULL ? bitmap->map_bytes : 0) <= bitmap->work_mem_bytes;
+	bytes += bitmap->buffer_bytes / 2 + builder_bytes(bitmap);
+	return bytes + (bitmap->map == NULL ? bitmap->map_bytes : 0) <=
+		   bitmap->work_mem_bytes;
 }
 
 /*
@@ -185,10 +200,13 @@ keep_within_work_mem(StoreBitmap *bitmap)
 	ArtTidStoreFlush(bitmap->writer);
 	while ((bitmap->nwritten = ArtTidStoreNumTids(bitmap->store)) > 0)
 	{
-		bitmap->bytes_a_tid = Min((double) ArtTidStoreMemoryUsage(bitmap->store) / bitmap->nwritten, MOST_BYTES_A_TID);
+		bitmap->bytes_a_tid = Min(
+			(double) ArtTidStoreMemoryUsage(bitmap->store) / bitmap->nwritten,
+			MOST_BYTES_A_TID);
 
 		/* With room for less than a few buffers, it would do little else but flush. */
-		if (has_room(bitmap, bitmap->buffer_bytes + BUILDER_BYTES + bitmap->work_mem_bytes / BUFFER_SHARE))
+		if (has_room(bitmap, bitmap->buffer_bytes + builder_bytes(bitmap) +
+								 bitmap->work_mem_bytes / BUFFER_SHARE))
 			break;
 		lower_boundary(bitmap);
 	}
@@ -202,6 +220,8 @@ add_tid(StoreBitmap *bitmap, const ItemPointerData *tid)
 	if (likely(blkno < bitmap->boundary))
 	{
 		ArtTidStoreWriteTids(bitmap->writer, tid, 1);
+		bitmap->widest =
+			Max(bitmap->widest, ItemPointerGetOffsetNumberNoCheck(tid));
 		if (unlikely(++bitmap->nwritten % CHECK_INTERVAL == 0))
 			keep_within_work_mem(bitmap);
 	}
@@ -224,14 +244,17 @@ add_scan(void *state, IndexScanDesc scan)
 	const ItemPointerData *tid;
 	uint64 ntids = 0;
 
-	for (; (tid = index_getnext_tid(scan, ForwardScanDirection)) != NULL; ntids++)
+	for (; (tid = index_getnext_tid(scan, ForwardScanDirection)) != NULL;
+		 ntids++)
 	{
 		CHECK_FOR_INTERRUPTS();
 
 		/* Only a damaged index has one, and the server's bitmap refuses it too. */
-		if (unlikely(ItemPointerGetOffsetNumberNoCheck(tid) > MaxHeapTuplesPerPage))
+		if (unlikely(ItemPointerGetOffsetNumberNoCheck(tid) >
+					 MaxHeapTuplesPerPage))
 			ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
-					errmsg("tuple offset out of range: %u", ItemPointerGetOffsetNumberNoCheck(tid)));
+					errmsg("tuple offset out of range: %u",
+						   ItemPointerGetOffsetNumberNoCheck(tid)));
 		if (scan->xs_recheck)
 			bitmap->recheck_from = 0;
 		add_tid(bitmap, tid);
@@ -252,7 +275,8 @@ finish(void *state)
 static void *
 intersect(void *a, void *b)
 {
-	bool a_is_finer = ((StoreBitmap *) a)->boundary >= ((StoreBitmap *) b)->boundary;
+	bool a_is_finer =
+		((StoreBitmap *) a)->boundary >= ((StoreBitmap *) b)->boundary;
 	StoreBitmap *fine = a_is_finer ? a : b;
 	StoreBitmap *coarse = a_is_finer ? b : a;
 
@@ -266,7 +290,9 @@ intersect(void *a, void *b)
 	}
 
 	if (coarse->map != NULL && fine->map == NULL)
-		fine->map = memcpy(MemoryContextAllocHuge(fine->context, fine->map_bytes), coarse->map, fine->map_bytes);
+		fine->map =
+			memcpy(MemoryContextAllocHuge(fine->context, fine->map_bytes),
+				   coarse->map, fine->map_bytes);
 	else if (coarse->map != NULL)
 		for (size_t i = 0; i < fine->map_bytes; i++)
 			fine->map[i] &= coarse->map[i];
@@ -285,7 +311,8 @@ read_pages(void *state, void **opaque, PageBatch *batch)
 	if (cursor == NULL)
 	{
 		*opaque = cursor = MemoryContextAlloc(bitmap->context, sizeof(Cursor));
-		*cursor = (Cursor){ArtTidStoreBeginIterate(bitmap->store), bitmap->boundary};
+		*cursor =
+			(Cursor){ArtTidStoreBeginIterate(bitmap->store), bitmap->boundary};
 	}
 
 	while (cursor->iter != NULL && batch_has_room(batch))
@@ -298,11 +325,15 @@ read_pages(void *state, void **opaque, PageBatch *batch)
 			cursor->iter = NULL;
 		}
 		else if (bitmap->map == NULL || map_has(bitmap, block->blkno))
-			batch_add_page(batch, block->blkno, ArtTidStoreGetBlockOffsets(block, batch_next_offsets(batch), MaxOffsetNumber),
+			batch_add_page(batch, block->blkno,
+						   ArtTidStoreGetBlockOffsets(block,
+													  batch_next_offsets(batch),
+													  MaxOffsetNumber),
 						   block->blkno >= bitmap->recheck_from);
 	}
 
-	for (; cursor->next_lossy < bitmap->table_blocks && batch_has_room(batch); cursor->next_lossy++)
+	for (; cursor->next_lossy < bitmap->table_blocks && batch_has_room(batch);
+		 cursor->next_lossy++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (map_has(bitmap, cursor->next_lossy))
@@ -320,9 +351,14 @@ describe_loss(void *state)
 	if (bitmap->map == NULL)
 		return NULL;
 	if (bitmap->boundary == bitmap->table_blocks)
-		return pstrdup("one input went lossy for want of work_mem, so rows are rechecked");
-	return psprintf("lossy for want of work_mem from block %llu on%s", (unsigned long long) bitmap->boundary,
-					bitmap->map_shift == 0 ? "" : psprintf(", in stretches of %d pages", 1 << bitmap->map_shift));
+		return pstrdup(
+			"one input went lossy for want of work_mem, so rows are rechecked");
+	return psprintf(
+		"lossy for want of work_mem from block %llu on%s",
+		(unsigned long long) bitmap->boundary,
+		bitmap->map_shift == 0 ?
+			"" :
+			psprintf(", in stretches of %d pages", 1 << bitmap->map_shift));
 }
 
 const BitmapType tidstore_bitmap = {

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from math import ceil, exp, hypot, log
 from statistics import geometric_mean
+from typing import Any, Optional
 
-from results import Figure
+from results import Figure, Key
 
 # Okabe and Ito's palette, which readers with a colour vision deficiency can tell apart.
 OURS, CORE, OTHERS = "#0072B2", "#D55E00", ("#009E73", "#CC79A7", "#555555", "#56B4E9", "#E69F00")
@@ -19,7 +20,7 @@ def quote(text):
 
 def family_colour(contender):
     """Ours are blue, and the server's red."""
-    if contender.startswith("core_"):
+    if contender.startswith("core_") or contender == "tidbitmap":
         return CORE
     return OURS if contender.startswith(("tidstore", "radix_tree")) else None
 
@@ -178,3 +179,28 @@ def fanout(results):
                  ["set logscale x 2", "set xtics 2", "set yrange [0:]", "set xlabel 'children of each node'"],
                  [("memory (bytes a key)", "bytes", 1), ("load (ns a key)", "load_ms", 1e-6),
                   ("search (ns a key)", "search_ms", 1e-6)])
+
+
+def bitmap(results: dict[Key, Figure]) -> Optional[list[str]]:
+    """A row of panels for each order of the index, on the first table that was measured."""
+    runs = group(results, "bitmap")
+    if not runs:
+        return None
+    table = next(iter(runs)).split()[:-2]
+    style = styles(results, runs)
+    by_order: dict[str, dict[float, Any]] = defaultdict(dict)
+    for benchmark, run in runs.items():
+        *its_table, order, selectivity = benchmark.split()
+        if its_table == table:
+            by_order[order][100 * float(selectivity)] = run
+
+    script, end = panels(2 * len(by_order), len(by_order), style)
+    script += ["set logscale xy", "set xlabel 'rows that each scan matches (%)'"]
+    for label, metric, divisor in (("time (ms)", "total_ms", 1), ("peak memory (MB)", "bytes", MB)):
+        for order, points in by_order.items():
+            lines = {contender: [(percent, *(end / divisor for end in run[contender][metric]))
+                                 for percent, run in sorted(points.items()) if run.get(contender, {}).get(metric)]
+                     for contender in style}
+            script += [f"set title {quote(f'{order}: {label}')} offset 0,-0.6"]
+            script += plot([(f"with yerrorlines {style[c]}", rows) for c, rows in lines.items() if rows])
+    return script + end

@@ -18,6 +18,8 @@ CHARTS = (
      "One panel for each workload.  Lower and further left is better; both axes are logarithmic."),
     ("dead_fraction", charts.dead_fraction, "By the share of dead rows",
      "Rows die at random, and are looked up in shuffled order."),
+    ("bitmap", charts.bitmap, "Bitmap scans",
+     "Two index scans fill a bitmap each, which are combined and read back.  Both axes are logarithmic."),
     ("fanout", charts.fanout, "The trees by fanout",
      "A step in a line is a change from one size or kind of node to the next."),
 )

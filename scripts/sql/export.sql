@@ -23,6 +23,13 @@ COPY (
 			('bytes', peak_bytes::float8, NULL::float8, NULL), ('load_ms', load_ms, NULL, 'load'),
 			('lookup_ms', lookup_ms, lookup_spread, 'lookup')
 		) AS m
+		UNION ALL
+		SELECT section, benchmark, size, store, metric, value, NULL, phase
+		FROM bitmap_runs, LATERAL (VALUES
+			('input_tids', input_tids::float8, NULL), ('lossy_pages', lossy_pages, NULL), ('bytes', peak_bytes, NULL),
+			('build_ms', build_ms, 'build'), ('combine_ms', combine_ms, 'combine'), ('iterate_ms', iterate_ms, 'iterate'),
+			('heap_ms', heap_ms, 'heap'), ('total_ms', total_ms, 'total')
+		) AS m (metric, value, phase)
 	)
 	-- A spreadsheet has no infinity, so the ratio of a single round gets no bounds.
 	SELECT 2 AS format, section, benchmark, size, contender, metric,

@@ -16,7 +16,9 @@ SELECT benchmark, store, workers_launched AS workers, kb(peak_bytes) AS "kB",
 	tenths(load_ms) AS "load ms", tenths(lookup_ms) AS "lookup ms",
 	times(speedup('parallel', call, 'lookup', 'tidstore_shared', store)) AS "x lookup",
 	CASE WHEN parallel_runs.workers > 1 THEN times(ratio(round_time('parallel', with_workers(benchmark, 1), 'lookup', store),
-		round_time('parallel', call, 'lookup', store))) END AS "against one worker"
+		round_time('parallel', call, 'lookup', store))) END AS "against one worker",
+	CASE WHEN parallel_runs.workers > 1 THEN times(ratio(round_time('parallel', with_workers(benchmark, 1), 'load', store),
+		round_time('parallel', call, 'load', store))) END AS "its load"
 FROM parallel_runs, with_workers(benchmark, parallel_runs.workers) AS call
 ORDER BY 1, 2, 3;
 

@@ -67,14 +67,15 @@ ALTER TABLE vacuum_runs ADD id serial;
 
 CREATE PROCEDURE run_vacuum(section text, benchmark text, workload text, stores text[],
 	work_mem text = NULL, blocks int8 = NULL, rows_per_block int4 = NULL,
-	dead_fraction float8 = NULL)
+	dead_fraction float8 = NULL, index_order text = NULL)
 BEGIN ATOMIC
 	SELECT progress(benchmark);
 	INSERT INTO vacuum_runs
-	SELECT section, benchmark, coalesce(run_vacuum.blocks, w.blocks), w.index_order, v.*
+	SELECT section, benchmark, coalesce(run_vacuum.blocks, w.blocks),
+		coalesce(run_vacuum.index_order, w.index_order), v.*
 	FROM bench_workloads() w,
 		bench_vacuum(w.workload, with_user_stores(stores), work_mem, run_vacuum.blocks,
-			run_vacuum.rows_per_block, dead_fraction) v
+			run_vacuum.rows_per_block, dead_fraction, run_vacuum.index_order) v
 	WHERE w.workload = run_vacuum.workload;
 	SELECT keep_rounds(section, benchmark);
 END;
@@ -161,3 +162,18 @@ CREATE TABLE parallel_runs AS
 -- The name under which a parallel call's rounds are kept, and its figures exported.
 CREATE FUNCTION with_workers(benchmark text, workers int) RETURNS text
 	RETURN benchmark || ' workers ' || workers;
+
+-- Bitmap scans: one row for each bitmap of each call.  The size is the table's, in blocks.
+CREATE TABLE bitmap_runs AS
+	SELECT ''::text AS section, ''::text AS benchmark, 0::int8 AS size, *
+	FROM bench_bitmap(1, 1, '{0}') WITH NO DATA;
+ALTER TABLE bitmap_runs ADD id serial, ADD total_ms float8
+	GENERATED ALWAYS AS (build_ms + combine_ms + iterate_ms + coalesce(heap_ms, 0)) STORED;
+
+CREATE VIEW bitmap_ratios AS
+	SELECT ours.*, theirs.peak_bytes AS their_bytes, theirs.total_ms AS their_ms,
+		theirs.lossy_pages AS their_lossy_pages, theirs.pages AS their_pages,
+		ratio(theirs.peak_bytes, ours.peak_bytes) AS smaller,
+		speedup(section, benchmark, 'total', 'tidstore', 'tidbitmap') AS faster
+	FROM bitmap_runs ours JOIN bitmap_runs theirs USING (section, benchmark)
+	WHERE ours.store = 'tidstore' AND theirs.store = 'tidbitmap';

@@ -75,6 +75,8 @@ CALL target(:'topic', 'other shapes: lookup', 'mean', 3,
 	$$SELECT benchmark, lookup FROM ours WHERE section = 'shapes'$$);
 CALL target(:'topic', 'other shapes: lookup', 'each', 1.2,
 	$$SELECT benchmark, lookup FROM ours WHERE section = 'shapes'$$);
+CALL target(:'topic', 'load of blocks in random order, through a writer', 'each', 0.2,
+	$$SELECT benchmark, load FROM ours WHERE section = 'shapes' AND benchmark = 'random_load'$$);
 \C :topic
 SELECT * FROM show_targets(:'topic');
 
@@ -124,6 +126,11 @@ CALL target(:'topic', 'lookup with two workers, against one', 'each', 1.6,
 		round_time('parallel', with_workers(benchmark, two.workers), 'lookup', store))
 	FROM parallel_runs one JOIN parallel_runs two USING (benchmark, store)
 	WHERE store = 'tidstore_shared' AND one.workers_launched = 1 AND two.workers_launched = 2$$);
+CALL target(:'topic', 'load with two workers, against one', 'each', 1.5,
+	$$SELECT benchmark, ratio(round_time('parallel', with_workers(benchmark, one.workers), 'load', store),
+		round_time('parallel', with_workers(benchmark, two.workers), 'load', store))
+	FROM parallel_runs one JOIN parallel_runs two USING (benchmark, store)
+	WHERE store = 'tidstore_shared' AND one.workers_launched = 1 AND two.workers_launched = 2$$);
 CALL target(:'topic', 'passes in little memory, as a multiple of local', 'cap', 2,
 	$$SELECT benchmark, passes FROM vacuum_ratios
 	WHERE section = 'passes' AND store = 'tidstore' AND rival = 'tidstore_shared'$$);
@@ -139,6 +146,39 @@ CALL target(:'topic', 'load, blocks in random order', 'cap', 20,
 CALL target(:'topic', 'iteration', 'cap', 15, 'SELECT benchmark, iterate FROM growth');
 CALL target(:'topic', 'GB in one store, with right answers', 'each', 1,
 	$$SELECT benchmark, peak_bytes / 1024 ^ 3 FROM vacuum_runs WHERE benchmark = 'over 1 gb'$$);
+\C :topic
+SELECT * FROM show_targets(:'topic');
+
+\set topic 'Targets: Lookups where the server''s store is at its best'
+SELECT format('CALL target(%L, %L, %L, %s, %L)', :'topic', format('%s tables, %s', section, index_order), 'each', goal,
+	format('SELECT benchmark, lookup FROM ours WHERE section = %L AND index_order = %L', section, index_order))
+FROM (VALUES ('small', 'shuffled', 1.5), ('small', 'heap', 1.3), ('middling', 'shuffled', 2), ('middling', 'heap', 1.3),
+	('3 tb', 'shuffled', 2), ('24 tb', 'shuffled', 1)) AS t (section, index_order, goal) \gexec
+\set batch 'SELECT benchmark, lookup FROM vacuum_ratios WHERE store = ''tidstore_batch'' AND rival = ''tidstore'''
+CALL target(:'topic', 'batch against single calls, small and middling, heap', 'each', 1.5,
+	:'batch' || $$ AND section IN ('small', 'middling') AND index_order = 'heap'$$);
+CALL target(:'topic', 'batch against single calls, small and middling, shuffled', 'each', 1.2,
+	:'batch' || $$ AND section IN ('small', 'middling') AND index_order = 'shuffled'$$);
+CALL target(:'topic', 'batch against single calls, elsewhere', 'each', 1,
+	:'batch' || $$ AND section NOT IN ('small', 'middling')$$);
+\C :topic
+SELECT * FROM show_targets(:'topic');
+
+\set topic 'Targets: Bitmap scans against the server''s TIDBitmap'
+\set generated 'FROM bitmap_ratios WHERE section = ''bitmap'''
+CALL target(:'topic', 'time with ample memory', 'mean', 5, 'SELECT benchmark, faster ' || :'generated');
+CALL target(:'topic', 'time with ample memory', 'each', 1, 'SELECT benchmark, faster ' || :'generated');
+CALL target(:'topic', 'peak memory', 'mean', 6, 'SELECT benchmark, smaller ' || :'generated');
+CALL target(:'topic', 'peak memory, where theirs is over 256 kB', 'each', 1,
+	'SELECT benchmark, smaller ' || :'generated' || ' AND their_bytes > 256 * 1024');
+CALL target(:'topic', 'our time at ten times the TIDs, shuffled', 'cap', 15,
+	$$SELECT b.benchmark, ratio(ratio(round_time(section, b.benchmark, 'total', store), round_time(section, a.benchmark, 'total', store)),
+		exact(ratio(a.input_tids, b.input_tids)))
+	FROM bitmap_ratios a JOIN bitmap_ratios b USING (section, store)
+	WHERE section = 'bitmap scaling' AND b.benchmark = a.benchmark || '0'$$);
+\set lossy 'FROM bitmap_ratios WHERE section = ''bitmap scan'' AND their_lossy_pages > their_pages / 2'
+CALL target(:'topic', 'whole scan, where theirs is mostly lossy', 'each', 2, 'SELECT benchmark, faster ' || :'lossy');
+CALL target(:'topic', 'our lossy pages there', 'cap', 0, 'SELECT benchmark, lossy_pages::float8 ' || :'lossy');
 \C :topic
 SELECT * FROM show_targets(:'topic');
 

@@ -38,4 +38,14 @@ python3 -B scripts/lib/report.py "$WORK/plain"
 for chart in summary stores; do
 	fails "and so does $chart.svg" 1 differ cmp "$WORK/$chart.svg" "$WORK/plain/$chart.svg"
 done
+
+for order in shuffled heap; do
+	for contender in tidbitmap tidstore; do
+		printf "1,bitmap,61 rows and $order %s,1000,$contender,%s,%s,\n" \
+			0.01 bytes 5000 0.01 total_ms 2 0.2 bytes 90000 0.2 total_ms 30
+	done
+done | cat test/scripts/format-1.csv - >"$WORK/results.csv"
+python3 -B scripts/lib/report.py "$WORK"
+is "bitmap.svg has a panel for each order and measure" \
+	"$(grep -oE '(shuffled|heap): (time|peak memory)' "$WORK/bitmap.svg" | sort -u | wc -l)" 4
 done_testing

@@ -5,6 +5,8 @@ CREATE FUNCTION stress_tree(workers int4, writes int4, seed int4) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 CREATE FUNCTION stress_tidstore(workers int4, writes int4, seed int4) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION stress_writers(workers int4, rows int4, shuffled bool) RETURNS int4
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 
 CREATE FUNCTION segments_of_stores(stores int4, megabytes int4, max_bytes int8) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;

@@ -3,7 +3,7 @@
  * stress_tidstore.c
  *	  Stress on the shared TidStore.
  *
- * A TidStore has no delete, so an item that goes is replaced by one TID.
+ * An item that goes is replaced by one TID, so that an iteration meets every item.
  *
  *-------------------------------------------------------------------------
  */

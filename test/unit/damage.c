@@ -3,7 +3,7 @@
  * test/unit/damage.c
  *	  The verifiers, on which the other tests lean, do notice damage.
  *
- * This is the one test that knows the layout of the tree and the store.
+ * Unlike nearly all the others, this test knows the layout of the tree and the store.
  *
  *-------------------------------------------------------------------------
  */

@@ -213,7 +213,7 @@ replay_store_story(void (*story)(StoreRig *))
 	{
 		bool ran_out = true;
 
-		nerrors = 0;
+		nerrors = store_errors = 0;
 		for (int successes = 0; ran_out; successes++)
 		{
 			StoreRig *rig = store_open(shared);
@@ -225,7 +225,7 @@ replay_store_story(void (*story)(StoreRig *))
 			ran_out = fake_restore_memory();
 			store_close(rig);
 		}
-		CHECK_THAT(nerrors, >, 5);
+		CHECK_THAT(nerrors + store_errors, >, 5);
 	}
 }
 
@@ -237,6 +237,120 @@ TEST(out_of_memory_in_a_container_rewrite)
 TEST(out_of_memory_as_the_store_grows)
 {
 	replay_store_story(widen_store);
+}
+
+static void
+change_tids(StoreRig *rig)
+{
+	for (int i = 0; i < 120; i++)
+	{
+		BlockNumber blkno = i % 3 * GROUP + i % 40;
+		OffsetNumber offset = (OffsetNumber) (1 + i % 60 * 30);
+
+		if (!RAISES(i < 90 ? store_add(rig, blkno, offset) :
+							 store_remove(rig, blkno, offset)))
+			continue;
+		recover();
+		store_check(rig);
+	}
+}
+
+TEST(out_of_memory_in_a_change_of_one_tid)
+{
+	replay_store_story(change_tids);
+}
+
+/* In order, then enough in no order for spills and a merge before the end. */
+static void
+write_in_any_order(StoreRig *rig)
+{
+	const uint32 nblocks = 3 * GROUP;
+	WriterRig *writer;
+
+	if (RAISES(writer = writer_begin(rig, 16384)))
+	{
+		recover();
+		writer = writer_begin(rig, 16384);
+	}
+	fake_busy_tries = 2;
+	for (uint32 i = 0; i < nblocks + 4 * nblocks; i += i < nblocks ? 16 : 4)
+	{
+		OffsetNumber offsets[32];
+
+		for (int j = 0; j < (int) lengthof(offsets); j++)
+			offsets[j] = (OffsetNumber) (1 + j * (8 + i / 1000) + i % 7);
+		writer_block(writer, i < nblocks ? i : scattered(i / 4, nblocks),
+					 offsets, lengthof(offsets));
+	}
+	writer_end(writer);
+	fake_busy_tries = 0;
+}
+
+TEST(out_of_memory_in_a_writer)
+{
+	replay_store_story(write_in_any_order);
+}
+
+static void
+set_shapes(StoreRig *rig, int seed)
+{
+	Dice dice = dice_from_seed(seed);
+
+	for (uint32 i = 0; i < SHAPE_EMPTY; i++)
+	{
+		GroupPlan plan = plan_group(&dice, (i + seed) % SHAPE_EMPTY, 20 + i * 9);
+
+		for (int block = 0; block < GROUP; block += 6)
+			store_set_planned(rig, &plan, (i + seed) * GROUP + block);
+	}
+}
+
+TEST(out_of_memory_in_a_set_operation)
+{
+	for (int shared = 0; shared <= 1; shared++)
+		for (SetOperation operation = 0; operation <= NUM_SET_OPERATIONS;
+			 operation++)
+		{
+			bool ran_out = true;
+
+			store_errors = 0;
+			for (int successes = 0; ran_out; successes++)
+			{
+				StoreRig *rig = store_open(shared);
+				StoreRig *other = store_open_beside(!shared);
+
+				NOTE("allocation %d of operation %d, shared %d", successes,
+					 operation, shared);
+				set_shapes(rig, 1);
+				set_shapes(other, 3);
+				store_switch_process(rig);
+				store_switch_process(other);
+				fake_limit_memory(successes);
+				if (operation == NUM_SET_OPERATIONS)
+					store_remove_blocks(rig, GROUP + 100, 9 * GROUP + 100);
+				else
+					store_combine(rig, operation, other);
+				ran_out = fake_restore_memory();
+				store_close_beside(other);
+				store_close(rig);
+			}
+			CHECK_THAT(store_errors, >=, 2);
+		}
+}
+
+/* Enough groups, far enough apart, for a filter and its first rebuild. */
+static void
+spread_store(StoreRig *rig)
+{
+	GroupPlan plan = {.shape = SHAPE_FEW, .width = 9, .nblocks = GROUP};
+
+	for (uint32 i = 0; i < 520; i++)
+		set_block(rig, &plan, i * 40 * GROUP);
+}
+
+TEST(out_of_memory_for_the_filter)
+{
+	replay_store_story(spread_store);
 }
 
 /* A process may need memory to catch up with what another has written. */

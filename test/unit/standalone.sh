@@ -33,6 +33,9 @@ first=$(tree first "${basic[@]}" SHMEM USE_DELETE DEBUG \
 second=$(tree second "${basic[@]}")
 
 ok 'the TidStore compiles with no flag and no include path' compile -c tidstore.c tidstore/*.c
+for header in tidstore/*.h; do
+	ok "$header compiles by itself" with_source -fsyntax-only <<<"#include \"$header\""
+done
 ok 'it links with nothing but the server' \
 	compile ./*.o -x c "$fake"/*.c - -o program <<<'int main(void) { return 0; }'
 is 'it exports only names that start with Art or art_' \

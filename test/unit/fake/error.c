@@ -100,6 +100,12 @@ fake_restore_memory(void)
 }
 
 bool
+fake_memory_is_limited(void)
+{
+	return successes_left >= 0;
+}
+
+bool
 fake_may_allocate(Size size, int flags)
 {
 	if (size > MAX_ORDINARY_ALLOCATION && (flags & MCXT_ALLOC_HUGE) == 0)

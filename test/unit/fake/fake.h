@@ -54,6 +54,7 @@ extern jmp_buf *fake_error_handler;
  */
 extern void fake_limit_memory(int successes);
 extern bool fake_restore_memory(void);
+extern bool fake_memory_is_limited(void);
 
 /* For the allocators: false or an error, by "flags", if this one is to fail. */
 extern bool fake_may_allocate(Size size, int flags);
@@ -66,6 +67,12 @@ extern int fake_attachments;	/* to areas */
 extern int fake_segments_freed; /* while their area lived on */
 extern int fake_shared_locks;	/* now held */
 extern int fake_exclusive_locks;
+
+/* So many more tries find a lock taken, by someone who gives it up when waited for. */
+extern int fake_busy_tries;
+
+/* As the abort of a transaction does. */
+extern void fake_release_exclusive_lock(void);
 
 /* The most that one call has asked for, since the test last set this to 0. */
 extern Size fake_largest_request;

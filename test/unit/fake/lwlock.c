@@ -11,6 +11,9 @@
 
 int fake_shared_locks;
 int fake_exclusive_locks;
+int fake_busy_tries;
+
+static LWLock *latest_exclusive;
 
 void
 LWLockInitialize(LWLock *lock, int tranche_id)
@@ -28,6 +31,7 @@ LWLockAcquire(LWLock *lock, LWLockMode mode)
 	if (mode == LW_EXCLUSIVE)
 	{
 		lock->holders = -1;
+		latest_exclusive = lock;
 		fake_exclusive_locks++;
 	}
 	else
@@ -36,6 +40,27 @@ LWLockAcquire(LWLock *lock, LWLockMode mode)
 		fake_shared_locks++;
 	}
 	return true;
+}
+
+bool
+LWLockConditionalAcquire(LWLock *lock, LWLockMode mode)
+{
+	if (lock->holders < 0 || (lock->holders > 0 && mode == LW_EXCLUSIVE))
+		return false;
+	if (fake_busy_tries > 0)
+	{
+		fake_busy_tries--;
+		return false;
+	}
+	return LWLockAcquire(lock, mode);
+}
+
+void
+fake_release_exclusive_lock(void)
+{
+	if (fake_exclusive_locks > 0)
+		LWLockRelease(latest_exclusive);
+	Assert(fake_exclusive_locks == 0);
 }
 
 void

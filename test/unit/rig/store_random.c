@@ -127,12 +127,112 @@ set_group_with_little_memory(StoreRig *rig, Dice *dice, uint32 group)
 	fake_restore_memory();
 }
 
+/* In heap order, for long enough that the window comes into play. */
+static void
+look_up_in_order(StoreRig *rig, Dice *dice, BlockNumber blkno)
+{
+	ItemPointerData tids[600];
+	int rows = choose_width(dice);
+
+	for (int i = 0; i < (int) lengthof(tids); i++)
+	{
+		ItemPointerSet(&tids[i], blkno + i / rows, i % rows + 1);
+		store_has(rig, blkno + i / rows, i % rows + 1);
+	}
+	store_has_batch(rig, tids, lengthof(tids));
+}
+
+/* A planned group in scattered order, or the same number of lone TIDs. */
+static void
+write_some(StoreRig *rig, WriterRig *writer, Dice *dice)
+{
+	GroupPlan plan = choose_plan(rig, dice);
+	BlockNumber first = choose_group(dice) * GROUP;
+	bool in_order = dice_one_in(dice, 2);
+	bool as_blocks = dice_one_in(dice, 2);
+	int nblocks = 1 + dice_below(dice, plan.width > 300 ? 16 : GROUP);
+
+	for (int i = 0; i < nblocks; i++)
+	{
+		OffsetNumber offsets[MaxOffsetNumber];
+		ItemPointerData tids[MaxOffsetNumber];
+		int block = in_order ? i : (int) scattered(i, GROUP);
+		int n = plan_offsets(&plan, block, offsets);
+
+		/* Out of order, and with a repeat. */
+		if (!in_order && n > 2 && i % 2)
+			offsets[0] = offsets[n - 1];
+		for (int j = 0; j < n; j++)
+			ItemPointerSet(&tids[j],
+						   first + block + (in_order ? 0 : j % 3 * GROUP),
+						   offsets[j]);
+		if (as_blocks)
+			writer_block(writer, first + block, offsets, n);
+		else
+			writer_tids(writer, tids, n);
+	}
+}
+
+/* Two writers take turns; in a shared store, from two processes and with a busy lock. */
+static void
+write_with_two_writers(StoreRig *rig, Dice *dice)
+{
+	WriterRig *writers[2];
+
+	for (int i = 0; i < 2; i++)
+	{
+		writers[i] = writer_begin(rig, (size_t) dice_below(dice, 4) * 10000);
+		store_switch_process(rig);
+	}
+	if (dice_one_in(dice, 3))
+		fake_limit_memory(dice_below(dice, 20));
+	for (int turns = dice_below(dice, 6); turns > 0; turns--)
+	{
+		WriterRig *writer = dice_pick(dice, writers);
+
+		fake_busy_tries = dice_below(dice, 3);
+		write_some(rig, writer, dice);
+		if (dice_one_in(dice, 4))
+			writer_flush(writer);
+	}
+	writer_end(writers[0]);
+	writer_end(writers[1]);
+	fake_busy_tries = 0;
+	fake_restore_memory();
+}
+
+static void
+combine_with_another(StoreRig *rig, Dice *dice, BlockNumber blkno)
+{
+	StoreRig *other =
+		dice_one_in(dice, 16) ? rig : store_open_beside(dice_one_in(dice, 2));
+	SetOperation operation = dice_below(dice, NUM_SET_OPERATIONS);
+
+	/* Most of an intersection should be left for the steps to come. */
+	if (other != rig && operation == SET_INTERSECT && !dice_one_in(dice, 4))
+		store_combine(other, SET_UNION, rig);
+	for (int i = dice_below(dice, 3); i >= 0 && other != rig; i--)
+	{
+		GroupPlan plan = choose_plan(rig, dice);
+
+		store_set_group(other, &plan,
+						i == 0 ? blkno / GROUP : choose_group(dice));
+	}
+
+	if (dice_one_in(dice, 3))
+		fake_limit_memory(dice_below(dice, 6));
+	store_combine(rig, operation, other);
+	fake_restore_memory();
+	if (other != rig)
+		store_close_beside(other);
+}
+
 static void
 rare_step(StoreRig *rig, Dice *dice, BlockNumber blkno)
 {
 	GroupPlan plan;
 
-	switch (dice_below(dice, 10))
+	switch (dice_below(dice, 14))
 	{
 		case 0:
 			set_group_with_little_memory(rig, dice, blkno / GROUP);
@@ -145,6 +245,18 @@ rare_step(StoreRig *rig, Dice *dice, BlockNumber blkno)
 			break;
 		case 3:
 			store_check(rig);
+			break;
+		case 4:
+			write_with_two_writers(rig, dice);
+			break;
+		case 5:
+			combine_with_another(rig, dice, blkno);
+			break;
+		case 6:
+			store_remove_blocks(rig, blkno, blkno + dice_below(dice, 2 * GROUP));
+			break;
+		case 7:
+			look_up_in_order(rig, dice, blkno);
 			break;
 		default:
 			plan = choose_plan(rig, dice);
@@ -178,7 +290,11 @@ store_random_step(StoreRig *rig, Dice *dice)
 		set_arbitrary_offsets(rig, dice, blkno);
 	else if (choice < 11)
 		look_up_many(rig, dice);
-	else if (choice >= 13)
+	else if (choice == 11)
+		store_add(rig, blkno, choose_width(dice));
+	else if (choice == 12)
+		store_remove(rig, blkno, choose_width(dice));
+	else
 		rare_step(rig, dice, blkno);
 
 	if (dice_one_in(dice, 2))

@@ -99,13 +99,12 @@ attach(StoreRig *rig)
 
 /* The store is insert-only, as VACUUM's is, which must not stop rewrites. */
 StoreRig *
-store_open(bool shared)
+store_open_beside(bool shared)
 {
 	StoreRig *rig = fake_zalloc(sizeof(StoreRig));
 
 	rig->shared = shared;
-	rig->context = CurrentMemoryContext =
-		BumpContextCreate(NULL, "rig", ALLOCSET_DEFAULT_SIZES);
+	rig->context = CurrentMemoryContext;
 	rig->ts = rig->stores[0] =
 		shared ? ArtTidStoreCreateShared(MAX_BYTES, TRANCHE_ID) :
 				 ArtTidStoreCreateLocal(MAX_BYTES, true);
@@ -114,29 +113,52 @@ store_open(bool shared)
 	return rig;
 }
 
+StoreRig *
+store_open(bool shared)
+{
+	CurrentMemoryContext =
+		BumpContextCreate(NULL, "rig", ALLOCSET_DEFAULT_SIZES);
+	return store_open_beside(shared);
+}
+
+static void
+clear_model(StoreRig *rig)
+{
+	for (int i = 0; i < rig->nblocks; i++)
+		free(rig->blocks[i].offsets);
+	rig->nblocks = 0;
+	rig->ntids = 0;
+}
+
+void
+store_close_beside(StoreRig *rig)
+{
+	store_scan(rig, MaxOffsetNumber);
+	if (rig->shared)
+		ArtTidStoreDetach(rig->stores[1]);
+	ArtTidStoreDestroy(rig->stores[0]);
+	clear_model(rig);
+	free(rig->blocks);
+	free(rig);
+}
+
 void
 store_close(StoreRig *rig)
 {
+	MemoryContext context = rig->context;
 	dsa_area *pin = NULL;
 
 	store_check(rig);
+
+	/* Keep the area alive, to see what the store leaves in it. */
 	if (rig->shared)
-	{
-		/* Keep the area alive, to see what the store leaves in it. */
 		pin = dsa_attach(dsa_get_handle(ArtTidStoreGetDSA(rig->ts)));
-		ArtTidStoreDetach(rig->stores[1]);
-	}
-	ArtTidStoreDestroy(rig->stores[0]);
+	store_close_beside(rig);
 	CHECK_THAT(fake_shared_bytes, ==, 0);
-	CHECK_THAT(fake_local_bytes, ==,
-			   MemoryContextMemAllocated(rig->context, false));
+	CHECK_THAT(fake_local_bytes, ==, MemoryContextMemAllocated(context, false));
 	if (pin != NULL)
 		dsa_detach(pin);
-	MemoryContextDelete(rig->context);
-	for (int i = 0; i < rig->nblocks; i++)
-		free(rig->blocks[i].offsets);
-	free(rig->blocks);
-	free(rig);
+	MemoryContextDelete(context);
 }
 
 void
@@ -180,6 +202,72 @@ store_set_range(StoreRig *rig, BlockNumber blkno, int first, int last, int step)
 	for (int offset = first; offset <= last; offset += step)
 		offsets[count++] = (OffsetNumber) offset;
 	store_set(rig, blkno, offsets, count);
+}
+
+void
+store_model_tids(StoreRig *rig, const uint64 *tids, Size count)
+{
+	clear_model(rig);
+	for (Size i = 0; i < count;)
+	{
+		OffsetNumber offsets[MaxOffsetNumber];
+		uint64 blkno = tids[i] >> 16;
+		int n = 0;
+
+		while (i < count && tids[i] >> 16 == blkno)
+			offsets[n++] = (OffsetNumber) tids[i++];
+		model_set(rig, (BlockNumber) blkno, offsets, n);
+	}
+}
+
+static bool
+change_tid(StoreRig *rig, BlockNumber blkno, OffsetNumber offset, bool add)
+{
+	ModelBlock block = model_find(rig, blkno);
+	OffsetNumber offsets[MaxOffsetNumber];
+	ItemPointerData tid;
+	bool changed;
+	int n = 0;
+
+	ItemPointerSet(&tid, blkno, offset);
+	changed =
+		add ? ArtTidStoreAdd(rig->ts, &tid) : ArtTidStoreRemove(rig->ts, &tid);
+	CHECK_THAT(changed, ==, block_has(block, offset) != add);
+
+	for (int i = 0; i < block.count; i++)
+		if (block.offsets[i] != offset)
+			offsets[n++] = block.offsets[i];
+	if (add)
+		offsets[n++] = offset;
+	qsort(offsets, n, sizeof(OffsetNumber), compare_offsets);
+	model_set(rig, blkno, offsets, n);
+	CHECK_THAT(ArtTidStoreNumTids(rig->ts), ==, rig->ntids);
+	return changed;
+}
+
+bool
+store_add(StoreRig *rig, BlockNumber blkno, OffsetNumber offset)
+{
+	return change_tid(rig, blkno, offset, true);
+}
+
+bool
+store_remove(StoreRig *rig, BlockNumber blkno, OffsetNumber offset)
+{
+	return change_tid(rig, blkno, offset, false);
+}
+
+static void
+check_get_block(StoreRig *rig, ModelBlock block, int max_offsets)
+{
+	/* At the end of an array, so that writing past them is caught. */
+	static OffsetNumber room[MaxOffsetNumber];
+	OffsetNumber *offsets = room + lengthof(room) - max_offsets;
+
+	CHECK_THAT(ArtTidStoreGetBlock(rig->ts, block.blkno, offsets, max_offsets),
+			   ==, block.count);
+	for (int i = 0; i < Min(block.count, max_offsets); i++)
+		CHECK_THAT(offsets[i], ==, block.offsets[i]);
 }
 
 static bool
@@ -227,6 +315,8 @@ store_probe_block(StoreRig *rig, BlockNumber blkno)
 		0x1000, 0x1001, 0x8000, 0x8001,			 0xFFFF};
 	ModelBlock block = model_find(rig, blkno);
 
+	check_get_block(rig, block,
+					blkno % 2 ? MaxOffsetNumber : block.count / (1 + blkno % 3));
 	for (Size i = 0; i < lengthof(edges); i++)
 		check_member(rig, blkno, edges[i], block_has(block, edges[i]));
 	for (int i = 0; i < block.count; i++)

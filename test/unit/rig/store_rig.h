@@ -39,12 +39,21 @@ typedef struct StoreRig
 	int nblocks;
 	int capacity;
 	uint64 ntids;
+
+	/* All that writers have been given since none was open; see store_sets.c. */
+	int nwriters;
+	uint64 *given;
+	Size ngiven;
 } StoreRig;
 
 extern StoreRig *store_open(bool shared);
 
 /* Checks everything once more, and that destroying the store leaves nothing. */
 extern void store_close(StoreRig *rig);
+
+/* A second store, which must be closed before the first is checked whole. */
+extern StoreRig *store_open_beside(bool shared);
+extern void store_close_beside(StoreRig *rig);
 
 /* Go on in the other process, or have the second attach anew; if shared. */
 extern void store_switch_process(StoreRig *rig);
@@ -57,10 +66,17 @@ extern void store_set(StoreRig *rig, BlockNumber blkno,
 extern void store_set_range(StoreRig *rig, BlockNumber blkno, int first,
 							int last, int step);
 
+/* One TID; these return whether the store changed. */
+extern bool store_add(StoreRig *rig, BlockNumber blkno, OffsetNumber offset);
+extern bool store_remove(StoreRig *rig, BlockNumber blkno, OffsetNumber offset);
+
+/* Replaces the model alone, with ascending TIDs: see store_sets.c. */
+extern void store_model_tids(StoreRig *rig, const uint64 *tids, Size count);
+
 extern bool store_has(StoreRig *rig, BlockNumber blkno, OffsetNumber offset);
 extern void store_has_batch(StoreRig *rig, const ItemPointerData *tids, int n);
 
-/* Asks for the block's offsets, their neighbours, and some invalid ones. */
+/* Gets the block, and asks for its offsets, their neighbours, and some invalid ones. */
 extern void store_probe_block(StoreRig *rig, BlockNumber blkno);
 
 /* Iterates, and decodes each block late, into an array of this length. */
@@ -99,9 +115,41 @@ typedef struct GroupPlan
 } GroupPlan;
 
 extern GroupPlan plan_group(Dice *dice, GroupShape shape, int width);
+extern int plan_offsets(const GroupPlan *plan, int block, OffsetNumber *offsets);
 extern void store_set_planned(StoreRig *rig, const GroupPlan *plan,
 							  BlockNumber blkno);
 extern void store_set_group(StoreRig *rig, const GroupPlan *plan, uint32 group);
+
+/*
+ * Changes to many blocks; store_sets.c.  If one runs out of memory, they check what it left,
+ * restore memory and do it again.  store_errors counts those times.
+ */
+extern int store_errors;
+
+typedef enum SetOperation
+{
+	SET_UNION,
+	SET_INTERSECT,
+	SET_SUBTRACT,
+} SetOperation;
+
+#define NUM_SET_OPERATIONS (SET_SUBTRACT + 1)
+
+/* If "other" is the rig itself, the store meets its handle in the other process. */
+extern void store_combine(StoreRig *rig, SetOperation operation,
+						  StoreRig *other);
+extern void store_remove_blocks(StoreRig *rig, BlockNumber first,
+								BlockNumber last);
+
+/* A writer of the current process.  The model has its TIDs once it is flushed. */
+typedef struct WriterRig WriterRig;
+
+extern WriterRig *writer_begin(StoreRig *rig, size_t buffer_bytes);
+extern void writer_tids(WriterRig *writer, const ItemPointerData *tids, int n);
+extern void writer_block(WriterRig *writer, BlockNumber blkno,
+						 const OffsetNumber *offsets, int n);
+extern void writer_flush(WriterRig *writer);
+extern void writer_end(WriterRig *writer);
 
 /* One operation that the dice choose; store_random.c. */
 extern void store_random_step(StoreRig *rig, Dice *dice);

@@ -76,8 +76,8 @@ every_nth(const GroupPlan *plan, int block, Dice *dice, OffsetNumber *offsets)
 	return count;
 }
 
-static int
-plan_block(const GroupPlan *plan, int block, OffsetNumber *offsets)
+int
+plan_offsets(const GroupPlan *plan, int block, OffsetNumber *offsets)
 {
 	Dice dice = dice_from_seed(plan->seed * GROUP + block);
 	int uneven_width = 1 + dice_below(&dice, plan->width);
@@ -115,7 +115,7 @@ store_set_planned(StoreRig *rig, const GroupPlan *plan, BlockNumber blkno)
 {
 	static OffsetNumber offsets[MaxOffsetNumber];
 
-	store_set(rig, blkno, offsets, plan_block(plan, blkno % GROUP, offsets));
+	store_set(rig, blkno, offsets, plan_offsets(plan, blkno % GROUP, offsets));
 }
 
 void

@@ -1,0 +1,106 @@
+-- bench_bitmap_scan, with the plain query as the judge.
+BEGIN;
+SELECT no_plan();
+SET bench_radix_tree.repeats = 1;
+
+CREATE TABLE "odd name" (id int, a int, b int, h int, p point, t text, tags int[], brin int, plain int, filler char(200))
+    WITH (fillfactor = 80);
+INSERT INTO "odd name"
+SELECT i, abs(hashint4(i) % 100), nullif(abs(hashint4(-i) % 100), 99), i % 50, point(i % 300, i % 211), md5(i::text),
+    ARRAY[i % 7], i, i, ''
+FROM generate_series(1, 60000) i;
+CREATE INDEX ON "odd name" (a);
+CREATE INDEX ON "odd name" (b);
+CREATE INDEX ON "odd name" USING hash (h);
+CREATE INDEX ON "odd name" USING gist (p);
+CREATE INDEX ON "odd name" USING spgist (t);
+CREATE INDEX ON "odd name" USING gin (tags);
+CREATE INDEX ON "odd name" USING brin (brin, id);
+CREATE INDEX ON "odd name" (id);
+CREATE INDEX ON "odd name" ((a + b)) WHERE h = 3;
+
+-- Dead rows, HOT chains, and rows that have moved.
+DELETE FROM "odd name" WHERE id % 13 = 0;
+UPDATE "odd name" SET plain = -plain WHERE id % 11 = 0;
+UPDATE "odd name" SET a = 5 WHERE id % 101 = 0;
+ANALYZE "odd name";
+
+CREATE FUNCTION plain_count(conditions text[], operation text) RETURNS int8 LANGUAGE plpgsql AS $$
+DECLARE
+    n int8;
+BEGIN
+    EXECUTE 'SELECT count(*) FROM "odd name" WHERE (' || array_to_string(conditions, E'\n) ' || operation || ' (') || E'\n)' INTO n;
+    RETURN n;
+END $$;
+
+CREATE TEMP TABLE scans AS
+SELECT conditions, operation, work_mem, s.*
+FROM (VALUES (ARRAY['a < 30']), (ARRAY['a < 60', 'b < 70']), (ARRAY['a = 5', 'b < 90', 'id > 1000']),
+        (ARRAY['b IS NULL', 'a = ANY (''{1, 2, NULL}'')']), (ARRAY['a = -1', 'b = 1']),
+        (ARRAY['h = 7', 'h IN (7, 8, 9)']), (ARRAY['p <@ circle ''((100, 100), 60)''', 't < ''4''']),
+        (ARRAY['a < 10 AND plain < 0', 'b < 10']), (ARRAY['a = 1 OR b = 2', 'a = 3 AND b = 4']),
+        (ARRAY['a = (SELECT min(a) + 4 FROM "odd name") -- a comment', 'a = length(current_user)']),
+        (ARRAY['h = 3 AND a + b < 50', 'h = ANY (ARRAY(SELECT 1 WHERE false))']),
+        (ARRAY['"odd name".id BETWEEN 1 AND 50000'])) v (conditions),
+    unnest('{and,or}'::text[]) operation, unnest('{64kB,4MB}'::text[]) work_mem,
+    bench_bitmap_scan('"odd name"', conditions, operation, work_mem) s;
+
+SELECT is(array_agg(DISTINCT rows_returned), ARRAY[plain_count(conditions, operation)], operation || ' ' || conditions::text)
+FROM scans GROUP BY conditions, operation;
+SELECT is(count(DISTINCT (input_tids, pages, rows_visited)), 1::int8, 'with memory, both visit the same: ' || conditions::text)
+FROM scans WHERE work_mem = '4MB' GROUP BY conditions, operation;
+SELECT set_eq('SELECT store FROM scans WHERE lossy_pages > 0 AND rows_visited > rows_returned AND note IS NOT NULL',
+              ARRAY['tidbitmap', 'tidstore'], 'both have been lossy');
+SELECT is_empty($$SELECT * FROM scans WHERE store = 'tidstore' AND peak_bytes > least(cardinality(conditions), 2) * pg_size_bytes(work_mem)$$,
+                'ours keeps to work_mem');
+SELECT results_eq($$SELECT lossy_pages > 0, rows_visited > 10 * rows_returned FROM bench_bitmap_scan('"odd name"', '{a < 3}', work_mem => '64kB')$$,
+                  'VALUES (true, false), (false, false)', 'ours stays exact where the server''s cannot');
+SELECT results_eq($$SELECT phase FROM bench_ratios() WHERE contender = 'tidstore'$$,
+                  ARRAY['build', 'iterate', 'heap', 'total'], 'the phases');
+SELECT lives_ok($$SELECT bench_bitmap_scan('"odd name"', '{a < 9 AND random() < 0.5}')$$, 'a volatile condition may differ');
+
+CREATE SEQUENCE counter;
+CREATE TABLE victim (n int);
+CREATE FUNCTION writes() RETURNS int VOLATILE LANGUAGE sql AS 'INSERT INTO victim VALUES (1) RETURNING n';
+CREATE FUNCTION claims_not_to() RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN writes(); END';
+
+SELECT throws_ok(format('SELECT bench_bitmap_scan(%L, ARRAY[%L])', '"odd name"', condition), state, NULL, 'refuses: ' || condition)
+FROM (VALUES ('', '42601'), ('a = 1; DROP TABLE victim', '42601'), ('a = 1) OR (true', '42601'), ('a = 1, b = 2', '42601'),
+    ('a = 1 FROM victim', '42601'), ('a = 1 LIMIT 1', '42601'), ('a = 1 UNION SELECT true', '42601'), ('a = 1 AS x', '42601'),
+    ('a = 1 FOR UPDATE', '42601'), ('DISTINCT a = 1', '42601'), ('a = 1 ORDER BY 1', '42601'), ('SELECT true', '42601'),
+    ('a', '42804'), ('nothing = 1', '42703'), ('count(*) > 1', '42803'), ('a = $1', '42P02'),
+    ('plain = 1', '22023'), ('true', '22023'), ('false', '22023'), ('a = 1 OR plain = 1', '22023'),
+    ('tags @> ''{1}''', '0A000'), ('brin < 100', '0A000'), ('a = 1 OR brin = 1', '0A000'),
+    ('a < 5 AND writes() = a', '25006'), ('a = claims_not_to()', '25006'), ('a < 5 AND nextval(''counter'') > a', '25006'),
+    ('a = 1 / 0', '22012')) v (condition, state);
+SELECT is_empty('TABLE victim', 'nothing was written');
+SELECT is((current_setting('transaction_read_only'), current_setting('enable_seqscan'))::text, '(off,on)', 'no setting is left changed');
+
+CREATE TABLE parent (a int PRIMARY KEY);
+CREATE TABLE child () INHERITS (parent);
+CREATE TABLE parted (a int) PARTITION BY RANGE (a);
+CREATE TEMP TABLE empty (a int PRIMARY KEY);
+SELECT throws_ok(format('SELECT bench_bitmap_scan(%L, %L)', rel, '{a = 1}'), '42809', NULL, 'refuses ' || rel)
+FROM unnest('{parent, parted, counter, parent_pkey}'::text[]) rel;
+SELECT results_eq($$SELECT rows_returned FROM bench_bitmap_scan('empty', '{a = 1}')$$, '{0, 0}'::int8[], 'an empty table');
+SELECT throws_ok($$SELECT bench_bitmap_scan('empty', '{}')$$, '22023', NULL, 'no condition');
+SELECT throws_ok($$SELECT bench_bitmap_scan('empty', '{NULL}')$$, '22004', NULL, 'a NULL condition');
+
+CREATE ROLE regress_bitmap_user;
+GRANT EXECUTE ON FUNCTION bench_bitmap_scan TO regress_bitmap_user;
+SET ROLE regress_bitmap_user;
+SELECT throws_ok($$SELECT bench_bitmap_scan('"odd name"', '{a = 1}')$$, '42501', NULL, 'needs SELECT');
+RESET ROLE;
+GRANT SELECT ON "odd name" TO regress_bitmap_user;
+SET ROLE regress_bitmap_user;
+SELECT lives_ok($$SELECT bench_bitmap_scan('"odd name"', '{a = 1}')$$, 'which is enough');
+SELECT throws_ok($$SELECT bench_bitmap_scan('"odd name"', '{a = (SELECT max(n) FROM victim)}')$$, '42501', NULL,
+                 'but not for another table');
+RESET ROLE;
+ALTER TABLE "odd name" ENABLE ROW LEVEL SECURITY;
+SET ROLE regress_bitmap_user;
+SELECT throws_ok($$SELECT bench_bitmap_scan('"odd name"', '{a = 1}')$$, '42501', NULL, 'row security is refused');
+RESET ROLE;
+
+SELECT * FROM finish();
+ROLLBACK;
