@@ -10,10 +10,10 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "nodes/makefuncs.h"
 #include "parser/parser.h"
 #include "tcop/tcopprot.h"
-#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
@@ -89,18 +89,18 @@ condition_to_query(Relation heap, const char *condition)
 	return query;
 }
 
-int
+/* From 16 on, the setting cannot be changed for the length of a function. */
+bool
 read_only_begin(void)
 {
-	int nest_level = NewGUCNestLevel();
+	bool was_read_only = XactReadOnly;
 
-	set_config_option("transaction_read_only", "on", PGC_USERSET, PGC_S_SESSION,
-					  GUC_ACTION_SAVE, true, 0, false);
-	return nest_level;
+	XactReadOnly = true;
+	return was_read_only;
 }
 
 void
-read_only_end(int nest_level)
+read_only_end(bool was_read_only)
 {
-	AtEOXact_GUC(true, nest_level);
+	XactReadOnly = was_read_only;
 }

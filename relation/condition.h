@@ -21,7 +21,7 @@ extern Query *condition_to_query(Relation heap, const char *condition);
  * Forbid writes, for as long as a condition is planned or run.  Returns what
  * read_only_end takes; the abort after an error ends it too.
  */
-extern int read_only_begin(void);
-extern void read_only_end(int nest_level);
+extern bool read_only_begin(void);
+extern void read_only_end(bool was_read_only);
 
 #endif /* BENCH_RELATION_CONDITION_H */

@@ -11,8 +11,9 @@
 
 #define MIN_SLAB_ROOM 1024
 
-/* Half of what a place can reach, as the header and rounding add to it. */
-#define MAX_SLAB_ROOM ((sizeof(uint64) << PLACE_WORD_BITS) / 2)
+/* What a place can reach, less room for the header and for rounding to pages. */
+#define MAX_SLAB_ROOM \
+	((sizeof(uint64) << PLACE_WORD_BITS) - 2 * ART_DSA_PAGE_SIZE)
 
 /* A new slab adds this fraction to the arena.  Shared ones are whole pages. */
 #define LOCAL_GROWTH 32

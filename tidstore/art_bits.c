@@ -62,11 +62,17 @@ bits_expand(Container container, const void *data, uint32 first_block,
 			   block_positions(container, first_block, nblocks));
 }
 
+static Container
+bits_outgrow(Container container, const void *data)
+{
+	return 0;
+}
+
 const ContainerOps art_bits_ops = {
 	.estimate = bits_estimate,
 	.write = bits_write,
 	.size = bits_size,
 	.list = bits_list,
 	.expand = bits_expand,
-	.differs_if_small = true,
+	.outgrow = bits_outgrow,
 };

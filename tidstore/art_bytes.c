@@ -33,6 +33,25 @@ bytes_estimate(const Summary *summary, uint32 limit)
 }
 
 static uint32
+bytes_size(Container container, const void *data)
+{
+	return ((const uint16 *) data)[container_width(container)];
+}
+
+/* Put the mean size of a bucket in the parameter. */
+static Container
+bytes_outgrow(Container container, const void *data)
+{
+	uint32 nbuckets = container_width(container);
+	uint32 quarters =
+		((bytes_size(container, data) - header_size(nbuckets)) * 4 +
+		 nbuckets / 2) /
+		nbuckets;
+
+	return container | container_make(0, Min(quarters, 127) << 1);
+}
+
+static uint32
 bytes_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
 	uint64 bitmap[MAX_CONTAINER_WORDS + 1];
@@ -66,18 +85,10 @@ bytes_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed
 	}
 	starts[nbuckets] = (uint16) at;
 
-	if (!hints.is_small)
-		parameter |=
-			Min(((at - header_size(nbuckets)) * 4 + nbuckets / 2) / nbuckets, 127)
-			<< 1;
 	sealed->parcel.container = container_make(summary->width, parameter);
+	if (!hints.is_small)
+		sealed->parcel.container = bytes_outgrow(sealed->parcel.container, data);
 	return (uint32) at;
-}
-
-static uint32
-bytes_size(Container container, const void *data)
-{
-	return ((const uint16 *) data)[container_width(container)];
 }
 
 static inline bool
@@ -247,5 +258,5 @@ const ContainerOps art_bytes_ops = {
 	.expand = bytes_expand,
 	.decode = bytes_decode,
 	.lists_tids = true,
-	.differs_if_small = true,
+	.outgrow = bytes_outgrow,
 };

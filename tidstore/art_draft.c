@@ -60,7 +60,7 @@ grow_draft(ArtTidStore *ts, uint32 nstrips, uint32 width)
 
 	/* The group has its key already, so this needs no memory. */
 	if (ctl->draft_group != NO_GROUP)
-		art_store_link(ts, ctl->draft_group, draft_container(ts));
+		store_link(ts, ctl->draft_group, draft_container(ts));
 }
 
 /* Afterwards the draft is empty, and belongs to no group. */
@@ -100,7 +100,7 @@ move_draft(ArtTidStore *ts, uint32 group, uint32 width)
 		grow_draft(ts, MAX_STRIPS, Max(width, container_any_width(container)));
 		art_container_unpack(container, store_data(ts, container), draft_of(ts));
 	}
-	art_store_link(ts, group, draft_container(ts));
+	store_link(ts, group, draft_container(ts));
 	ctl->draft_group = group;
 	art_store_release(ts, container);
 }
@@ -131,24 +131,32 @@ open_strip(ArtTidStore *ts, BlockNumber blkno, uint32 width)
 	return builder_claim(draft_of(ts), blkno % GROUP_BLOCKS);
 }
 
-/* In a very sparse store most groups never get a second block, and need no draft. */
-static pg_noinline bool
+/*
+ * In a very sparse store most groups never get a second block, and need no draft.  Is this
+ * likely to be such a one?
+ */
+static inline bool
+is_lone_block(const ArtTidStore *ts, BlockNumber blkno, int count, uint32 width)
+{
+	return blkno >> GROUP_SHIFT > ts->ctl->bounds.highest &&
+		   ts->ctl->hints.neighbour == CONTAINER_FEW &&
+		   few_can_hold(count, width);
+}
+
+static pg_noinline void
 set_lone_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 			   int count)
 {
 	Container container = 0;
 
-	if (ts->ctl->hints.neighbour != CONTAINER_FEW ||
-		!few_can_hold(count, offsets[count - 1]) ||
-		store_get(ts, blkno >> GROUP_SHIFT) != 0)
-		return false;
 	store_catch_up(ts);
-	art_store_tidy(ts);
+	if (unlikely(filter_needs_review(&ts->ctl->filter,
+									 directory_count(&ts->directory))))
+		art_store_tidy(ts);
 	for (int i = 0; i < count; i++)
 		container |= few_field(i, blkno % GROUP_BLOCKS, offsets[i]);
-	art_store_link(ts, blkno >> GROUP_SHIFT, container);
+	store_link(ts, blkno >> GROUP_SHIFT, container);
 	ts->ctl->num_tids += count;
-	return true;
 }
 
 /* For offsets that do not ascend: there are none, or they are bad. */
@@ -199,11 +207,7 @@ set_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 	}
 	width = offsets[count - 1];
 	if (unlikely(!draft_can_append(ts, blkno, width)))
-	{
-		if (set_lone_block(ts, blkno, offsets, count))
-			return;
 		prepare_draft(ts, blkno, width);
-	}
 
 	draft = draft_of(ts);
 	if (likely(block >= draft->next_block))
@@ -226,9 +230,9 @@ ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
 	if (num_offsets >= 1 && num_offsets <= 4)
 	{
 		Four four = four_from(offsets, num_offsets);
+		bool is_valid = four_ascend(four, num_offsets);
 
-		if (likely(four_ascend(four, num_offsets) &&
-				   draft_can_append(ts, blkno, four.offsets[3])))
+		if (likely(is_valid && draft_can_append(ts, blkno, four.offsets[3])))
 		{
 			Builder *draft = draft_of(ts);
 			uint32 nwords = draft->strip_words;
@@ -238,6 +242,11 @@ ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
 			strip_add_four(builder_append(draft, blkno % GROUP_BLOCKS,
 										  num_offsets, four.offsets[3]),
 						   nwords, four);
+			return;
+		}
+		if (is_valid && is_lone_block(ts, blkno, num_offsets, four.offsets[3]))
+		{
+			set_lone_block(ts, blkno, offsets, num_offsets);
 			return;
 		}
 	}

@@ -15,21 +15,6 @@
 /* Passing a group in a scan of the directory takes as long as copying so many bytes. */
 #define SCAN_COST_OF_GROUP 16
 
-/* Point a group to a container.  The old one's data is the caller's to release. */
-void
-art_store_link(ArtTidStore *ts, uint32 group, Container container)
-{
-	StoreControl *ctl = ts->ctl;
-	uint64 *filter = filter_bitmap(&ctl->filter, &ts->arena);
-
-	ctl->version++;
-	if (filter != NULL)
-		set_bit(filter, group & ctl->filter.mask);
-	art_directory_put(&ts->directory, group, container);
-	ctl->bounds.lowest = Min(ctl->bounds.lowest, group);
-	ctl->bounds.highest = Max(ctl->bounds.highest, group);
-}
-
 /* Free the data, if any, of a container other than the draft. */
 void
 art_store_release(ArtTidStore *ts, Container container)
@@ -46,10 +31,13 @@ static void
 link_copy(ArtTidStore *ts, uint32 group, Container container, const void *data,
 		  uint32 size)
 {
-	uint64 place = art_arena_reserve(&ts->arena, size);
+	uint64 place;
 
+	/* Even a reservation that fails can have freed a slab. */
+	ts->ctl->version++;
+	place = art_arena_reserve(&ts->arena, size);
 	memcpy(arena_address(&ts->arena, place), data, size);
-	art_store_link(ts, group, container_at(container, place));
+	store_link(ts, group, container_at(container, place));
 	art_arena_commit(&ts->arena, size);
 }
 
@@ -64,7 +52,7 @@ art_store_put(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
 	if (container_has_data(parcel->container))
 		link_copy(ts, group, parcel->container, parcel->data, parcel->size);
 	else
-		art_store_link(ts, group, parcel->container);
+		store_link(ts, group, parcel->container);
 	ctl->num_tids = ctl->num_tids - old_count + parcel->count;
 	ctl->hints.neighbour = container_tag(parcel->container);
 
@@ -110,11 +98,19 @@ outgrow_small(ArtTidStore *ts)
 	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
 	while ((container = directory_next(&scan, &group)) != 0)
 	{
+		Container large;
 		Sealed sealed;
 
 		if (group == ts->ctl->draft_group ||
-			!container_ops(container)->differs_if_small)
+			container_ops(container)->outgrow == NULL)
 			continue;
+		large = container_ops(container)->outgrow(container,
+												  store_data(ts, container));
+		if (large != 0)
+		{
+			store_link(ts, group, large);
+			continue;
+		}
 		store_unpack_anew(ts, 0, container, store_data(ts, container));
 		art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
 		if (sealed.parcel.container != container_at(container, 0))

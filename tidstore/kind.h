@@ -122,8 +122,11 @@ typedef struct ContainerOps
 	/* It spends a byte or more on most TIDs, so a small one has few. */
 	bool lists_tids;
 
-	/* A small store uses it where, or writes it as, a large one would not. */
-	bool differs_if_small;
+	/*
+	 * Optional, for a kind that a small store uses or writes as a large one would not.  Returns
+	 * the container of a large store for the same data, or 0 to have the group sealed again.
+	 */
+	Container (*outgrow)(Container container, const void *data);
 } ContainerOps;
 
 static inline Container

@@ -89,8 +89,7 @@ struct ArtTidStore
 /* tidstore/art_put.c */
 art_internal void art_store_put(ArtTidStore *ts, uint32 group, Container old,
 								uint32 old_count, const Parcel *parcel);
-art_internal void art_store_link(ArtTidStore *ts, uint32 group,
-								 Container container);
+
 art_internal void art_store_release(ArtTidStore *ts, Container container);
 art_internal void art_store_tidy(ArtTidStore *ts);
 
@@ -123,6 +122,21 @@ store_get(const ArtTidStore *ts, uint32 group)
 	return group > ts->ctl->bounds.highest ?
 			   0 :
 			   art_directory_get(&ts->directory, group);
+}
+
+/* Point a group to a container.  The old one's data is the caller's to release. */
+static inline void
+store_link(ArtTidStore *ts, uint32 group, Container container)
+{
+	StoreControl *ctl = ts->ctl;
+	uint64 *filter = filter_bitmap(&ctl->filter, &ts->arena);
+
+	ctl->version++;
+	if (filter != NULL)
+		set_bit(filter, group & ctl->filter.mask);
+	art_directory_put(&ts->directory, group, container);
+	ctl->bounds.lowest = Min(ctl->bounds.lowest, group);
+	ctl->bounds.highest = Max(ctl->bounds.highest, group);
 }
 
 /* NULL for a kind that has none. */

@@ -226,7 +226,7 @@ bench_bitmap_scan(PG_FUNCTION_ARGS)
 	List *conditions = arg_text_array(fcinfo, 1, "conditions");
 	TableScan *scan = palloc0(sizeof(TableScan));
 	BitmapContest *contest = &scan->contest;
-	int nest_level;
+	bool was_read_only;
 
 	*contest = (BitmapContest){.ninputs = list_length(conditions),
 							   .visits_heap = true,
@@ -237,7 +237,7 @@ bench_bitmap_scan(PG_FUNCTION_ARGS)
 	contest->is_or = arg_operation_is_or(fcinfo, 2);
 	contest->work_mem_bytes = arg_bitmap_work_mem(fcinfo, 3);
 
-	nest_level = read_only_begin();
+	was_read_only = read_only_begin();
 	scan->heap = open_table(relid);
 
 	/* The caller's may be from before a rewrite of the table that our lock waited for. */
@@ -259,6 +259,6 @@ bench_bitmap_scan(PG_FUNCTION_ARGS)
 	ExecDropSingleTupleTableSlot(scan->slot);
 	PopActiveSnapshot();
 	gate_close_heap(scan->heap);
-	read_only_end(nest_level);
+	read_only_end(was_read_only);
 	return bench_call_end(call);
 }

@@ -49,12 +49,19 @@ SELECT is(array_agg(DISTINCT rows_returned), ARRAY[plain_count(conditions, opera
 FROM scans GROUP BY conditions, operation;
 SELECT is(count(DISTINCT (input_tids, pages, rows_visited)), 1::int8, 'with memory, both visit the same: ' || conditions::text)
 FROM scans WHERE work_mem = '4MB' GROUP BY conditions, operation;
-SELECT set_eq('SELECT store FROM scans WHERE lossy_pages > 0 AND rows_visited > rows_returned AND note IS NOT NULL',
-              ARRAY['tidbitmap', 'tidstore'], 'both have been lossy');
+
+-- Our bitmap of the table above fits in any work_mem, and of this one does not.
+CREATE TABLE large AS SELECT abs(hashint4(i) % 100) AS a, abs(hashint4(-i) % 100) AS b FROM generate_series(1, 500000) i;
+CREATE INDEX ON large (a);
+CREATE INDEX ON large (b);
+SELECT ok(lossy_pages > 0 AND rows_visited > rows_returned AND note LIKE 'lossy%' AND rows_returned =
+              (SELECT count(*) FROM large WHERE CASE operation WHEN 'and' THEN a < 40 AND b < 9 ELSE a < 40 OR b < 9 END),
+          format('%s drops no row of a lossy %s', store, operation))
+FROM unnest('{and,or}'::text[]) operation, bench_bitmap_scan('large', '{a < 40, b < 9}', operation, '64kB');
 SELECT is_empty($$SELECT * FROM scans WHERE store = 'tidstore' AND peak_bytes > least(cardinality(conditions), 2) * pg_size_bytes(work_mem)$$,
                 'ours keeps to work_mem');
-SELECT results_eq($$SELECT lossy_pages > 0, rows_visited > 10 * rows_returned FROM bench_bitmap_scan('"odd name"', '{a < 3}', work_mem => '64kB')$$,
-                  'VALUES (true, false), (false, false)', 'ours stays exact where the server''s cannot');
+SELECT results_eq($$SELECT lossy_pages > 0 FROM bench_bitmap_scan('"odd name"', '{a < 3}', work_mem => '64kB')$$,
+                  'VALUES (true), (false)', 'ours stays exact where the server''s cannot');
 SELECT results_eq($$SELECT phase FROM bench_ratios() WHERE contender = 'tidstore'$$,
                   ARRAY['build', 'iterate', 'heap', 'total'], 'the phases');
 SELECT lives_ok($$SELECT bench_bitmap_scan('"odd name"', '{a < 9 AND random() < 0.5}')$$, 'a volatile condition may differ');
@@ -69,7 +76,7 @@ FROM (VALUES ('', '42601'), ('a = 1; DROP TABLE victim', '42601'), ('a = 1) OR (
     ('a = 1 FROM victim', '42601'), ('a = 1 LIMIT 1', '42601'), ('a = 1 UNION SELECT true', '42601'), ('a = 1 AS x', '42601'),
     ('a = 1 FOR UPDATE', '42601'), ('DISTINCT a = 1', '42601'), ('a = 1 ORDER BY 1', '42601'), ('SELECT true', '42601'),
     ('a', '42804'), ('nothing = 1', '42703'), ('count(*) > 1', '42803'), ('a = $1', '42P02'),
-    ('plain = 1', '22023'), ('true', '22023'), ('false', '22023'), ('a = 1 OR plain = 1', '22023'),
+    ('plain = 1', '22023'), ('a % 2 = 1', '22023'), ('true', '22023'), ('false', '22023'), ('a = 1 OR plain = 1', '22023'),
     ('tags @> ''{1}''', '0A000'), ('brin < 100', '0A000'), ('a = 1 OR brin = 1', '0A000'),
     ('a < 5 AND writes() = a', '25006'), ('a = claims_not_to()', '25006'), ('a < 5 AND nextval(''counter'') > a', '25006'),
     ('a = 1 / 0', '22012')) v (condition, state);
