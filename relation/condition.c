@@ -60,9 +60,8 @@ parse_expression(const char *condition)
 Query *
 condition_to_query(Relation heap, const char *condition)
 {
-	ErrorContextCallback callback = {.previous = error_context_stack,
-									 .callback = report_condition,
-									 .arg = unconstify(char *, condition)};
+	ErrorContextCallback context = {error_context_stack, report_condition,
+									unconstify(char *, condition)};
 	RangeVar *table =
 		makeRangeVar(get_namespace_name(RelationGetNamespace(heap)),
 					 pstrdup(RelationGetRelationName(heap)), -1);
@@ -71,13 +70,13 @@ condition_to_query(Relation heap, const char *condition)
 	List *queries;
 	Query *query;
 
-	error_context_stack = &callback;
+	error_context_stack = &context;
 	table->inh = false;
 	select->fromClause = list_make1(table);
 	select->whereClause = parse_expression(condition);
 	raw->stmt = (Node *) select;
 	queries = compat_analyze_and_rewrite(raw, condition, NULL, 0, NULL);
-	error_context_stack = callback.previous;
+	error_context_stack = context.previous;
 
 	/* Our lock keeps the table's name, but not its schema's. */
 	query = linitial_node(Query, queries);

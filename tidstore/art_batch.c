@@ -55,11 +55,9 @@ test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind,
 		Probe probe = probe_nothing(no_data);
 
 		if (likely(container_kind(container) == kind))
-			probe = locate(
-				container,
-				has_data ? arena_address(&arena, container_place(container)) :
-						   NULL,
-				tid_block(tid), tid->ip_posid, !staged);
+			probe =
+				locate(container, container_data(&arena, container, has_data),
+					   tid_block(tid), tid->ip_posid, !staged);
 		else
 			step->others[step->nothers++] = (uint8) i;
 

@@ -132,14 +132,13 @@ open_strip(ArtTidStore *ts, BlockNumber blkno, uint32 width)
 }
 
 /*
- * In a very sparse store most groups never get a second block, and need no draft.  Is this
- * likely to be such a one?
+ * In a very sparse store most groups never get a second block, and need no draft.  If this
+ * block's group is new, is it likely to be such a one?
  */
 static inline bool
-is_lone_block(const ArtTidStore *ts, BlockNumber blkno, int count, uint32 width)
+may_be_lone(const ArtTidStore *ts, int count, uint32 width)
 {
-	return blkno >> GROUP_SHIFT > ts->ctl->bounds.highest &&
-		   ts->ctl->hints.neighbour == CONTAINER_FEW &&
+	return ts->ctl->hints.neighbour == CONTAINER_FEW &&
 		   few_can_hold(count, width);
 }
 
@@ -207,7 +206,15 @@ set_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 	}
 	width = offsets[count - 1];
 	if (unlikely(!draft_can_append(ts, blkno, width)))
+	{
+		if (may_be_lone(ts, count, width) &&
+			store_get(ts, blkno >> GROUP_SHIFT) == 0)
+		{
+			set_lone_block(ts, blkno, offsets, count);
+			return;
+		}
 		prepare_draft(ts, blkno, width);
+	}
 
 	draft = draft_of(ts);
 	if (likely(block >= draft->next_block))
@@ -244,7 +251,8 @@ ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
 						   nwords, four);
 			return;
 		}
-		if (is_valid && is_lone_block(ts, blkno, num_offsets, four.offsets[3]))
+		if (is_valid && blkno >> GROUP_SHIFT > ts->ctl->bounds.highest &&
+			may_be_lone(ts, num_offsets, four.offsets[3]))
 		{
 			set_lone_block(ts, blkno, offsets, num_offsets);
 			return;

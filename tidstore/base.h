@@ -111,7 +111,7 @@ static inline uint64
 low_bits(uint32 count)
 {
 	Assert(count > 0);
-	return PG_UINT64_MAX >> (64 - Min(count, 64));
+	return PG_UINT64_MAX >> (-Min(count, 64) & 63);
 }
 
 /* The 64 bits from "at" on.  The shift has two steps, as one of 64 is undefined. */

@@ -118,10 +118,9 @@ decode_for_short_array(Container container, const void *data, uint32 block,
 					   OffsetNumber *offsets, int max_offsets)
 {
 	OffsetNumber buffer[MaxOffsetNumber + DECODE_SLACK];
+	int count = art_container_decode(container, data, block, buffer);
 
-	return give_offsets(buffer,
-						art_container_decode(container, data, block, buffer),
-						offsets, max_offsets);
+	return give_offsets(buffer, count, offsets, max_offsets);
 }
 
 static pg_noinline int

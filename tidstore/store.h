@@ -139,13 +139,18 @@ store_link(ArtTidStore *ts, uint32 group, Container container)
 	ctl->bounds.highest = Max(ctl->bounds.highest, group);
 }
 
-/* NULL for a kind that has none. */
+/* NULL for a kind that has none.  A lookup knows that as a constant. */
+static pg_attribute_always_inline const void *
+container_data(const Arena *arena, Container container, bool has_data)
+{
+	Assert(has_data == container_has_data(container));
+	return has_data ? arena_address(arena, container_place(container)) : NULL;
+}
+
 static inline const void *
 store_data(const ArtTidStore *ts, Container container)
 {
-	return container_has_data(container) ?
-			   arena_address(&ts->arena, container_place(container)) :
-			   NULL;
+	return container_data(&ts->arena, container, container_has_data(container));
 }
 
 /* Add a container's TIDs to a local builder, and return how many it has. */
@@ -186,10 +191,8 @@ store_test(const ArtTidStore *ts, Container container, uint32 block,
 #define KIND(NAME, name, tag, has_data) \
 	if (unlikely(container_kind(container) == CONTAINER_##NAME)) \
 		return name##_match(name##_locate( \
-			container, \
-			has_data ? arena_address(&ts->arena, container_place(container)) : \
-					   NULL, \
-			block, offset, true));
+			container, container_data(&ts->arena, container, has_data), block, \
+			offset, true));
 	CONTAINER_KINDS(KIND)
 #undef KIND
 	pg_unreachable();

@@ -56,7 +56,8 @@ END;
 CALL run_scan('2% and 2%', '{"a < 2", "b < 2"}', 'and', :'work_mem');
 CALL run_scan('2% alone', '{"a < 2"}', 'and', :'work_mem');
 CALL run_scan('1% or 1%', '{"a = 0", "b = 0"}', 'or', :'work_mem');
-DROP TABLE events CASCADE;
+DROP PROCEDURE run_scan;
+DROP TABLE events;
 
 \C 'Whole scans of a real table, with little memory (x: as a multiple of tidstore)'
 SELECT benchmark, store, pages, lossy_pages, kb(peak_bytes) AS "kB", rows_visited, rows_returned,

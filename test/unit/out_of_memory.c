@@ -265,7 +265,7 @@ static void
 write_in_any_order(StoreRig *rig)
 {
 	const uint32 nblocks = 3 * GROUP;
-	WriterRig *writer;
+	WriterRig *volatile writer = NULL;
 
 	if (RAISES(writer = writer_begin(rig, 16384)))
 	{
