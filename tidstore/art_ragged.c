@@ -14,10 +14,17 @@ art_internal const ContainerOps art_ragged_ops;
 #define RAGGED_HEADER_BITS ((uint32) TYPEALIGN(64, (GROUP_BLOCKS + 1) * 16))
 #define RAGGED_MAX_SHIFT 3
 
+/* Whole words, as on a big-endian CPU the last bits are not in the first bytes of theirs. */
+static inline uint32
+size_of_bits(uint32 nbits)
+{
+	return WORDS_FOR_BITS(nbits) * sizeof(uint64);
+}
+
 static uint32
 ragged_estimate(const Summary *summary, uint32 limit)
 {
-	return (RAGGED_HEADER_BITS + summary->sum_widths + 7) / 8;
+	return size_of_bits(RAGGED_HEADER_BITS + summary->sum_widths);
 }
 
 /* An upper bound, which is exact if the unit is one bit. */
@@ -31,10 +38,8 @@ most_bits(const Summary *summary, uint32 shift)
 static uint32
 ragged_size(Container container, const void *data)
 {
-	return ((((const uint16 *) data)[GROUP_BLOCKS]
-			 << container_parameter(container)) +
-			7) /
-		   8;
+	return size_of_bits(((const uint16 *) data)[GROUP_BLOCKS]
+						<< container_parameter(container));
 }
 
 static uint32
@@ -50,7 +55,7 @@ ragged_write(const Summary *summary, SealHints hints, uint32 room,
 	while (most_bits(summary, shift) >> shift > PG_UINT16_MAX)
 		if (++shift > RAGGED_MAX_SHIFT)
 			return NO_FIT;
-	size = (most_bits(summary, shift) + 7) / 8;
+	size = size_of_bits(most_bits(summary, shift));
 	if (size > room)
 		return size;
 

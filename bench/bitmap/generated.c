@@ -80,8 +80,9 @@ draw_rows(Rng *rng, uint64 blocks, int rows_per_block, double selectivity)
 			break;
 		list.tids = memory_limit_grow(list.tids, &list.capacity, list.count + 1,
 									  sizeof(ItemPointerData), what);
-		ItemPointerSet(&list.tids[list.count++], (uint64) row / rows_per_block,
+		ItemPointerSet(&list.tids[list.count], (uint64) row / rows_per_block,
 					   (uint64) row % rows_per_block + 1);
+		list.count++;
 	}
 	return list;
 }

@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "access/amapi.h"
 #include "commands/defrem.h"
 #include "executor/executor.h"
 #include "executor/nodeIndexscan.h"
