@@ -44,7 +44,8 @@
  * set             Store a copy of a value; true if the key had one already.
  * delete          True if the key was there.
  * find            A pointer to the key's value, or NULL.
- * find_batch      The same for n keys, with their cache misses overlapped.
+ * find_batch      The same for n keys, with their cache misses overlapped.  In a
+ *                 tree that fits the cache it is slower than find.
  * begin_iterate, begin_iterate_range, iterate_next, end_iterate
  *                 Visit the keys in ascending order.  A range includes both its
  *                 ends.  Keys can be set and deleted meanwhile: the next key is

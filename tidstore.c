@@ -17,7 +17,8 @@
 
 /*
  * A store is small, and trades bytes for speed, while its data fits a second-level cache
- * and half of max_bytes.  So it is as compact as can be by the time that it is full.
+ * and half of max_bytes.  So it is as compact as can be by the time that it is full.  As in
+ * the server's store, only the power of two in max_bytes matters; the advice counts on that.
  */
 #define SMALL_STORE_BYTES (768 * 1024)
 
@@ -48,7 +49,7 @@ store_create(size_t max_bytes, dsa_area *area, int tranche_id)
 	*ts->ctl =
 		(StoreControl){.version = 1,
 					   .bounds.lowest = LAST_GROUP,
-					   .small_bytes = Min(max_bytes / 2, SMALL_STORE_BYTES),
+					   .small_bytes = Min(pg_prevpower2_64(Max(max_bytes, 1)) / 2, SMALL_STORE_BYTES),
 					   .draft_group = NO_GROUP,
 					   .hints.is_small = true,
 					   .handle = (dsa_pointer) control,

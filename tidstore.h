@@ -51,9 +51,10 @@ extern "C" {
 
 /*
  * Local state goes in a child of CurrentMemoryContext.  max_bytes is no limit: it
- * is for the caller to compare ArtTidStoreMemoryUsage with that.  A shared store
- * only keeps its segments near it, for as long as the caller does.  insert_only
- * has no effect, as a block can always be set again.
+ * is for the caller to compare ArtTidStoreMemoryUsage with that.  Well below it, a
+ * store spends some bytes on speed, which it takes back later.  A shared store also
+ * keeps its segments near it, for as long as the caller does.  insert_only has no
+ * effect, as a block can always be set again.
  */
 extern ArtTidStore *ArtTidStoreCreateLocal(size_t max_bytes, bool insert_only);
 extern ArtTidStore *ArtTidStoreCreateShared(size_t max_bytes, int tranche_id);

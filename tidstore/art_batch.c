@@ -4,9 +4,9 @@
  *	  Which of these TIDs are in the store?
  *
  * A batch can look ahead.  Where many TIDs in a row are neighbours, the window answers them
- * in a loop of a few instructions.  Scattered ones go in steps, and each step in three short
- * loops: find the containers, locate the answers, read them.  The CPU overlaps far more of
- * those than of whole lookups, even where nothing misses the cache.
+ * in a loop of a few instructions.  Scattered ones go in steps, and each step in short loops:
+ * find the containers, locate the answers, read them.  The CPU overlaps far more of those
+ * than of whole lookups.
  *
  *-------------------------------------------------------------------------
  */
@@ -17,7 +17,8 @@
 /* So many scattered TIDs are taken together. */
 #define STEP 128
 
-#define STAGED_BYTES (256 * 1024) /* see below */
+/* Less data than this is in a near cache anyway, and would only pay for the stages. */
+#define STAGED_BYTES (256 * 1024)
 
 typedef struct Step
 {
@@ -52,15 +53,16 @@ test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind,
 	for (Size i = 0; i < n; i++, tid++)
 	{
 		Container container = step->containers[i];
-		Probe probe = probe_nothing(no_data);
+		Probe probe;
 
-		if (likely(container_kind(container) == kind))
-			probe =
-				locate(container, container_data(&arena, container, has_data),
-					   tid_block(tid), tid->ip_posid, !staged);
-		else
+		if (unlikely(container_kind(container) != kind))
+		{
 			step->others[step->nothers++] = (uint8) i;
-
+			if (staged)
+				probes[i] = probe_nothing(no_data);
+			continue;
+		}
+		probe = locate(container, container_data(&arena, container, has_data), tid_block(tid), tid->ip_posid, !staged);
 		if (staged)
 		{
 			art_prefetch(probe.at);
@@ -74,10 +76,7 @@ test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind,
 			results[i] = match(probes[i]);
 }
 
-/*
- * A function for each kind, so that its loops have all the registers.  Data that is in a
- * near cache anyway would only pay for the stages.
- */
+/* A function for each kind, so that its loops have all the registers. */
 #define KIND(NAME, name, tag, has_data) \
 	static pg_noinline void name##_test_step(const ArtTidStore *ts, \
 											 Step *step, bool *results) \

@@ -87,7 +87,7 @@ move_draft(ArtTidStore *ts, uint32 group, uint32 width)
 		seal_draft(ts);
 	else if (ctl->draft_size != 0)
 	{
-		/* A writer or a set operation may have replaced it, or an error come below. */
+		/* It has stale TIDs if a put replaced it, or if an error below left it behind. */
 		art_builder_reset(draft_of(ts), width);
 	}
 	art_store_tidy(ts);

@@ -119,7 +119,7 @@ typedef struct ContainerOps
 	/* Added to the cost of each byte, which is otherwise 8, for a kind that is slow. */
 	int handicap;
 
-	/* It spends a byte or more on most TIDs, so a small one has few. */
+	/* It spends a byte or more on most TIDs, so its size tells if it has few. */
 	bool lists_tids;
 
 	/*

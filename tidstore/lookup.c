@@ -17,7 +17,7 @@
 
 #include "shortcuts.h"
 
-/* Lookups between trials.  In random order those then add under 0.2 ns to each. */
+/* Lookups between trials, which in random order are all in vain; and before the first. */
 #define TRIAL_INTERVAL 4096
 #define FIRST_TRIAL 256
 

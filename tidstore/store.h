@@ -89,7 +89,6 @@ struct ArtTidStore
 /* tidstore/art_put.c */
 art_internal void art_store_put(ArtTidStore *ts, uint32 group, Container old,
 								uint32 old_count, const Parcel *parcel);
-
 art_internal void art_store_release(ArtTidStore *ts, Container container);
 art_internal void art_store_tidy(ArtTidStore *ts);
 

@@ -124,6 +124,24 @@ TEST(interleaved_streams_take_little_more_than_one)
 	MemoryContextDelete(CurrentMemoryContext);
 }
 
+/* advice/forecast.c tries one setting for each power of two. */
+TEST(usage_depends_only_on_the_power_of_two_in_max_bytes)
+{
+	ArtTidStore *low;
+	ArtTidStore *high;
+
+	CurrentMemoryContext = AllocSetContextCreate(NULL, "test", ALLOCSET_DEFAULT_SIZES);
+	low = open_store(false, 128 * KB);
+	high = open_store(false, 256 * KB - 1);
+	for (uint32 i = 0; i < 8000; i++)
+	{
+		set_block(low, &patterns[1], i);
+		set_block(high, &patterns[1], i);
+		CHECK_THAT(ArtTidStoreMemoryUsage(low), ==, ArtTidStoreMemoryUsage(high));
+	}
+	MemoryContextDelete(CurrentMemoryContext);
+}
+
 /* Groups of 34kB in the arena, for little work; or else of 8 bytes in the tree. */
 static void
 grow(ArtTidStore *ts, Size bytes, bool in_arena)
