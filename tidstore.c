@@ -46,14 +46,15 @@ store_create(size_t max_bytes, dsa_area *area, int tranche_id)
 	ArtTidStore *ts = store_open(directory, control);
 
 	/* The version is not 0, so that a new process's shortcuts are out of date. */
-	*ts->ctl =
-		(StoreControl){.version = 1,
-					   .bounds.lowest = LAST_GROUP,
-					   .small_bytes = Min(pg_prevpower2_64(Max(max_bytes, 1)) / 2, SMALL_STORE_BYTES),
-					   .draft_group = NO_GROUP,
-					   .hints.is_small = true,
-					   .handle = (dsa_pointer) control,
-					   .magic = STORE_MAGIC};
+	*ts->ctl = (StoreControl){
+		.version = 1,
+		.bounds.lowest = LAST_GROUP,
+		.small_bytes =
+			Min(pg_prevpower2_64(Max(max_bytes, 1)) / 2, SMALL_STORE_BYTES),
+		.draft_group = NO_GROUP,
+		.hints.is_small = true,
+		.handle = (dsa_pointer) control,
+		.magic = STORE_MAGIC};
 	return ts;
 }
 

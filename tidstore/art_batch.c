@@ -62,7 +62,8 @@ test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind,
 				probes[i] = probe_nothing(no_data);
 			continue;
 		}
-		probe = locate(container, container_data(&arena, container, has_data), tid_block(tid), tid->ip_posid, !staged);
+		probe = locate(container, container_data(&arena, container, has_data),
+					   tid_block(tid), tid->ip_posid, !staged);
 		if (staged)
 		{
 			art_prefetch(probe.at);

@@ -38,8 +38,10 @@ bits_size(Container container, const void *data)
 }
 
 static ListedBlock *
-bits_list(Container container, const void *data, Listing listing)
+bits_list(Container container, const void *data, uint32 group,
+		  ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, container_width(container));
 	const uint64 *words = data;
 
 	if (container_width(container) <= BITS_LISTED_WIDTH)

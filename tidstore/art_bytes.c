@@ -119,7 +119,7 @@ prepare_pass(const uint16 *starts, uint32 nbuckets, uint8 *steps)
 	return nentries;
 }
 
-static pg_noinline ListedBlock *
+static inline ListedBlock *
 list_with_crowded(Container container, const void *data, Listing listing)
 {
 	const uint16 *starts = data;
@@ -142,8 +142,10 @@ list_with_crowded(Container container, const void *data, Listing listing)
 }
 
 static ListedBlock *
-bytes_list(Container container, const void *data, Listing listing)
+bytes_list(Container container, const void *data, uint32 group,
+		   ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, container_width(container));
 	const uint16 *starts = data;
 	uint32 nbuckets = container_width(container);
 

@@ -104,8 +104,11 @@ strip_range(Container container, const void *data, uint32 block)
 
 /* In the draft, a block can have a strip and yet no TIDs. */
 static ListedBlock *
-mapped_list(Container container, const void *data, Listing listing)
+mapped_list(Container container, const void *data, uint32 group,
+			ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, 0);
+
 	for (uint32 block = 0; block < GROUP_BLOCKS; block++)
 		if (mapped_strip_of(data, block) != 0 &&
 			any_bit_is_set(mapped_strips(data),

@@ -100,8 +100,10 @@ nibbles_write(const Summary *summary, SealHints hints, uint32 room,
 }
 
 static ListedBlock *
-nibbles_list(Container container, const void *data, Listing listing)
+nibbles_list(Container container, const void *data, uint32 group,
+			 ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, container_width(container));
 	const uint8 *kept = nibbles_kept(container, data);
 	uint32 n = 0;
 

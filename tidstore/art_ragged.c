@@ -77,8 +77,11 @@ ragged_write(const Summary *summary, SealHints hints, uint32 room,
 }
 
 static ListedBlock *
-ragged_list(Container container, const void *data, Listing listing)
+ragged_list(Container container, const void *data, uint32 group,
+			ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, 0);
+
 	for (uint32 block = 0; block < GROUP_BLOCKS; block++)
 		if (ragged_range(container, data, block).count != 0)
 			listing_add_block(&listing, block);

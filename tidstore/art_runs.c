@@ -171,8 +171,10 @@ run_range(const uint16 *words, uint32 at, uint32 bucket, uint32 shift)
 }
 
 static ListedBlock *
-runs_list(Container container, const void *data, Listing listing)
+runs_list(Container container, const void *data, uint32 group,
+		  ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, container_width(container));
 	const uint16 *words = data;
 
 	for (uint32 bucket = 0; bucket < words[0] - 1U; bucket++)

@@ -93,8 +93,10 @@ shorts_write(const Summary *summary, SealHints hints, uint32 room,
 }
 
 static ListedBlock *
-shorts_list(Container container, const void *data, Listing listing)
+shorts_list(Container container, const void *data, uint32 group,
+			ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, container_width(container));
 	const uint16 *words = data;
 	uint32 shift = bucket_shift(container);
 	uint32 nbuckets = words[0] - 1U;

@@ -39,8 +39,11 @@ solid_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed
 }
 
 static ListedBlock *
-solid_list(Container container, const void *data, Listing listing)
+solid_list(Container container, const void *data, uint32 group,
+		   ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, 0);
+
 	for (uint32 block = 0; block < GROUP_BLOCKS; block++)
 		if (solid_has_block(container, block))
 			listing_add_block(&listing, block);

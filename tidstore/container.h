@@ -111,16 +111,11 @@ container_listed_offsets(Container container, const void *data,
 	return (int) block->count;
 }
 
-/* Put the group's blocks in blocks[1] and on, and return the last. */
 static inline ListedBlock *
 container_list(Container container, const void *data, uint32 group,
 			   ListedBlock *blocks)
 {
-	return container_ops(container)->list(
-		container, data,
-		listing_start(
-			blocks, group,
-			container_has_data(container) ? container_width(container) : 0));
+	return container_ops(container)->list(container, data, group, blocks);
 }
 
 #endif /* ART_TIDSTORE_CONTAINER_H */

@@ -50,8 +50,24 @@ few_offset(Container container, int i)
 
 /* Inline, as iterating a very sparse store does little else. */
 static inline ListedBlock *
-few_list(Container container, const void *data, Listing listing)
+few_list(Container container, const void *data, uint32 group,
+		 ListedBlock *blocks)
 {
+	Listing listing = listing_start(blocks, group, 0);
+
+	/* They ascend and unused ones are 0, so this tells that all are in one block. */
+	if (Max(few_block(container, 1), few_block(container, 2)) <=
+			few_block(container, 0) &&
+		container != 0)
+	{
+		listing_update(&listing, few_block(container, 0),
+					   1 + (few_offset(container, 1) != 0) +
+						   (few_offset(container, 2) != 0));
+		listing.last->offsets[0] = (OffsetNumber) few_offset(container, 0);
+		listing.last->offsets[1] = (OffsetNumber) few_offset(container, 1);
+		listing.last->offsets[2] = (OffsetNumber) few_offset(container, 2);
+		return listing.last;
+	}
 	for (int i = 0; i < FEW_MAX && few_offset(container, i) != 0; i++)
 		listing_add_tid(&listing, few_block(container, i),
 						few_offset(container, i));

@@ -57,7 +57,7 @@ list_more(ArtTidStoreIter *iter)
 	{
 		if (container_kind(container) == CONTAINER_FEW)
 		{
-			last = few_list(container, NULL, listing_start(last, group, 0));
+			last = few_list(container, NULL, group, last);
 			continue;
 		}
 		iter->result.internal_container = container;

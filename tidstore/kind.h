@@ -102,8 +102,9 @@ typedef struct ContainerOps
 	/* Of the data.  NULL for a kind that has none. */
 	uint32 (*size)(Container container, const void *data);
 
-	/* Takes the listing by value to keep it in registers, and returns its last entry. */
-	ListedBlock *(*list)(Container container, const void *data, Listing listing);
+	/* Put the group's blocks in blocks[1] and on, and return the last. */
+	ListedBlock *(*list)(Container container, const void *data, uint32 group,
+						 ListedBlock *blocks);
 
 	/* Add the positions of some blocks to a bitmap that starts with the first of them. */
 	void (*expand)(Container container, const void *data, uint32 first_block,

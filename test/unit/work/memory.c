@@ -130,14 +130,16 @@ TEST(usage_depends_only_on_the_power_of_two_in_max_bytes)
 	ArtTidStore *low;
 	ArtTidStore *high;
 
-	CurrentMemoryContext = AllocSetContextCreate(NULL, "test", ALLOCSET_DEFAULT_SIZES);
+	CurrentMemoryContext =
+		AllocSetContextCreate(NULL, "test", ALLOCSET_DEFAULT_SIZES);
 	low = open_store(false, 128 * KB);
 	high = open_store(false, 256 * KB - 1);
 	for (uint32 i = 0; i < 8000; i++)
 	{
 		set_block(low, &patterns[1], i);
 		set_block(high, &patterns[1], i);
-		CHECK_THAT(ArtTidStoreMemoryUsage(low), ==, ArtTidStoreMemoryUsage(high));
+		CHECK_THAT(ArtTidStoreMemoryUsage(low), ==,
+				   ArtTidStoreMemoryUsage(high));
 	}
 	MemoryContextDelete(CurrentMemoryContext);
 }
