@@ -80,6 +80,10 @@ extern void ArtTidStoreUnlock(ArtTidStore *ts);
 extern void ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
 									   OffsetNumber *offsets, int num_offsets);
 
+/* The same for offsets in any order, repeats allowed. */
+extern void ArtTidStoreSetBlock(ArtTidStore *ts, BlockNumber blkno,
+								const OffsetNumber *offsets, int n);
+
 /*
  * True if the store changed.  As above, a change to another group of 256 blocks than
  * the last one takes microseconds, and an error leaves the store as it was.

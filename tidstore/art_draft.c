@@ -190,14 +190,32 @@ draft_can_append(const ArtTidStore *ts, BlockNumber blkno, uint32 width)
 		   builder_can_append(draft_of(ts), blkno % GROUP_BLOCKS, width);
 }
 
+/* Empty the block's strip in a prepared draft.  The caller must add just such offsets. */
+static inline uint64 *
+replace_strip(ArtTidStore *ts, BlockNumber blkno, uint32 count, uint32 width)
+{
+	Builder *draft = draft_of(ts);
+	uint32 block = blkno % GROUP_BLOCKS;
+	uint64 *strip;
+
+	if (likely(block >= draft->next_block))
+		strip = builder_append(draft, block, count, width);
+	else
+	{
+		strip = builder_claim(draft, block);
+		ts->ctl->num_tids -= strip_clear(strip, draft->strip_words);
+	}
+	ts->ctl->num_tids += count;
+	ts->ctl->version++;
+	return strip;
+}
+
 static pg_noinline void
 set_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 		  int count)
 {
-	uint32 block = blkno % GROUP_BLOCKS;
 	uint32 width;
-	Builder *draft;
-	uint64 *strip;
+	uint32 nwords;
 
 	if (unlikely(!offsets_ascend(offsets, count)))
 	{
@@ -216,17 +234,8 @@ set_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 		prepare_draft(ts, blkno, width);
 	}
 
-	draft = draft_of(ts);
-	if (likely(block >= draft->next_block))
-		strip = builder_append(draft, block, count, width);
-	else
-	{
-		strip = builder_claim(draft, block);
-		ts->ctl->num_tids -= strip_clear(strip, draft->strip_words);
-	}
-	ts->ctl->num_tids += count;
-	ts->ctl->version++;
-	strip_add(strip, draft->strip_words, offsets, count);
+	nwords = draft_of(ts)->strip_words;
+	strip_add(replace_strip(ts, blkno, count, width), nwords, offsets, count);
 }
 
 void
@@ -259,6 +268,42 @@ ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
 		}
 	}
 	set_block(ts, blkno, offsets, num_offsets);
+}
+
+/* A strip has no order, so the offsets need no sort on their way there. */
+static pg_noinline void
+set_unordered_block(ArtTidStore *ts, BlockNumber blkno,
+					const OffsetNumber *offsets, int n)
+{
+	uint32 width = art_offsets_check(offsets, n);
+	uint32 nwords = WORDS_FOR_BITS(width);
+	uint64 strip[MAX_STRIP_WORDS];
+	uint32 count = art_strip_from_any_order(strip, nwords, offsets, n);
+
+	/* These may not belong in the draft. */
+	if (count <= FEW_MAX)
+	{
+		OffsetNumber ascending[MaxOffsetNumber + DECODE_SLACK];
+
+		ArtTidStoreSetBlockOffsets(ts, blkno, ascending,
+								   art_strip_decode(strip, nwords, ascending));
+		return;
+	}
+	if (!draft_can_append(ts, blkno, width))
+		prepare_draft(ts, blkno, width);
+	memcpy(replace_strip(ts, blkno, count, width), strip,
+		   nwords * sizeof(uint64));
+}
+
+void
+ArtTidStoreSetBlock(ArtTidStore *ts, BlockNumber blkno,
+					const OffsetNumber *offsets, int n)
+{
+	if (offsets_ascend(offsets, n))
+		ArtTidStoreSetBlockOffsets(ts, blkno,
+								   unconstify(OffsetNumber *, offsets), n);
+	else
+		set_unordered_block(ts, blkno, offsets, n);
 }
 
 /* Returns false if the TID is in the store already, or not in it, as asked. */

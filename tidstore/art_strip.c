@@ -82,6 +82,23 @@ add_through_bytes(uint64 *strip, uint32 nwords, const OffsetNumber *offsets,
 		strip[i] |= art_nonzero_bytes(flags + i * 64);
 }
 
+/* For valid offsets, repeats allowed.  Returns how many different ones there are. */
+uint32
+art_strip_from_any_order(uint64 *strip, uint32 nwords,
+						 const OffsetNumber *offsets, int n)
+{
+	uint32 count = 0;
+
+	memset(strip, 0, nwords * sizeof(uint64));
+	if (n > 4)
+		add_through_bytes(strip, nwords, offsets, n);
+	else if (n > 0)
+		strip_add_four(strip, nwords, four_from(offsets, n));
+	for (uint32 i = 0; i < nwords; i++)
+		count += count_bits(strip[i]);
+	return count;
+}
+
 /* For more than four offsets, which ascend. */
 void
 art_strip_add_many(uint64 *strip, const OffsetNumber *offsets, int count)

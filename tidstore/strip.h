@@ -24,6 +24,8 @@ art_internal bool art_many_offsets_ascend(const OffsetNumber *offsets,
 										  int count);
 art_internal void art_strip_add_many(uint64 *strip, const OffsetNumber *offsets,
 									 int count);
+art_internal uint32 art_strip_from_any_order(uint64 *strip, uint32 nwords,
+											 const OffsetNumber *offsets, int n);
 
 art_internal int art_strip_decode(const uint64 *strip, uint32 nwords,
 								  OffsetNumber *offsets);

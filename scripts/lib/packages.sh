@@ -144,3 +144,11 @@ need_report_tools() {
 	use_libraries "$CACHE/gnuplot"
 	export PATH=$PATH:$CACHE/gnuplot/usr/bin
 }
+
+# prepare_report DIR: whatever could spoil the report should do so before the long wait.
+prepare_report() {
+	if ! mkdir -p "$1" || [[ ! -w $1 ]]; then
+		die "cannot write to the folder \"$1\""
+	fi
+	need_report_tools
+}

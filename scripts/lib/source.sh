@@ -96,3 +96,35 @@ use_built_server() {
 use_cassert_server() {
 	use_built_server --enable-cassert CFLAGS=-O1
 }
+
+# compile_patched DIR STOCK_DIR: starts from a copy of that build, so it takes seconds.
+compile_patched() {
+	if [[ ! -e $1/.copied ]]; then
+		say "Copying that build to $1, to be patched"
+		rm -rf "$1" && mkdir -p "$1" && cp -a "$2/source" "$1"
+		OLD=$2 NEW=$1 perl -pi -e 's/\Q$ENV{OLD}/$ENV{NEW}/g' "$1/source/src/Makefile.global"
+		touch "$1/.copied"
+	fi
+	quietly "$ROOT/scripts/patch-postgres" "$1/source" || die "PostgreSQL could not be patched"
+
+	# COPT is for our files alone.  An install would date every header, for no reason.
+	(
+		cd "$1/source" && jobs=-j$(getconf _NPROCESSORS_ONLN) &&
+			make -s "$jobs" -C src/backend/access/art && unset COPT &&
+			make -s "$jobs" world-bin &&
+			if [[ src/backend/postgres -nt ../.complete ]]; then
+				make -s install-world-bin && make -s -C src/test/modules/test_tidstore install &&
+					touch ../.complete
+			fi
+	) &>"$1/build.log" || die "the patched PostgreSQL did not build: $(tail -20 "$1/build.log")"
+}
+
+# After use_built_server: sets PG_CONFIG to a build of the same source with our store.
+use_patched_server() {
+	local dir stock=${PG_CONFIG%/bin/pg_config}
+	dir=$stock-patched-$(echo "$ROOT" | cat - "$ROOT/server/postgres.patch" | cksum | cut -d' ' -f1)
+
+	locked "$dir" compile_patched "$dir" "$stock"
+	export PG_CONFIG=$dir/bin/pg_config
+	check_server
+}

@@ -27,6 +27,52 @@ set_shape(StoreRig *rig, GroupShape shape, int width, uint32 group, uint64 seed)
 	store_set_group(rig, &plan, group);
 }
 
+/* The advice replays ascending offsets, and must get the size that VACUUM's store has. */
+STORE_TEST(order_of_offsets_changes_neither_content_nor_size)
+{
+	static const int widths[] = {3, 64, 65, 291, MaxOffsetNumber};
+	static OffsetNumber offsets[MaxOffsetNumber];
+	StoreRig *in_order = store_open_beside(rig->shared);
+	Dice dice = dice_from_seed(test_seed);
+	BlockNumber blkno = 0;
+
+	for (GroupShape shape = 0; shape < NUM_GROUP_SHAPES; shape++)
+		for (Size i = 0; i < lengthof(widths); i++)
+		{
+			GroupPlan plan = plan_group(&dice, shape, widths[i]);
+
+			for (int block = 0; block < GROUP; block++, blkno++)
+			{
+				int count = plan_offsets(&plan, block, offsets);
+
+				store_set_shuffled(rig, &dice, blkno, offsets, count);
+				store_set(in_order, blkno, offsets, count);
+				CHECK_THAT(ArtTidStoreMemoryUsage(rig->ts), ==,
+						   ArtTidStoreMemoryUsage(in_order->ts));
+			}
+		}
+	store_close_beside(in_order);
+}
+
+STORE_TEST(unordered_block_with_a_bad_offset_changes_nothing)
+{
+	static const OffsetNumber bad[] = {InvalidOffsetNumber, MaxOffsetNumber + 1,
+									   PG_UINT16_MAX};
+
+	store_set_range(rig, 7, 2, 30, 3);
+	for (Size i = 0; i < lengthof(bad); i++)
+		for (int at = 0; at < 6; at++)
+		{
+			OffsetNumber offsets[] = {9, 4, 8, 1, 70, 3};
+
+			offsets[at] = bad[i];
+			CHECK(RAISES(ArtTidStoreSetBlock(rig->ts, 7, offsets, at + 1)));
+			CHECK(fake_error_code == ERRCODE_INVALID_PARAMETER_VALUE);
+		}
+	CHECK(RAISES(ArtTidStoreSetBlock(rig->ts, 7, bad, -1)));
+	store_check(rig);
+}
+
 /* From a few groups, which are counted, to all block numbers, which are sorted. */
 STORE_TEST(writer_takes_tids_in_any_order_and_twice)
 {

@@ -68,7 +68,10 @@ set_spelled_block(StoreRig *rig, Dice *dice, BlockNumber blkno)
 	while (count < wanted &&
 		   (offset += 1 + dice_below(dice, 16)) <= MaxOffsetNumber)
 		offsets[count++] = (OffsetNumber) offset;
-	store_set(rig, blkno, offsets, count);
+	if (dice_one_in(dice, 2))
+		store_set_shuffled(rig, dice, blkno, offsets, count);
+	else
+		store_set(rig, blkno, offsets, count);
 }
 
 /* Any 16-bit numbers: an error unless they happen to be valid. */

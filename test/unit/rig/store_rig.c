@@ -194,6 +194,27 @@ store_set(StoreRig *rig, BlockNumber blkno, const OffsetNumber *offsets,
 }
 
 void
+store_set_shuffled(StoreRig *rig, Dice *dice, BlockNumber blkno,
+				   const OffsetNumber *offsets, int count)
+{
+	static OffsetNumber room[2 * MaxOffsetNumber];
+	int n = count + (dice_one_in(dice, 4) ? dice_below(dice, count + 1) : 0);
+	OffsetNumber *copy = room + lengthof(room) - n;
+	Dice order = dice_fork(dice);
+
+	for (int i = 0; i < n; i++)
+	{
+		int other = dice_below(&order, i + 1);
+
+		copy[i] = copy[other];
+		copy[other] = offsets[i < count ? i : (int) dice_below(&order, count)];
+	}
+	ArtTidStoreSetBlock(rig->ts, blkno, copy, n);
+	model_set(rig, blkno, offsets, count);
+	CHECK_THAT(ArtTidStoreNumTids(rig->ts), ==, rig->ntids);
+}
+
+void
 store_set_range(StoreRig *rig, BlockNumber blkno, int first, int last, int step)
 {
 	OffsetNumber offsets[MaxOffsetNumber] = {0};

@@ -62,6 +62,10 @@ extern void store_reattach(StoreRig *rig);
 extern void store_set(StoreRig *rig, BlockNumber blkno,
 					  const OffsetNumber *offsets, int count);
 
+/* The same by ArtTidStoreSetBlock, which gets them in random order, at times with repeats. */
+extern void store_set_shuffled(StoreRig *rig, Dice *dice, BlockNumber blkno,
+							   const OffsetNumber *offsets, int count);
+
 /* Offsets first, first + step, ... up to last. */
 extern void store_set_range(StoreRig *rig, BlockNumber blkno, int first,
 							int last, int step);
