@@ -13,6 +13,10 @@
 #include "access/nbtree_batch.h"
 #include "utils/rel.h"
 
+#include "radixtree/port.h"
+
+#define CACHE_LINE 64
+
 /* Entries are numbered from 0, and do not include the high key. */
 typedef struct Leaf
 {
@@ -44,6 +48,11 @@ gather_tids(Leaf *leaf)
 
 	if (nentries > MaxIndexTuplesPerPage)
 		return false;
+
+	/* The CPU fetches far more lines at once for this loop than for the next. */
+	for (Size at = ((PageHeader) page)->pd_upper; at < BLCKSZ; at += CACHE_LINE)
+		art_prefetch(page + at);
+
 	for (int i = 0; i < nentries; i++)
 	{
 		IndexTuple entry = leaf_entry(page, first_offset + i);

@@ -10,7 +10,6 @@ class Table(NamedTuple):
     columns: str  # of the row number i
     indexes: tuple[str, ...]
     deleted: str  # a condition, which may use {rows}
-    is_read: bool = False  # after the delete, which prunes its full pages
     is_vacuumed: bool = True
     is_logged: bool = False
     copies: int = 1
@@ -29,7 +28,6 @@ class Table(NamedTuple):
             statements.append(
                 f"DELETE FROM {name} WHERE {self.deleted.format(rows=rows)}"
             )
-            statements += [f"SELECT count(ctid) FROM {name}"] * self.is_read
         return statements
 
     def names(self) -> list[str]:
@@ -45,6 +43,10 @@ class Case(NamedTuple):
     work_mem: str = "64MB"
     workers: int = 0
     is_cached: bool = True
+
+    # By a query, after the delete.  That prunes the full pages, so VACUUM finds their
+    # dead items in descending order, and has more to sort and less else to do.
+    is_read: bool = False
 
 
 def at_random(percent: int) -> str:
@@ -92,20 +94,21 @@ DEFAULT_CASES = (
     Case(
         "small_integers",
         "as integers_read, on 5 million rows",
-        INTEGERS._replace(rows=5_000_000, is_read=True),
+        INTEGERS._replace(rows=5_000_000),
         WITH_UNPATCHED,
         16,
+        is_read=True,
     ),
     Case(
         "small_uuids",
-        "as uuids, on 5 million rows",
-        UUIDS._replace(rows=5_000_000),
+        "as uuids, on 3 million rows",
+        UUIDS._replace(rows=3_000_000),
         WITH_UNPATCHED,
         16,
     ),
 )
 
-# Neighbours that have the same table share its build.
+# Neighbours that have the same table share its build, so one that reads it comes last.
 CASES = (
     *DEFAULT_CASES,
     Case(
@@ -117,27 +120,36 @@ CASES = (
     ),
     Case(
         "integers_read",
-        "the same, and a query has read the table since",
-        INTEGERS._replace(is_read=True),
+        "as integers, and a query has read the table since",
+        INTEGERS,
         WITH_SORT,
         12,
+        is_read=True,
     ),
     Case(
         "uuids",
         "30 million rows, one index of random uuids, 25% deleted",
         UUIDS,
         WITH_SORT,
-        12,
+        9,
+    ),
+    Case(
+        "uuids_read",
+        "as uuids, and a query has read the table since",
+        UUIDS,
+        WITH_SORT,
+        9,
+        is_read=True,
     ),
     Case(
         "wide",
         "20 million rows of 100 bytes, four mixed indexes, 2% deleted",
         WIDE,
         WITH_SORT,
-        12,
+        9,
     ),
-    Case("wide_1mb", "the same at maintenance_work_mem = 1MB", WIDE, USUAL, 12, "1MB"),
-    Case("parallel", "as wide, with two workers", WIDE, USUAL, 12, workers=2),
+    Case("wide_1mb", "as wide, at maintenance_work_mem = 1MB", WIDE, USUAL, 9, "1MB"),
+    Case("parallel", "as wide, with two workers", WIDE, USUAL, 9, workers=2),
     Case(
         "uncached",
         "as wide, on 10 million rows, logged, and read from disk",

@@ -4,16 +4,18 @@ CREATE EXTENSION pageinspect;
 
 -- All of a page but the header's LSN, checksum and hints, and the unused middle.  A page
 -- that B-tree or GiST has deleted holds the transaction ID of that moment, and no entry.
-CREATE FUNCTION page_content(page bytea, method name) RETURNS bytea
-LANGUAGE sql IMMUTABLE RETURN (
-	SELECT CASE WHEN method IN ('btree', 'gist') AND upper = special THEN ''
-		ELSE substr(page, 25, greatest(lower - 24, 0)) || substr(page, upper + 1, special - upper) END
-	FROM page_header(page));
-
+-- OFFSET 0 has each page read only once.
 CREATE VIEW digests AS
 SELECT relname, (
-	SELECT coalesce(sum(hashbyteaextended(page_content(get_raw_page(relname::text, block), amname), block)), 0)
-	FROM generate_series(0, pg_relation_size(c.oid) / current_setting('block_size')::int - 1) block) AS digest
+	SELECT coalesce(sum(
+		hashbyteaextended(substr(page, 25, greatest((header).lower - 24, 0)), block)::numeric +
+		hashbyteaextended(substr(page, (header).upper + 1, (header).special - (header).upper), block)), 0)
+	FROM (SELECT block, page, page_header(page) AS header
+		FROM (SELECT block, get_raw_page(relname::text, block) AS page
+			FROM generate_series(0, pg_relation_size(c.oid) / current_setting('block_size')::int - 1) block
+			OFFSET 0) pages
+		OFFSET 0) headers
+	WHERE amname NOT IN ('btree', 'gist') OR (header).upper < (header).special) AS digest
 FROM pg_class c JOIN pg_am ON pg_am.oid = relam
 WHERE relnamespace = 'public'::regnamespace
 ORDER BY relname;

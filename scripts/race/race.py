@@ -80,6 +80,12 @@ def start_for_race(cluster: Cluster, case: Case, size: int) -> None:
     )
 
 
+def read_if_wanted(cluster: Cluster, case: Case) -> None:
+    with Session(cluster, "original") as session:
+        for name in case.table.names() * case.is_read:
+            session.run(f"SET enable_indexonlyscan = off; SELECT count(*) FROM {name}")
+
+
 def orders(contenders: tuple[str, ...]) -> Iterator[list[str]]:
     """Random ones, each followed by its reverse, so that a drift favours nobody."""
     while True:
@@ -128,6 +134,8 @@ def race_on_table(args: argparse.Namespace, cases: list[Case]) -> dict[Case, Tur
         size = build_table(cluster, cases[0].table, args.scale)
         start_for_race(cluster, cases[0], size)
     for case in cases:
+        for cluster in clusters.values():
+            read_if_wanted(cluster, case)
         results[case] = race(case, args.rounds or case.rounds, clusters)
         print_case(case, args.scale, results[case])
     for cluster in clusters.values():
