@@ -60,16 +60,21 @@ add_advice_rows(const Survey *survey, void *arg)
 	const AdviceCall *advice = arg;
 	BenchCall *call = advice->call;
 	int64 dead_items = survey_dead_items(survey);
+	VacuumSettings session = session_vacuum_settings();
+	AdviceStore current = advice_server_store(&session, survey->parallel);
 
-	for (AdviceStore store = ADVICE_ARRAY; store <= ADVICE_TIDSTORE; store++)
+	for (AdviceStore store = ADVICE_ARRAY; store <= ADVICE_CHECKED_SHARED;
+		 store++)
 	{
-		Forecaster *forecaster =
-			forecaster_create(survey, store, advice->use_model);
+		Forecaster *forecaster;
 		List *notes;
 
+		if (store > ADVICE_TIDSTORE && store != current)
+			continue;
+		forecaster = forecaster_create(survey, store, advice->use_model);
 		row_datum(call, REGCLASSOID, ObjectIdGetDatum(survey->relid));
 		row_text(call, advice_store_name(store));
-		row_bool(call, store == advice_server_store(survey->parallel));
+		row_bool(call, store == current);
 		row_int8(call, dead_items);
 		row_int8(call, dead_items > 0 ? survey->heap.dead_pages : 0);
 		row_int8(call, survey->heap.not_yet_removable);

@@ -47,6 +47,10 @@ typedef struct Replay
 	ArtTidStoreIter *iter; /* NULL where the outline will do */
 	OutlinePage page;
 	OffsetNumber offsets[MaxHeapTuplesPerPage];
+
+	/* Where they go. */
+	Store *store;
+	Store *beside; /* or NULL */
 } Replay;
 
 /* What became of the dead pages at one setting. */
@@ -58,6 +62,7 @@ typedef struct Trial
 	bool small_at_end; /* enough so for a bypass */
 	size_t peak;
 	size_t peak_before_last_page;
+	size_t peak_held; /* from the system; a shared store of ours counts less than that */
 } Trial;
 
 const char *
@@ -68,6 +73,9 @@ advice_store_name(AdviceStore store)
 		[ADVICE_CORE] = "core_tidstore",
 		[ADVICE_CORE_SHARED] = "core_tidstore_shared",
 		[ADVICE_TIDSTORE] = "tidstore",
+		[ADVICE_TIDSTORE_SHARED] = "tidstore_shared",
+		[ADVICE_CHECKED] = "checked",
+		[ADVICE_CHECKED_SHARED] = "checked_shared",
 	};
 
 	return names[store];
@@ -75,13 +83,25 @@ advice_store_name(AdviceStore store)
 
 /* The store that VACUUM uses on this server. */
 AdviceStore
-advice_server_store(bool parallel)
+advice_server_store(const VacuumSettings *settings, bool parallel)
 {
+#ifdef HAVE_DEAD_TID_STORE
+	if (settings->value[SETTING_DEAD_TID_STORE] == DEAD_TID_STORE_ART)
+		return parallel ? ADVICE_TIDSTORE_SHARED : ADVICE_TIDSTORE;
+	if (settings->value[SETTING_DEAD_TID_STORE] == DEAD_TID_STORE_CHECKED)
+		return parallel ? ADVICE_CHECKED_SHARED : ADVICE_CHECKED;
+#endif
 #ifdef HAVE_CORE_RADIX_TREE
 	return parallel ? ADVICE_CORE_SHARED : ADVICE_CORE;
 #else
 	return ADVICE_ARRAY;
 #endif
+}
+
+static bool
+has_our_store(AdviceStore store)
+{
+	return store >= ADVICE_TIDSTORE;
 }
 
 static int64
@@ -153,7 +173,38 @@ try_array(const Survey *survey, size_t limit)
 }
 
 static void
-replay_next_page(Replay *replay, Store *store)
+replay_create_stores(Replay *replay, const Forecaster *forecaster,
+					 size_t max_bytes)
+{
+	StoreParams params = {.work_mem = max_bytes};
+
+	replay->store = store_create(forecaster->type, &params);
+	if (forecaster->beside != NULL)
+		replay->beside = store_create(forecaster->beside, &params);
+}
+
+static size_t
+replay_usage(const Replay *replay)
+{
+	return store_usage(replay->store) +
+		   (replay->beside != NULL ? store_usage(replay->beside) : 0);
+}
+
+static void
+replay_destroy_stores(Replay *replay, Trial *trial)
+{
+	size_t held = replay_usage(replay);
+
+	if (replay->store->type->shared != NULL)
+		held += store_size(replay->store) - store_usage(replay->store);
+	trial->peak_held = Max(trial->peak_held, held);
+	store_destroy(replay->store);
+	if (replay->beside != NULL)
+		store_destroy(replay->beside);
+}
+
+static void
+replay_next_page(Replay *replay)
 {
 	int noffsets;
 
@@ -169,7 +220,11 @@ replay_next_page(Replay *replay, Store *store)
 		for (int i = 0; i < noffsets; i++)
 			replay->offsets[i] = replay->page.last_offset - (noffsets - 1 - i);
 	}
-	store_add_block(store, replay->page.block, replay->offsets, noffsets);
+	store_add_block(replay->store, replay->page.block, replay->offsets,
+					noffsets);
+	if (replay->beside != NULL)
+		store_add_block(replay->beside, replay->page.block, replay->offsets,
+						noffsets);
 }
 
 /*
@@ -181,20 +236,20 @@ static Trial
 try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
 {
 	const Survey *survey = forecaster->survey;
-	StoreParams params = {.work_mem = max_bytes};
-	Store *store = store_create(forecaster->type, &params);
-	size_t usage = store_usage(store);
 	Replay replay = {survey->outline};
-	Trial trial = {.pages_left = pages_to_store(survey), .peak = usage};
+	Trial trial = {.pages_left = pages_to_store(survey)};
+	size_t usage;
 
-	if (forecaster->store == ADVICE_TIDSTORE)
+	replay_create_stores(&replay, forecaster, max_bytes);
+	trial.peak = usage = replay_usage(&replay);
+	if (has_our_store(forecaster->store))
 		replay.iter = ArtTidStoreBeginIterate(survey->dead);
 
 	while (trial.pages_left > 0)
 	{
 		CHECK_FOR_INTERRUPTS();
-		replay_next_page(&replay, store);
-		usage = store_usage(store);
+		replay_next_page(&replay);
+		usage = replay_usage(&replay);
 		trial.pages_left--;
 		trial.peak_before_last_page = trial.peak;
 		trial.peak = Max(trial.peak, usage);
@@ -206,14 +261,14 @@ try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
 
 		if (++trial.times_full == max_passes)
 			break;
-		store_destroy(store);
-		store = store_create(forecaster->type, &params);
+		replay_destroy_stores(&replay, &trial);
+		replay_create_stores(&replay, forecaster, max_bytes);
 	}
 	trial.small_at_end = usage < BYPASS_BYTES;
 
 	if (replay.iter != NULL)
 		ArtTidStoreEndIterate(replay.iter);
-	store_destroy(store);
+	replay_destroy_stores(&replay, &trial);
 	return trial;
 }
 
@@ -401,7 +456,7 @@ forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb)
 	if (forecaster->store == ADVICE_ARRAY)
 		return array_shared_bytes(forecaster->survey->heap.rel_pages,
 								  setting_kb);
-	return try_setting(forecaster, setting_kb).peak;
+	return try_setting(forecaster, setting_kb).peak_held;
 }
 
 /*
@@ -424,7 +479,8 @@ forecast_shared_need(Forecaster *forecaster, int64 setting_kb)
 			(uint64) need.bytes[octave - 1] * 16 < octave_start(octave))
 			need.bytes[octave] = need.bytes[octave - 1];
 		else
-			need.bytes[octave] = try_store(model, octave_start(octave), 0).peak;
+			need.bytes[octave] =
+				try_store(model, octave_start(octave), 0).peak_held;
 	}
 	return need;
 }
@@ -438,6 +494,14 @@ shared_need_at(const SharedNeed *need, int64 setting_kb)
 		return array_shared_bytes(need->rel_pages, setting_kb);
 	Assert(need->bytes[octave] > 0);
 	return need->bytes[octave];
+}
+
+static size_t
+whole_size(const Forecaster *forecaster)
+{
+	if (pages_to_store(forecaster->survey) == 0)
+		return 0;
+	return try_store(forecaster, (size_t) MAX_KILOBYTES * 1024, 0).peak;
 }
 
 /* The model of a store of PostgreSQL's, or the real one if we can afford it. */
@@ -454,9 +518,7 @@ choose_core_type(Forecaster *forecaster, bool use_model)
 	forecaster->type = forecaster->store == ADVICE_CORE ?
 						   &core_tidstore_model :
 						   &core_tidstore_shared_model;
-	if (pages_to_store(forecaster->survey) > 0)
-		forecaster->estimate =
-			try_store(forecaster, (size_t) MAX_KILOBYTES * 1024, 0).peak;
+	forecaster->estimate = whole_size(forecaster);
 	forecaster->too_large =
 		real != NULL && forecaster->estimate >
 							Min(MAX_REAL_CORE_BYTES, memory_limit_remaining());
@@ -470,6 +532,25 @@ choose_core_type(Forecaster *forecaster, bool use_model)
 	forecaster->type = real;
 }
 
+/* The survey has our local store, and so tells what another one will take. */
+static void
+choose_our_type(Forecaster *forecaster)
+{
+	AdviceStore store = forecaster->store;
+	bool shared =
+		store == ADVICE_TIDSTORE_SHARED || store == ADVICE_CHECKED_SHARED;
+
+	forecaster->type = store_type_by_name(
+		advice_store_name(shared ? ADVICE_TIDSTORE_SHARED : ADVICE_TIDSTORE));
+	if (store == ADVICE_CHECKED || store == ADVICE_CHECKED_SHARED)
+		forecaster->beside =
+			shared ? &core_tidstore_shared_model : &core_tidstore_model;
+	forecaster->estimate = forecaster->survey->dead_peak;
+	forecaster->too_large = forecaster->estimate > memory_limit_remaining();
+	if (store != ADVICE_TIDSTORE && !forecaster->too_large)
+		forecaster->estimate = whole_size(forecaster);
+}
+
 Forecaster *
 forecaster_create(const Survey *survey, AdviceStore store, bool use_model)
 {
@@ -477,12 +558,8 @@ forecaster_create(const Survey *survey, AdviceStore store, bool use_model)
 
 	forecaster->survey = survey;
 	forecaster->store = store;
-	if (store == ADVICE_TIDSTORE)
-	{
-		forecaster->type = store_type_by_name(advice_store_name(store));
-		forecaster->estimate = survey->dead_peak;
-		forecaster->too_large = forecaster->estimate > memory_limit_remaining();
-	}
+	if (has_our_store(store))
+		choose_our_type(forecaster);
 	else if (store != ADVICE_ARRAY)
 		choose_core_type(forecaster, use_model);
 	return forecaster;

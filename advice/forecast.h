@@ -15,7 +15,12 @@ typedef enum AdviceStore
 	ADVICE_ARRAY,
 	ADVICE_CORE,
 	ADVICE_CORE_SHARED,
-	ADVICE_TIDSTORE
+	ADVICE_TIDSTORE,
+
+	/* Only of interest on a server with our patch.  "Checked" is ours and core's together. */
+	ADVICE_TIDSTORE_SHARED,
+	ADVICE_CHECKED,
+	ADVICE_CHECKED_SHARED
 } AdviceStore;
 
 /* The smallest settings that 14 to 16, and 17 and later, accept. */
@@ -45,9 +50,10 @@ typedef struct Forecaster
 
 	/* Private. */
 	const struct StoreType *type;
-	struct Forecaster *model; /* guides the search on a real store */
-	size_t estimate;		  /* of the size that holds every dead TID */
-	size_t need[NUM_OCTAVES]; /* for one pass; 0 until known */
+	const struct StoreType *beside; /* a second store that counts too, or NULL */
+	struct Forecaster *model;		/* guides the search on a real store */
+	size_t estimate;				/* of the size that holds every dead TID */
+	size_t need[NUM_OCTAVES];		/* for one pass; 0 until known */
 } Forecaster;
 
 /*
@@ -62,7 +68,8 @@ typedef struct SharedNeed
 } SharedNeed;
 
 extern const char *advice_store_name(AdviceStore store);
-extern AdviceStore advice_server_store(bool parallel);
+extern AdviceStore advice_server_store(const VacuumSettings *settings,
+									   bool parallel);
 
 extern Forecaster *forecaster_create(const Survey *survey, AdviceStore store,
 									 bool use_model);

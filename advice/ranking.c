@@ -15,6 +15,7 @@
 
 #include "advice/forecast.h"
 #include "harness/call.h"
+#include "harness/memory.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_ranking);
 
@@ -88,13 +89,25 @@ judge_setting(Forecaster *forecaster, int64 setting_kb, List **notes)
 	return verdict;
 }
 
+/* Our store has no model to fall back on, and a ranking cannot do without figures. */
+static Forecaster *
+create_forecaster(const Survey *survey, AdviceStore store)
+{
+	Forecaster *forecaster = forecaster_create(survey, store, false);
+
+	if (forecaster->too_large && !forecaster->modelled)
+		memory_limit_exceeded("a second copy of the dead TIDs");
+	return forecaster;
+}
+
 static void
 add_entry(const Survey *survey, void *arg)
 {
 	Ranking *ranking = arg;
 	Entry *entry = MemoryContextAllocZero(ranking->context, sizeof(Entry));
-	Forecaster *manual =
-		forecaster_create(survey, advice_server_store(survey->parallel), false);
+	VacuumSettings session = session_vacuum_settings();
+	Forecaster *manual = create_forecaster(
+		survey, advice_server_store(&session, survey->parallel));
 	MemoryContext old_context;
 	List *notes = NIL;
 	const char *note;
@@ -121,12 +134,12 @@ add_entry(const Survey *survey, void *arg)
 	if (!survey->is_temp)
 	{
 		Survey as_autovacuum = *survey;
+		AdviceStore store = advice_server_store(&ranking->autovacuum, false);
 		Forecaster *serial = manual;
 
 		as_autovacuum.policy = survey->autovacuum_policy;
-		if (survey->parallel || as_autovacuum.policy != survey->policy)
-			serial = forecaster_create(&as_autovacuum,
-									   advice_server_store(false), false);
+		if (store != manual->store || as_autovacuum.policy != survey->policy)
+			serial = create_forecaster(&as_autovacuum, store);
 		entry->automatic = judge_setting(
 			serial, ranking->autovacuum.value[SETTING_WORK_MEM], &notes);
 		if (ranking->autovacuum.doubt != NULL)

@@ -20,7 +20,6 @@
 #include "access/table.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_db_role_setting.h"
-#include "commands/vacuum.h"
 #include "miscadmin.h"
 #include "postmaster/autovacuum.h"
 #include "postmaster/bgworker.h"
@@ -35,6 +34,9 @@
 
 static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
 	[SETTING_WORK_MEM] = "maintenance_work_mem",
+#ifdef HAVE_DEAD_TID_STORE
+	[SETTING_DEAD_TID_STORE] = "dead_tid_store",
+#endif
 	[SETTING_FAILSAFE_AGE] = "vacuum_failsafe_age",
 	[SETTING_MULTIXACT_FAILSAFE_AGE] = "vacuum_multixact_failsafe_age",
 };
@@ -42,19 +44,36 @@ static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
 /* No setting of ours can be negative. */
 #define UNKNOWN (-1)
 
-static struct config_int *
+static struct config_generic *
 find_setting(VacuumSetting setting)
 {
 #if PG_VERSION_NUM >= 160000
-	return (struct config_int *) find_option(setting_names[setting], false,
-											 false, ERROR);
+	return find_option(setting_names[setting], false, false, ERROR);
 #else
 	struct config_generic **variable = get_guc_variables();
 
 	while (strcmp((*variable)->name, setting_names[setting]) != 0)
 		variable++;
-	return (struct config_int *) *variable;
+	return *variable;
 #endif
+}
+
+/* Each type of setting has its values at another place. */
+#define SETTING_FIELD(setting, field) \
+	((setting)->vartype == PGC_ENUM ? \
+		 ((const struct config_enum *) (setting))->field : \
+		 ((const struct config_int *) (setting))->field)
+
+static bool
+parse_setting(struct config_generic *setting, const char *typed, int *value)
+{
+	const struct config_int *range = (const struct config_int *) setting;
+
+	if (setting->vartype == PGC_ENUM)
+		return config_enum_lookup_by_name((struct config_enum *) setting, typed,
+										  value);
+	return parse_int(typed, value, setting->flags, NULL) &&
+		   *value >= range->min && *value <= range->max;
 }
 
 VacuumSettings
@@ -62,6 +81,9 @@ session_vacuum_settings(void)
 {
 	return (VacuumSettings){{
 		[SETTING_WORK_MEM] = maintenance_work_mem,
+#ifdef HAVE_DEAD_TID_STORE
+		[SETTING_DEAD_TID_STORE] = dead_tid_store,
+#endif
 		[SETTING_FAILSAFE_AGE] = vacuum_failsafe_age,
 		[SETTING_MULTIXACT_FAILSAFE_AGE] = vacuum_multixact_failsafe_age,
 	}};
@@ -105,14 +127,10 @@ assign(VacuumSettings *settings, const char *name, const char *typed)
 {
 	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
 	{
-		const struct config_int *setting;
 		int value;
 
-		if (typed == NULL || pg_strcasecmp(name, setting_names[i]) != 0)
-			continue;
-		setting = find_setting(i);
-		if (parse_int(typed, &value, setting->gen.flags, NULL) &&
-			value >= setting->min && value <= setting->max)
+		if (typed != NULL && pg_strcasecmp(name, setting_names[i]) == 0 &&
+			parse_setting(find_setting(i), typed, &value))
 			settings->value[i] = value;
 	}
 }
@@ -168,11 +186,10 @@ fill_from_session(VacuumSettings *settings)
 {
 	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
 	{
-		const struct config_int *setting = find_setting(i);
+		const struct config_generic *setting = find_setting(i);
 
-		if (settings->value[i] == UNKNOWN &&
-			setting->gen.reset_source <= PGC_S_ARGV)
-			settings->value[i] = setting->reset_val;
+		if (settings->value[i] == UNKNOWN && setting->reset_source <= PGC_S_ARGV)
+			settings->value[i] = SETTING_FIELD(setting, reset_val);
 	}
 }
 
@@ -234,7 +251,7 @@ fill_from_files(VacuumSettings *settings)
 	ConfigVariable *last = NULL;
 
 	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
-		found.value[i] = find_setting(i)->boot_val;
+		found.value[i] = SETTING_FIELD(find_setting(i), boot_val);
 
 	/* A message about a bad line could show it to a user who may not see it. */
 	for (int i = 0; i < lengthof(files); i++)

@@ -8,12 +8,15 @@
 #ifndef BENCH_ADVICE_SETTINGS_H
 #define BENCH_ADVICE_SETTINGS_H
 
-#include "utils/relcache.h"
+#include "commands/vacuum.h"
 
 /* Those that bear on the advice, and that a role, a database or a SET can change. */
 typedef enum VacuumSetting
 {
 	SETTING_WORK_MEM, /* in kB */
+#ifdef HAVE_DEAD_TID_STORE
+	SETTING_DEAD_TID_STORE, /* of a server with our patch; the only enum */
+#endif
 	SETTING_FAILSAFE_AGE,
 	SETTING_MULTIXACT_FAILSAFE_AGE,
 } VacuumSetting;

@@ -14,6 +14,11 @@
 
 #include "access/tidstore.h"
 
+/* On a server with our patch, the usual names would follow dead_tid_store. */
+#ifdef HAVE_DEAD_TID_STORE
+#include "access/core_tidstore_names.h"
+#endif
+
 static inline void
 visit_block(TidStoreIterResult *result, BlockVisitor visit, void *arg)
 {

@@ -94,13 +94,14 @@ pg_noreturn static void
 report_difference(const char *operation, BlockNumber blkno, OffsetNumber offset,
 				  bool ours_has_it)
 {
-	ereport(ERROR,
-			(errcode(ERRCODE_INTERNAL_ERROR),
-			 errmsg("dead TID stores disagree on TID (%u,%u)", blkno, offset),
-			 errdetail("In a %s, \"%s\" has it and \"%s\" does not.", operation,
-					   ours_has_it ? "art" : "core",
-					   ours_has_it ? "core" : "art"),
-			 errhint("Set \"dead_tid_store\" to \"core\", and report this to bench_radix_tree.")));
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_INTERNAL_ERROR),
+		 errmsg("dead TID stores disagree on TID (%u,%u)", blkno, offset),
+		 errdetail("In a %s, \"%s\" has it and \"%s\" does not.", operation,
+				   ours_has_it ? "art" : "core", ours_has_it ? "core" : "art"),
+		 errhint(
+			 "Set \"dead_tid_store\" to \"core\", and report this to bench_radix_tree.")));
 }
 
 void
@@ -141,8 +142,8 @@ art_checked_block(ArtTidStore *art, const ArtTidStoreIterResult *ours,
 	if (ours != NULL)
 	{
 		our_block.blkno = ours->blkno;
-		our_block.count = ArtTidStoreGetBlock(art, ours->blkno,
-											  our_block.offsets, MaxOffsetNumber);
+		our_block.count = ArtTidStoreGetBlock(
+			art, ours->blkno, our_block.offsets, MaxOffsetNumber);
 	}
 	if (theirs != NULL)
 	{
@@ -164,5 +165,6 @@ art_checked_block(ArtTidStore *art, const ArtTidStoreIterResult *ours,
 
 	/* All that is left is a last block with no TIDs. */
 	if (our_block.blkno != their_block.blkno)
-		report_difference("read-back", our_block.blkno, InvalidOffsetNumber, true);
+		report_difference("read-back", our_block.blkno, InvalidOffsetNumber,
+						  true);
 }

@@ -118,12 +118,13 @@ art_btree_find_dead(BTVacState *vstate, Buffer buffer, OffsetNumber *deletable,
 	leaf.nentries =
 		Max(PageGetMaxOffsetNumber(leaf.page) + 1 - leaf.first_offset, 0);
 	if (!gather_tids(&leaf))
-		ereport(ERROR,
-				(errcode(ERRCODE_INDEX_CORRUPTED),
-				 errmsg("index \"%s\" has an impossible number of TIDs in block %u",
-						RelationGetRelationName(vstate->info->index),
-						BufferGetBlockNumber(buffer)),
-				 errhint("Please REINDEX it.")));
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INDEX_CORRUPTED),
+			 errmsg("index \"%s\" has an impossible number of TIDs in block %u",
+					RelationGetRelationName(vstate->info->index),
+					BufferGetBlockNumber(buffer)),
+			 errhint("Please REINDEX it.")));
 	TidStoreIsMemberBatch(vstate->callback_state, leaf.tids, leaf.ntids,
 						  leaf.is_dead);
 

@@ -14,6 +14,7 @@ MAY_INCLUDE: dict[str, set[str]] = {}
 MAY_INCLUDE["compat"] = set()
 MAY_INCLUDE["radixtree"] = {"compat"}
 MAY_INCLUDE["tidstore"] = {"compat", "radixtree"}
+MAY_INCLUDE["server"] = {"compat", "radixtree", "tidstore"}
 MAY_INCLUDE["relation"] = {"compat"}
 MAY_INCLUDE["rivals"] = {"compat", "radixtree", "tidstore"}
 MAY_INCLUDE["harness"] = MAY_INCLUDE["rivals"] | {"rivals"}

@@ -19,6 +19,7 @@ list_tests() {
 	names test/scripts .sh | sed 's|^|scripts/|'
 	names test/upgrade .sh | sed 's|^|upgrade/|'
 	printf '%s\n' unit/check cross/qemu fuzz/brief coverage/lines
+	names test/patched .sh | sed 's|^|patched/|'
 	names test/package .sh | sed 's|^|package/|'
 }
 
@@ -87,6 +88,25 @@ prove_in_checkout() {
 run_scripts() { prove_in_checkout "test/scripts/$1.sh"; }
 run_upgrade() { prove_in_checkout "test/upgrade/$1.sh"; }
 run_package() { prove_in_checkout "test/package/$1.sh"; }
+
+# Goes from the build with assertions to its patched copy, and tells the tests of both.
+set_up_patched() {
+	export STOCK_SERVER=${PG_CONFIG%/bin/pg_config} STOCK_SOURCE=$SOURCE
+	use_patched_server
+	export PATCHED_SERVER=${PG_CONFIG%/bin/pg_config}
+	if [[ -n ${TEST_LONG:-} ]]; then
+		need_tools meson=meson ninja=ninja-build /usr/share/perl5/IPC/Run.pm=libipc-run-perl
+	fi
+}
+
+# The test of scripts/vacuum needs the cache, which may be root's.
+run_patched() {
+	if [[ $1 == race ]]; then
+		prove_in_checkout "test/patched/$1.sh"
+	else
+		prove_scripts "test/patched/$1.sh"
+	fi
+}
 
 # The tests that need no server are the targets of test/unit/Makefile.
 run_unit() {

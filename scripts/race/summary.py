@@ -1,5 +1,8 @@
 """From the turns of scripts/vacuum to ratios with intervals, in text, CSV and a chart."""
 
+# The modules charts and report have no annotations.
+# mypy: allow-untyped-calls
+
 import csv
 from math import comb
 from pathlib import Path
@@ -72,7 +75,9 @@ def print_case(case: Case, scale: float, turns: Turns) -> None:
     if "core_unsorted" in turns and speed(turns, "art", "whole").low > 1:
         saved = {c: 1 - 1 / speed(turns, c, "whole").value for c in others}
         share = max(saved["core_unsorted"] / saved["art"], 0)
-        print(f"  Dropping the sort alone saves {share:.0%} of the time that art saves.")
+        print(
+            f"  Dropping the sort alone saves {share:.0%} of the time that art saves."
+        )
     control = speed(turns, "control", "whole")
     if not control.low <= 1 <= control.high:
         print("  The control differs from its twin, so doubt these intervals.")

@@ -57,7 +57,9 @@ def take_turn(cluster: Cluster, case: Case, contender: str, digest: bool) -> Tur
         watcher.send(f"SELECT phase, sum(ms), max(bytes) FROM watch({pid}) GROUP BY 1")
 
         start = time.perf_counter()
-        report = "\n".join(session.run(f"VACUUM VERBOSE {','.join(case.table.names())}"))
+        report = "\n".join(
+            session.run(f"VACUUM VERBOSE {','.join(case.table.names())}")
+        )
         ms = {"whole": (time.perf_counter() - start) * 1000}
 
         session.run("SELECT pg_advisory_unlock(1)")

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=test/tap.sh
 . test/tap.sh
 
-for script in bench test lint noise; do
+for script in bench test lint noise patch-postgres vacuum; do
 	like "$script --help" "$("scripts/$script" --help)" "Usage: scripts/$script"
 	fails "$script, unknown option" 2 'unknown option "--fast"' "scripts/$script" --fast
 done
@@ -26,6 +26,13 @@ for option in --only --stores --store --patch --repeats --report --pg; do
 	fails "$option with no value" 2 "$option needs a value" scripts/bench $option
 	fails "$option before another option" 2 "$option needs a value" scripts/bench $option --full
 done
+fails "vacuum, an option with no value" 2 '--source needs a value' scripts/vacuum --source
+fails "vacuum, unknown case" 2 'no case is named "uid": choose from' scripts/vacuum --only uuids,uid
+fails "vacuum, too few rounds for an interval" 2 '--rounds needs a number' scripts/vacuum --rounds 5
+fails "vacuum, no number" 2 '--scale needs a number' scripts/vacuum --scale nan
+fails "vacuum, no source" 1 'neither a source tree of PostgreSQL nor a tarball' scripts/vacuum --source none
+fails "patch-postgres, no folder" 2 'name one folder' scripts/patch-postgres
+fails "patch-postgres, another folder" 1 'not an unpacked source tree' scripts/patch-postgres test
 fails "unknown section" 2 'no section is named "tre": choose from vacuum tree' scripts/bench --only vacuum,tre
 fails "no section" 2 '--only needs a value' scripts/bench --only ,
 fails "quotes among the stores" 2 '--stores needs names' scripts/bench --stores "x'"

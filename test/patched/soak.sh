@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# pgbench updates and deletes under eager autovacuum, with cancels and a crash on the way.
+# One database has "art" and one "checked".  The long form takes ten minutes.
+
+# shellcheck source=test/patched/lib/patched.sh
+. test/patched/lib/patched.sh
+
+seconds=20
+if is_long; then seconds=600; fi
+stores=(art checked)
+
+create_cluster 'autovacuum = on' 'autovacuum_naptime = 1' 'autovacuum_vacuum_threshold = 50' \
+	'autovacuum_vacuum_scale_factor = 0' 'autovacuum_vacuum_cost_delay = 0.1' 'autovacuum_work_mem = 64kB' \
+	'log_autovacuum_min_duration = 0' 'min_parallel_index_scan_size = 0' 'restart_after_crash = on'
+
+for store in "${stores[@]}"; do
+	PGDATABASE=postgres setup "CREATE DATABASE $store" "ALTER DATABASE $store SET dead_tid_store = $store"
+	PGDATABASE=$store
+	add_index_readers
+	setup 'CREATE TABLE t (id int PRIMARY KEY, few int, token int) WITH (vacuum_index_cleanup = on)' \
+		'INSERT INTO t SELECT id, id % 20, hashint4(id) FROM generate_series(1, 50000) id' \
+		'CREATE INDEX ON t (few)' 'CREATE INDEX ON t (token)' 'CREATE INDEX ON t USING hash (token)' \
+		'CREATE INDEX ON t USING gin ((ARRAY[few]))'
+done
+
+# Each transaction leaves as many rows as it found.
+cat >"$work/update" <<'SQL'
+\set id random(1, 50000)
+UPDATE t SET few = (few + 1) % 20, token = hashint4(token + id) WHERE id = :id;
+SQL
+cat >"$work/delete" <<'SQL'
+\set id random(1, 49900)
+WITH gone AS (DELETE FROM t WHERE id BETWEEN :id AND :id + 99 RETURNING *) INSERT INTO t SELECT * FROM gone;
+SQL
+
+# Some of these parallel VACUUMs end by the timeout, and some autovacuums are cancelled.
+disturb() {
+	local store
+	for store in "${stores[@]}"; do
+		PGDATABASE=$store sql "SELECT pg_cancel_backend(pid) FROM pg_stat_progress_vacuum WHERE random() < 0.2" \
+			"SET statement_timeout = $((10 + RANDOM % 100 * (RANDOM % 2 * 29 + 1)))" 'VACUUM (VERBOSE, PARALLEL 2) t'
+	done &>>"$work/disturbed"
+	sleep 0.5
+}
+
+# load SECONDS: each pgbench ends early if the server crashes.
+load() {
+	local store end=$((SECONDS + $1))
+
+	for store in "${stores[@]}"; do
+		pgbench -n -c 2 -T $(($1 + 5)) --max-tries=100 -f "$work/update@9" -f "$work/delete@1" "$store" &>>"$work/$store.out" &
+	done
+	while ((SECONDS < end)); do disturb; done
+}
+
+load $((seconds / 2))
+PGDATABASE=art sql 'SET vacuum_cost_delay = 10' 'VACUUM (DISABLE_PAGE_SKIPPING) t' &>/dev/null &
+victim="FROM pg_stat_activity WHERE query LIKE 'VACUUM (DISABLE%' AND wait_event = 'VacuumDelay'"
+wait_for "SELECT count(*) > 0 $victim AND leader_pid IS NULL"
+kill -KILL "$(sql "SELECT pid FROM pg_stat_activity WHERE query LIKE 'VACUUM (DISABLE%' AND leader_pid IS NULL")"
+wait
+until pg_isready -q; do sleep 0.2; done
+load $((seconds / 2))
+wait
+
+is 'the one crash was ours' "$(grep -c 'terminated by signal' "$work/primary.log")" 1
+ok 'and was recovered from' grep -q 'redo done' "$work/primary.log"
+ok 'VACUUMs were cancelled' grep -q 'canceling statement' "$work/disturbed"
+is 'nothing else went wrong' "$(grep -E 'TRAP|PANIC|ERROR|WARNING' "$work/primary.log" |
+	grep -vE 'canceling (statement|autovacuum task)|deadlock detected')" ''
+
+for store in "${stores[@]}"; do
+	PGDATABASE=$store
+	passes=$(grep -c "\"$store.public.t\": index scans: [1-9]" "$work/primary.log")
+	echo "# $store: $passes logged VACUUMs scanned the indexes;" \
+		"$(grep -h 'actually processed' "$work/$store.out" | xargs)" >&2
+	ok "$store: VACUUMs scanned the indexes" test "$passes" -gt 1
+	is "$store: amcheck" "$(amcheck t)" ''
+	setup 'ALTER TABLE t SET (autovacuum_enabled = off)' 'SELECT gin_clean_pending_list($$t_array_idx$$)'
+	PGDATABASE=$store wait_for 'SELECT count(*) = 0 FROM pg_stat_progress_vacuum'
+	setup 'VACUUM (FREEZE) t'
+	is "$store: each index has one entry for each row, and no other" \
+		"$(sql "SELECT count(*) FROM pg_index, LATERAL (SELECT count(*) FROM index_tids(indexrelid)) entries
+			WHERE indrelid = 't'::regclass AND entries.count = 50000" 'SELECT count(*) FROM t' | xargs)" '5 50000'
+done
+
+done_testing
