@@ -34,7 +34,7 @@ judge_store() {
 	like "$3: the ranking" "$(sql "SET maintenance_work_mem = $((one_pass - 1))" \
 		"SELECT vacuum_passes > 1, shared_memory_bytes >= 256 * 1024 FROM bench_vacuum_ranking('t')")" \
 		"^t $( (($2 > 0)) && echo t || echo f)$"
-	judge "$3 at 1kB less" t '.* ([2-9]|[1-9][0-9]+) f$' $((one_pass - 1))
+	judge "$3 at 1kB less" t ".* ($SEVERAL) f$" $((one_pass - 1))
 }
 
 judge_store core 0 core_tidstore

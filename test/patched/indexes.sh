@@ -31,7 +31,7 @@ entries() {
 }
 
 vacuum='VACUUM (VERBOSE, INDEX_CLEANUP ON, PARALLEL'
-create_original large "$(if is_long; then echo 1500000; else echo 250000; fi)"
+create_original large "$(if is_long; then echo 1500000; else echo 600000; fi)"
 create_original small 3000
 
 declare -A stock_pages stock_entries
@@ -40,6 +40,9 @@ fails 'the stock server is stock' 1 'unrecognized configuration parameter' sql '
 for original in large small; do
 	copy_database $original
 	before=$(entries)
+
+	# Reading the entries is a bulk delete, which tidies up SP-GiST's pages.
+	copy_database $original
 	setup "$vacuum 0) t" 2>/dev/null
 	stock_pages[$original]=$(sql 'TABLE digests')
 	stock_entries[$original]=$(entries)
@@ -63,23 +66,22 @@ compare() {
 	is "$name: amcheck" "$(amcheck t)" ''
 }
 
-several='[2-9]|[1-9][0-9]+'
 compare large core 0 64MB 1
 for workers in 0 2; do
-	compare large art $workers 64kB "$several"
+	compare large art $workers 64kB "$SEVERAL"
 	compare large art $workers 64MB 1
 	compare large checked $workers 64MB 1
 done
-compare large checked 0 64kB "$several"
+compare large checked 0 64kB "$SEVERAL"
 
 # Core's shared store is never under 256 kB, which makes a pass for every page.
-compare small checked 2 64kB "$several"
+compare small checked 2 64kB "$SEVERAL"
 compare small core_unsorted 2 64MB 1
 if is_long; then
 	for memory in 128kB 256kB 512kB 1MB; do
 		for workers in 0 2; do
-			compare large art $workers $memory "1|$several"
-			[[ $workers/$memory =~ 2/(128|256) ]] || compare large checked $workers $memory "1|$several"
+			compare large art $workers $memory "1|$SEVERAL"
+			[[ $workers/$memory =~ 2/(128|256) ]] || compare large checked $workers $memory "1|$SEVERAL"
 		done
 	done
 fi

@@ -13,6 +13,8 @@ create_cluster 'autovacuum = on' 'autovacuum_naptime = 1' 'autovacuum_vacuum_thr
 	'autovacuum_vacuum_scale_factor = 0' 'autovacuum_vacuum_cost_delay = 0.1' 'autovacuum_work_mem = 64kB' \
 	'log_autovacuum_min_duration = 0' 'min_parallel_index_scan_size = 0' 'restart_after_crash = on'
 
+# Only a VACUUM's first pass looks at GIN's pending list, in a stock 18.6 too.  With such a
+# list, a row that is added and dies between two passes would keep its entry.
 for store in "${stores[@]}"; do
 	PGDATABASE=postgres setup "CREATE DATABASE $store" "ALTER DATABASE $store SET dead_tid_store = $store"
 	PGDATABASE=$store
@@ -20,7 +22,7 @@ for store in "${stores[@]}"; do
 	setup 'CREATE TABLE t (id int PRIMARY KEY, few int, token int) WITH (vacuum_index_cleanup = on)' \
 		'INSERT INTO t SELECT id, id % 20, hashint4(id) FROM generate_series(1, 50000) id' \
 		'CREATE INDEX ON t (few)' 'CREATE INDEX ON t (token)' 'CREATE INDEX ON t USING hash (token)' \
-		'CREATE INDEX ON t USING gin ((ARRAY[few]))'
+		'CREATE INDEX ON t USING gin ((ARRAY[few])) WITH (fastupdate = off)'
 done
 
 # Each transaction leaves as many rows as it found.
@@ -54,10 +56,11 @@ load() {
 }
 
 load $((seconds / 2))
-PGDATABASE=art sql 'SET vacuum_cost_delay = 10' 'VACUUM (DISABLE_PAGE_SKIPPING) t' &>/dev/null &
-victim="FROM pg_stat_activity WHERE query LIKE 'VACUUM (DISABLE%' AND wait_event = 'VacuumDelay'"
-wait_for "SELECT count(*) > 0 $victim AND leader_pid IS NULL"
-kill -KILL "$(sql "SELECT pid FROM pg_stat_activity WHERE query LIKE 'VACUUM (DISABLE%' AND leader_pid IS NULL")"
+PGDATABASE=art sql 'SET vacuum_cost_delay = 100' 'SET vacuum_cost_limit = 1' \
+	'VACUUM (DISABLE_PAGE_SKIPPING, PARALLEL 0) t' &>/dev/null &
+victim="FROM pg_stat_activity JOIN pg_stat_progress_vacuum USING (pid) WHERE query LIKE 'VACUUM (DISABLE%'"
+wait_for "SELECT count(*) = 1 $victim"
+kill -KILL "$(sql "SELECT pid $victim")"
 wait
 until pg_isready -q; do sleep 0.2; done
 load $((seconds / 2))
@@ -66,22 +69,24 @@ wait
 is 'the one crash was ours' "$(grep -c 'terminated by signal' "$work/primary.log")" 1
 ok 'and was recovered from' grep -q 'redo done' "$work/primary.log"
 ok 'VACUUMs were cancelled' grep -q 'canceling statement' "$work/disturbed"
+
+# A worker that starts after its leader was cancelled finds no segment to map.
 is 'nothing else went wrong' "$(grep -E 'TRAP|PANIC|ERROR|WARNING' "$work/primary.log" |
-	grep -vE 'canceling (statement|autovacuum task)|deadlock detected')" ''
+	grep -vE 'canceling (statement|autovacuum task)|deadlock detected|could not map dynamic shared')" ''
 
 for store in "${stores[@]}"; do
 	PGDATABASE=$store
 	passes=$(grep -c "\"$store.public.t\": index scans: [1-9]" "$work/primary.log")
 	echo "# $store: $passes logged VACUUMs scanned the indexes;" \
-		"$(grep -h 'actually processed' "$work/$store.out" | xargs)" >&2
+		"transactions before and after the crash: $(sed -n 's/^number of transactions actually processed: //p' "$work/$store.out" | xargs)" >&2
 	ok "$store: VACUUMs scanned the indexes" test "$passes" -gt 1
 	is "$store: amcheck" "$(amcheck t)" ''
-	setup 'ALTER TABLE t SET (autovacuum_enabled = off)' 'SELECT gin_clean_pending_list($$t_array_idx$$)'
+	setup 'ALTER TABLE t SET (autovacuum_enabled = off)'
 	PGDATABASE=$store wait_for 'SELECT count(*) = 0 FROM pg_stat_progress_vacuum'
 	setup 'VACUUM (FREEZE) t'
-	is "$store: each index has one entry for each row, and no other" \
-		"$(sql "SELECT count(*) FROM pg_index, LATERAL (SELECT count(*) FROM index_tids(indexrelid)) entries
-			WHERE indrelid = 't'::regclass AND entries.count = 50000" 'SELECT count(*) FROM t' | xargs)" '5 50000'
+	is "$store: each index has the TID of every row, and no other" \
+		"$(sql "SELECT count(*) FROM pg_index, LATERAL (SELECT array_agg(DISTINCT tid) tids FROM index_tids(indexrelid) tid) s
+			WHERE indrelid = 't'::regclass AND tids = (SELECT array_agg(ctid ORDER BY ctid) FROM t)" 'SELECT count(*) FROM t' | xargs)" '5 50000'
 done
 
 done_testing

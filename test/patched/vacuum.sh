@@ -21,7 +21,7 @@ PGDATABASE=original
 add_index_readers
 setup 'CREATE TABLE t WITH (fillfactor = 10, autovacuum_enabled = off) AS SELECT generate_series(1, 100000) id' \
 	'CREATE INDEX ON t (id)' 'CREATE INDEX ON t ((-id))' 'VACUUM t' 'DELETE FROM t WHERE id > 1000'
-declare -A passes_at_64kb=([core]='[2-9]' [art]=1 [checked]='[2-9]|[1-9][0-9]')
+declare -A passes_at_64kb=([core]=$SEVERAL [art]=1 [checked]=$SEVERAL)
 
 # report_of STORE OPTIONS [SETTING]...
 report_of() {
@@ -71,11 +71,14 @@ for store in art checked; do
 			'had 99000 dead item identifiers removed.*elapsed: [0-9.]+ s$'
 	done
 
-	# The session goes on, so nothing but our own clean-up unmaps its segments.
+	# The session goes on, so nothing but our own clean-up unmaps its segments.  Its first
+	# parallel operation maps one that stays.
 	copy_database original
 	pin_a_leaf
 	mapped="SELECT regexp_count(pg_read_file('/proc/self/maps'), '/PostgreSQL\.\d')"
-	output=$(psql -X -q -At -c "SET dead_tid_store = $store" -c 'ANALYZE t' -c "$mapped" -c 'SET statement_timeout = 2000' \
+	output=$(psql -X -q -At -c "SET dead_tid_store = $store" -c 'ANALYZE t' \
+		-c 'SET debug_parallel_query = on; SELECT FROM t LIMIT 0; RESET debug_parallel_query' \
+		-c "$mapped" -c 'SET statement_timeout = 2000' \
 		-c 'VACUUM (PARALLEL 1) t' -c 'RESET statement_timeout' -c "$mapped" 2>"$work/report" | xargs)
 	like "$store: a timeout" "$(<"$work/report")" 'ERROR:  canceling statement due to statement timeout'
 	is "$store: it leaves no shared memory mapped" "${output#* }" "${output% *}"

@@ -7,6 +7,9 @@
 # shellcheck source=test/server/lib/module.sh
 . test/server/lib/module.sh
 
+# shellcheck disable=SC2034 # a regex for a number of passes
+SEVERAL='[2-9]|[1-9][0-9]+'
+
 is_long() { [[ -n ${TEST_LONG:-} ]]; }
 
 # restart_with INSTALLATION [OPTION]...: the same cluster, under another server.
