@@ -71,7 +71,7 @@ compile_server() {
 	rm -rf "$1"
 	unpack_source "$1/source"
 	need_tools bison=bison flex=flex
-	say "Building PostgreSQL with ${*:2} in $1, which takes some minutes"
+	say "Building PostgreSQL ${2:+with ${*:2} }in $1, which takes some minutes"
 	# COPT is for the extension.  The three libraries are nothing that we test.
 	(
 		unset COPT
