@@ -96,7 +96,11 @@ def orders(contenders: tuple[str, ...]) -> Iterator[list[str]]:
 
 def check_agreement(case: Case, contender: str, turn: Turn, first: Turn) -> None:
     pairs = [*zip(turn.counts, first.counts)]
-    pairs += zip(turn.digests or (), first.digests or ())
+    for ours, theirs in zip(turn.digests or (), first.digests or ()):
+        # Without the last column, which holds only after one pass: see digest.sql.
+        if max(turn.passes, first.passes) > 1:
+            ours, theirs = ours.rpartition("|")[0], theirs.rpartition("|")[0]
+        pairs.append((ours, theirs))
     for found, expected in pairs:
         if found != expected:
             raise RaceError(

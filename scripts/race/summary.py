@@ -81,7 +81,7 @@ def print_case(case: Case, scale: float, turns: Turns) -> None:
     control = speed(turns, "control", "whole")
     if not control.low <= 1 <= control.high:
         print("  The control differs from its twin, so doubt these intervals.")
-    print(f"  All left the same pages: {turns[baseline][0].counts[0]}.", flush=True)
+    print(f"  All left the same entries: {turns[baseline][0].counts[0]}.", flush=True)
 
 
 def chart(results: dict[Case, Turns]) -> list[str]:

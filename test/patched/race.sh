@@ -14,7 +14,7 @@ like 'with progress' "$output" 'parallel, round 6 of 6: '
 for contender in art control core_unsorted unpatched; do
 	like "$contender has a ratio" "$output" "  $contender +[0-9.]+ \[[0-9.]+, [0-9.]+\]"
 done
-like 'and says what was removed' "$output" 'All left the same pages: [0-9]+ rows and 5000 dead items removed'
+like 'and says what was removed' "$output" 'All left the same entries: [0-9]+ rows and 5000 dead items removed'
 is 'the CSV has every turn' "$(grep -c ',1,[0-9]*.$' "$report/vacuum.csv")" $(((5 + 3) * 6))
 ok 'the chart has the cases' grep -q '>small_integers<' "$report/vacuum.svg"
 
@@ -29,5 +29,14 @@ for field in counts digests; do
 	like "a turn with other $field stops the race" "$(python "first = turn.Turn({}, 1, 0, ('1',), ('1',))
 race.check_agreement(race.CASES[0], 'art', first._replace($field=('2',)), first)")" '"art" did not remove what'
 done
+refused=
+for passes in 1 2; do
+	for digest in 't|1|2' 't|2|1'; do
+		verdict=$(python "first = turn.Turn({}, 1, 0, (), ('t|1|1',))
+race.check_agreement(race.CASES[0], 'art', first._replace(passes=$passes, digests=('$digest',)), first)")
+		refused+="$(grep -c '^cluster.RaceError' <<<"$verdict")"
+	done
+done
+is 'only after more passes may the entries lie elsewhere in their pages' "$refused" 1101
 
 done_testing
