@@ -97,3 +97,92 @@ LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 2;
 COMMENT ON FUNCTION bench_bitmap_scan IS
     'race the server''s TIDBitmap and our TidStore in a bitmap scan of a table';
 REVOKE EXECUTE ON FUNCTION bench_bitmap_scan FROM PUBLIC;
+
+-- Planning VACUUM
+
+CREATE TYPE bench_vacuum_plan_result AS (
+    relation regclass,
+    run text,
+    status text,
+    dead_items int8,
+    held_items int8,
+    work_mem_kb int8,
+    index_passes int8,
+    one_pass_kb int8,
+    shared_memory_bytes int8,
+    pages_read int8,
+    pages_dirtied int8,
+    min_seconds float8,
+    note text
+);
+COMMENT ON TYPE bench_vacuum_plan_result IS
+    'the memory, passes and time that one kind of VACUUM takes on one relation';
+
+-- These two start subtransactions, which a parallel query forbids.
+CREATE FUNCTION bench_vacuum_plan(
+    rel regclass DEFAULT NULL,
+    work_mem text DEFAULT NULL,
+    moment text DEFAULT 'now',
+    delete_where text DEFAULT NULL,
+    dead_fraction float8 DEFAULT NULL,
+    scale float8 DEFAULT 1,
+    sample_pages int8 DEFAULT NULL
+)
+RETURNS SETOF bench_vacuum_plan_result
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION bench_vacuum_plan IS
+    'forecast autovacuum and VACUUM for a table or the database, the worst first';
+REVOKE EXECUTE ON FUNCTION bench_vacuum_plan FROM PUBLIC;
+
+CREATE TYPE bench_vacuum_setting AS (
+    name text,
+    current_bytes int8,
+    recommended_bytes int8,
+    recommended text,
+    reason text,
+    relation regclass
+);
+COMMENT ON TYPE bench_vacuum_setting IS
+    'a recommended amount of memory, and the relation that decides it';
+
+CREATE FUNCTION bench_vacuum_settings(
+    moment text DEFAULT 'threshold',
+    scale float8 DEFAULT 1,
+    sample_pages int8 DEFAULT NULL
+)
+RETURNS SETOF bench_vacuum_setting
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 3;
+COMMENT ON FUNCTION bench_vacuum_settings IS
+    'recommend the memory that gives every table of the database one index pass';
+REVOKE EXECUTE ON FUNCTION bench_vacuum_settings FROM PUBLIC;
+
+CREATE TYPE bench_vacuum_blocker AS (
+    kind text,
+    name text,
+    pid int4,
+    xmin_age int4,
+    since timestamptz,
+    remedy text,
+    catalogs_only bool
+);
+COMMENT ON TYPE bench_vacuum_blocker IS
+    'a transaction, slot or standby that keeps dead rows from VACUUM';
+
+CREATE FUNCTION bench_vacuum_blockers(rel regclass DEFAULT NULL)
+RETURNS SETOF bench_vacuum_blocker
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 10
+SET search_path = pg_catalog, pg_temp;
+COMMENT ON FUNCTION bench_vacuum_blockers IS
+    'list what keeps dead rows from VACUUM, the oldest first, each with a remedy';
+REVOKE EXECUTE ON FUNCTION bench_vacuum_blockers FROM PUBLIC;
+
+CREATE FUNCTION bench_dead_tids(rel regclass)
+RETURNS SETOF tid
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 100000;
+COMMENT ON FUNCTION bench_dead_tids IS
+    'list the TIDs that VACUUM would collect from a table now';
+REVOKE EXECUTE ON FUNCTION bench_dead_tids FROM PUBLIC;

@@ -31,9 +31,8 @@
 /* See try_real_core_store(). */
 #define REAL_PASSES 8
 
-/* VACUUM may bypass the indexes below both of these. */
-#define BYPASS_SHARE_OF_PAGES 0.02
-#define BYPASS_BYTES (32 * 1024 * 1024)
+/* Rows go on dying until VACUUM runs. */
+#define HEADROOM 1.25
 
 #define LOWEST_OCTAVE octave_of(0)
 #define HIGHEST_OCTAVE octave_of(PG_UINT64_MAX)
@@ -60,6 +59,7 @@ typedef struct Trial
 	int64 times_full;  /* before the scan was over */
 	bool items_left;   /* at the end of the scan */
 	bool small_at_end; /* enough so for a bypass */
+	size_t usage_at_end;
 	size_t peak;
 	size_t peak_before_last_page;
 	size_t peak_held; /* from the system; a shared store of ours counts less than that */
@@ -167,6 +167,7 @@ try_array(const Survey *survey, size_t limit)
 		}
 	}
 	trial.items_left = ntids > 0;
+	trial.usage_at_end = ntids * sizeof(ItemPointerData);
 	trial.small_at_end =
 		ntids < (BYPASS_BYTES - ARRAY_HEADER_BYTES) / sizeof(ItemPointerData);
 	return trial;
@@ -264,6 +265,7 @@ try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
 		replay_destroy_stores(&replay, &trial);
 		replay_create_stores(&replay, forecaster, max_bytes);
 	}
+	trial.usage_at_end = usage;
 	trial.small_at_end = usage < BYPASS_BYTES;
 
 	if (replay.iter != NULL)
@@ -365,6 +367,7 @@ try_setting(Forecaster *forecaster, int64 setting_kb)
 		bytes == survey->dead_max_bytes && bytes >= survey->dead_peak)
 		return (Trial){.items_left = true,
 					   .small_at_end = survey->dead_peak < BYPASS_BYTES,
+					   .usage_at_end = survey->dead_peak,
 					   .peak = survey->dead_peak};
 
 	if (forecaster->model != NULL)
@@ -433,9 +436,27 @@ forecast_at(Forecaster *forecaster, int64 setting_kb)
 	if (survey->policy == INDEXES_AUTO && trial.times_full == 0 &&
 		trial.small_at_end && survey->heap.dead_pages < few_pages)
 		forecast.bypassed = true;
-	if (!forecast.bypassed)
-		forecast.index_passes = trial.times_full + trial.items_left;
+	if (forecast.bypassed)
+		return forecast;
+
+	forecast.index_passes = trial.times_full + trial.items_left;
+	forecast.fills = trial.times_full;
+	if (trial.items_left)
+		forecast.fills += Min(trial.usage_at_end / (setting_kb * 1024.0), 1);
 	return forecast;
+}
+
+/* Never less than the setting now: index builds use it too. */
+int64
+forecast_recommend_kb(AdviceStore store, int64 one_pass_kb, int64 setting_kb)
+{
+	int64 most = store == ADVICE_ARRAY ? MAX_ARRAY_KB : MAX_KILOBYTES;
+	int64 wanted =
+		one_pass_kb == NO_ONE_PASS_SETTING ?
+			most :
+			(int64) TYPEALIGN64(1024, (int64) (one_pass_kb * HEADROOM));
+
+	return Max(setting_kb, Min(wanted, most));
 }
 
 /* The array is reserved in full before the scan, however few TIDs there are. */
@@ -562,6 +583,17 @@ forecaster_create(const Survey *survey, AdviceStore store, bool use_model)
 		choose_our_type(forecaster);
 	else if (store != ADVICE_ARRAY)
 		choose_core_type(forecaster, use_model);
+	return forecaster;
+}
+
+/* For a caller that cannot do without figures.  Our store has no model to fall back on. */
+Forecaster *
+forecaster_require(const Survey *survey, AdviceStore store, bool use_model)
+{
+	Forecaster *forecaster = forecaster_create(survey, store, use_model);
+
+	if (forecaster->too_large && !forecaster->modelled)
+		memory_limit_exceeded("a second copy of the dead TIDs");
 	return forecaster;
 }
 

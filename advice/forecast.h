@@ -30,9 +30,17 @@ typedef enum AdviceStore
 /* From forecast_one_pass_kb(): the array's cap of 1GB rules out one pass. */
 #define NO_ONE_PASS_SETTING (-1)
 
+/* VACUUM may bypass the indexes below both of these. */
+#define BYPASS_SHARE_OF_PAGES 0.02
+#define BYPASS_BYTES (32 * 1024 * 1024)
+
+/* The most of a setting that the array can use. */
+#define MAX_ARRAY_KB (1024 * 1024)
+
 typedef struct Forecast
 {
 	int64 index_passes;
+	double fills; /* of the memory: the passes, with the last as a fraction */
 	bool bypassed;
 	int64 peak_bytes;
 } Forecast;
@@ -73,8 +81,12 @@ extern AdviceStore advice_server_store(const VacuumSettings *settings,
 
 extern Forecaster *forecaster_create(const Survey *survey, AdviceStore store,
 									 bool use_model);
+extern Forecaster *forecaster_require(const Survey *survey, AdviceStore store,
+									  bool use_model);
 extern Forecast forecast_at(Forecaster *forecaster, int64 setting_kb);
 extern int64 forecast_one_pass_kb(Forecaster *forecaster);
+extern int64 forecast_recommend_kb(AdviceStore store, int64 one_pass_kb,
+								   int64 setting_kb);
 extern int64 forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb);
 extern SharedNeed forecast_shared_need(Forecaster *forecaster, int64 setting_kb);
 extern int64 shared_need_at(const SharedNeed *need, int64 setting_kb);

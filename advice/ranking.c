@@ -10,17 +10,12 @@
 
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "utils/guc.h"
 #include "utils/memutils.h"
 
 #include "advice/forecast.h"
 #include "harness/call.h"
-#include "harness/memory.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_ranking);
-
-/* Rows go on dying until VACUUM runs. */
-#define HEADROOM 1.25
 
 #define CONTAINER_SHM_BYTES (64 * 1024 * 1024)
 
@@ -55,20 +50,6 @@ typedef struct Ranking
 	int64 most_recommended_kb; /* for a manual VACUUM of any of them */
 } Ranking;
 
-/* Never less than the setting now: index builds use it too. */
-static int64
-recommend_kb(const Forecaster *forecaster, int64 one_pass_kb, int64 setting_kb)
-{
-	int64 most = forecaster->store == ADVICE_ARRAY ? (MaxAllocSize + 1) / 1024 :
-													 MAX_KILOBYTES;
-	int64 wanted =
-		one_pass_kb == NO_ONE_PASS_SETTING ?
-			most :
-			(int64) TYPEALIGN64(1024, (int64) (one_pass_kb * HEADROOM));
-
-	return Max(setting_kb, Min(wanted, most));
-}
-
 static Verdict
 judge_setting(Forecaster *forecaster, int64 setting_kb, List **notes)
 {
@@ -82,22 +63,11 @@ judge_setting(Forecaster *forecaster, int64 setting_kb, List **notes)
 		verdict.extra_bytes =
 			(verdict.passes - 1) * forecaster->survey->index_bytes;
 		verdict.recommended_kb =
-			recommend_kb(forecaster, one_pass_kb, setting_kb);
+			forecast_recommend_kb(forecaster->store, one_pass_kb, setting_kb);
 	}
 	if (*notes == NIL)
 		*notes = forecaster_notes(forecaster, one_pass_kb);
 	return verdict;
-}
-
-/* Our store has no model to fall back on, and a ranking cannot do without figures. */
-static Forecaster *
-create_forecaster(const Survey *survey, AdviceStore store)
-{
-	Forecaster *forecaster = forecaster_create(survey, store, false);
-
-	if (forecaster->too_large && !forecaster->modelled)
-		memory_limit_exceeded("a second copy of the dead TIDs");
-	return forecaster;
 }
 
 static void
@@ -106,8 +76,8 @@ add_entry(const Survey *survey, void *arg)
 	Ranking *ranking = arg;
 	Entry *entry = MemoryContextAllocZero(ranking->context, sizeof(Entry));
 	VacuumSettings session = session_vacuum_settings();
-	Forecaster *manual = create_forecaster(
-		survey, advice_server_store(&session, survey->parallel));
+	Forecaster *manual = forecaster_require(
+		survey, advice_server_store(&session, survey->parallel), false);
 	MemoryContext old_context;
 	List *notes = NIL;
 	const char *note;
@@ -139,7 +109,7 @@ add_entry(const Survey *survey, void *arg)
 
 		as_autovacuum.policy = survey->autovacuum_policy;
 		if (store != manual->store || as_autovacuum.policy != survey->policy)
-			serial = create_forecaster(&as_autovacuum, store);
+			serial = forecaster_require(&as_autovacuum, store, false);
 		entry->automatic = judge_setting(
 			serial, ranking->autovacuum.value[SETTING_WORK_MEM], &notes);
 		if (ranking->autovacuum.doubt != NULL)
@@ -172,14 +142,9 @@ compare_entries(const ListCell *cell_a, const ListCell *cell_b)
 static void
 row_verdict(BenchCall *call, const Verdict *verdict)
 {
-	long long kb = verdict->recommended_kb;
-	char setting[32];
-
-	snprintf(setting, sizeof(setting), kb % 1024 == 0 ? "%lldMB" : "%lldkB",
-			 kb % 1024 == 0 ? kb / 1024 : kb);
 	row_int8(call, verdict->passes);
 	row_int8(call, verdict->extra_bytes);
-	row_text(call, setting);
+	row_text(call, memory_setting_text(verdict->recommended_kb));
 }
 
 /*

@@ -37,6 +37,12 @@ static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
 #ifdef HAVE_DEAD_TID_STORE
 	[SETTING_DEAD_TID_STORE] = "dead_tid_store",
 #endif
+	[SETTING_COST_DELAY] = "vacuum_cost_delay",
+	[SETTING_COST_LIMIT] = "vacuum_cost_limit",
+	[SETTING_COST_HIT] = "vacuum_cost_page_hit",
+	[SETTING_COST_MISS] = "vacuum_cost_page_miss",
+	[SETTING_COST_DIRTY] = "vacuum_cost_page_dirty",
+	[SETTING_FREEZE_TABLE_AGE] = "vacuum_freeze_table_age",
 	[SETTING_FAILSAFE_AGE] = "vacuum_failsafe_age",
 	[SETTING_MULTIXACT_FAILSAFE_AGE] = "vacuum_multixact_failsafe_age",
 };
@@ -62,18 +68,30 @@ find_setting(VacuumSetting setting)
 #define SETTING_FIELD(setting, field) \
 	((setting)->vartype == PGC_ENUM ? \
 		 ((const struct config_enum *) (setting))->field : \
+	 (setting)->vartype == PGC_REAL ? \
+		 ((const struct config_real *) (setting))->field : \
 		 ((const struct config_int *) (setting))->field)
 
 static bool
-parse_setting(struct config_generic *setting, const char *typed, int *value)
+parse_setting(struct config_generic *setting, const char *typed, double *value)
 {
-	const struct config_int *range = (const struct config_int *) setting;
+	const struct config_real *real = (const struct config_real *) setting;
+	const struct config_int *integer = (const struct config_int *) setting;
+	int whole = 0;
+	bool is_valid;
+
+	if (setting->vartype == PGC_REAL)
+		return parse_real(typed, value, setting->flags, NULL) &&
+			   *value >= real->min && *value <= real->max;
 
 	if (setting->vartype == PGC_ENUM)
-		return config_enum_lookup_by_name((struct config_enum *) setting, typed,
-										  value);
-	return parse_int(typed, value, setting->flags, NULL) &&
-		   *value >= range->min && *value <= range->max;
+		is_valid = config_enum_lookup_by_name((struct config_enum *) setting,
+											  typed, &whole);
+	else
+		is_valid = parse_int(typed, &whole, setting->flags, NULL) &&
+				   whole >= integer->min && whole <= integer->max;
+	*value = whole;
+	return is_valid;
 }
 
 VacuumSettings
@@ -84,6 +102,12 @@ session_vacuum_settings(void)
 #ifdef HAVE_DEAD_TID_STORE
 		[SETTING_DEAD_TID_STORE] = dead_tid_store,
 #endif
+		[SETTING_COST_DELAY] = VacuumCostDelay,
+		[SETTING_COST_LIMIT] = VacuumCostLimit,
+		[SETTING_COST_HIT] = VacuumCostPageHit,
+		[SETTING_COST_MISS] = VacuumCostPageMiss,
+		[SETTING_COST_DIRTY] = VacuumCostPageDirty,
+		[SETTING_FREEZE_TABLE_AGE] = vacuum_freeze_table_age,
 		[SETTING_FAILSAFE_AGE] = vacuum_failsafe_age,
 		[SETTING_MULTIXACT_FAILSAFE_AGE] = vacuum_multixact_failsafe_age,
 	}};
@@ -127,7 +151,7 @@ assign(VacuumSettings *settings, const char *name, const char *typed)
 {
 	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
 	{
-		int value;
+		double value;
 
 		if (typed != NULL && pg_strcasecmp(name, setting_names[i]) == 0 &&
 			parse_setting(find_setting(i), typed, &value))
@@ -267,17 +291,11 @@ fill_from_files(VacuumSettings *settings)
 		"no background worker could be asked for autovacuum's settings, so they are from the configuration files";
 }
 
-VacuumSettings
-autovacuum_settings(Oid function)
+static VacuumSettings
+complete_for_role(VacuumSettings settings, Oid role, Oid function)
 {
-	VacuumSettings settings = unknown_settings();
-
-	/* Only the configuration files and the command line can set this one. */
-	if (autovacuum_work_mem != -1)
-		settings.value[SETTING_WORK_MEM] = autovacuum_work_mem;
-
-	fill_from_catalog(&settings, MyDatabaseId, BOOTSTRAP_SUPERUSERID);
-	fill_from_catalog(&settings, InvalidOid, BOOTSTRAP_SUPERUSERID);
+	fill_from_catalog(&settings, MyDatabaseId, role);
+	fill_from_catalog(&settings, InvalidOid, role);
 	fill_from_catalog(&settings, MyDatabaseId, InvalidOid);
 	fill_from_catalog(&settings, InvalidOid, InvalidOid);
 	fill_from_session(&settings);
@@ -286,6 +304,35 @@ autovacuum_settings(Oid function)
 	if (!all_known(&settings))
 		fill_from_files(&settings);
 	return settings;
+}
+
+VacuumSettings
+role_vacuum_settings(Oid role, Oid function)
+{
+	return complete_for_role(unknown_settings(), role, function);
+}
+
+VacuumSettings
+autovacuum_settings(Oid function)
+{
+	VacuumSettings settings = unknown_settings();
+
+	/* Only the configuration files and the command line can set these. */
+	if (autovacuum_work_mem != -1)
+		settings.value[SETTING_WORK_MEM] = autovacuum_work_mem;
+	if (autovacuum_vac_cost_delay >= 0)
+		settings.value[SETTING_COST_DELAY] = autovacuum_vac_cost_delay;
+	if (autovacuum_vac_cost_limit > 0)
+		settings.value[SETTING_COST_LIMIT] = autovacuum_vac_cost_limit;
+	return complete_for_role(settings, BOOTSTRAP_SUPERUSERID, function);
+}
+
+char *
+memory_setting_text(int64 kb)
+{
+	if (kb % 1024 == 0)
+		return psprintf("%lldMB", (long long) kb / 1024);
+	return psprintf("%lldkB", (long long) kb);
 }
 
 /* The server's test reads its settings from the variables. */

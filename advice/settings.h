@@ -17,6 +17,12 @@ typedef enum VacuumSetting
 #ifdef HAVE_DEAD_TID_STORE
 	SETTING_DEAD_TID_STORE, /* of a server with our patch; the only enum */
 #endif
+	SETTING_COST_DELAY, /* in ms; the only real */
+	SETTING_COST_LIMIT,
+	SETTING_COST_HIT,
+	SETTING_COST_MISS,
+	SETTING_COST_DIRTY,
+	SETTING_FREEZE_TABLE_AGE,
 	SETTING_FAILSAFE_AGE,
 	SETTING_MULTIXACT_FAILSAFE_AGE,
 } VacuumSetting;
@@ -25,14 +31,18 @@ typedef enum VacuumSetting
 
 typedef struct VacuumSettings
 {
-	int value[NUM_VACUUM_SETTINGS];
+	double value[NUM_VACUUM_SETTINGS];
 	const char *doubt; /* a note on why they may be wrong, or NULL */
 } VacuumSettings;
 
 extern VacuumSettings session_vacuum_settings(void);
 
 /* For this database.  "function" is any SQL function of this library. */
+extern VacuumSettings role_vacuum_settings(Oid role, Oid function);
 extern VacuumSettings autovacuum_settings(Oid function);
+
+/* As ALTER SYSTEM takes it. */
+extern char *memory_setting_text(int64 kb);
 
 extern bool failsafe_would_trigger(Relation heap,
 								   const VacuumSettings *settings);

@@ -34,14 +34,6 @@
 /* Asking what is left of memory_limit is too slow to do for every page. */
 #define PAGES_PER_LIMIT_CHECK 256
 
-typedef struct Collector
-{
-	Survey *survey;
-	uint64 outline_capacity;
-	BlockNumber last_block;
-	uint32 npages;
-} Collector;
-
 static int
 compare_blocks(const void *a, const void *b)
 {
@@ -73,19 +65,25 @@ in_block_order(const ItemPointerData *tids, int ntids)
 	return copy;
 }
 
+/* NULL is the database, for which InvalidOid stands. */
+Oid
+arg_survey_root(FunctionCallInfo fcinfo, int argno)
+{
+	if (PG_ARGISNULL(argno))
+		return InvalidOid;
+	if (!OidIsValid(PG_GETARG_OID(argno)))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation with OID 0 does not exist"));
+	return PG_GETARG_OID(argno);
+}
+
 SurveyScope
 arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 {
-	SurveyScope scope = {.setting_kb = maintenance_work_mem};
+	SurveyScope scope = {.setting_kb = maintenance_work_mem, .scale = 1};
 	Relation heap;
 
-	if (!PG_ARGISNULL(rel_argno))
-	{
-		scope.root = PG_GETARG_OID(rel_argno);
-		if (!OidIsValid(scope.root))
-			ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-					errmsg("relation with OID 0 does not exist"));
-	}
+	scope.root = arg_survey_root(fcinfo, rel_argno);
 	if (PG_ARGISNULL(extra_dead_argno))
 		return scope;
 
@@ -96,7 +94,7 @@ arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 			errmsg(
 				"argument \"rel\" must not be null when \"extra_dead\" is given"));
 	heap = gate_open_heap(scope.root);
-	gate_require_every_row(heap);
+	gate_require_every_row(RelationGetRelid(heap));
 	gate_close_heap(heap);
 
 	scope.extra_dead = arg_tid_array(fcinfo, extra_dead_argno, "extra_dead",
@@ -141,7 +139,7 @@ survey_indexes(Survey *survey, Relation heap, const SurveyScope *scope)
 		/* BRIN holds no TIDs, so a pass has nothing to read there. */
 		if (index->rd_amhandler != F_BRINHANDLER)
 			survey->index_bytes += (int64) nblocks * BLCKSZ;
-		if (nblocks < (BlockNumber) min_parallel_index_scan_size)
+		if (nblocks * scope->scale < min_parallel_index_scan_size)
 			continue;
 		if (options & VACUUM_OPTION_PARALLEL_BULKDEL)
 			for_bulk_delete++;
@@ -169,12 +167,11 @@ append_number(Survey *survey, uint32 number)
 	survey->outline[survey->outline_length++] = number;
 }
 
-static void
-collect_block(void *arg, BlockNumber block, OffsetNumber *offsets, int noffsets)
+void
+survey_store_block(Survey *survey, BlockNumber block, OffsetNumber *offsets,
+				   int noffsets)
 {
 	const char *what = "the dead TIDs";
-	Collector *collector = arg;
-	Survey *survey = collector->survey;
 	size_t usage;
 
 	/* With no index, VACUUM keeps no TID beyond its page. */
@@ -184,21 +181,38 @@ collect_block(void *arg, BlockNumber block, OffsetNumber *offsets, int noffsets)
 	ArtTidStoreSetBlockOffsets(survey->dead, block, offsets, noffsets);
 	usage = ArtTidStoreMemoryUsage(survey->dead);
 	survey->dead_peak = Max(survey->dead_peak, usage);
-	if (++collector->npages % PAGES_PER_LIMIT_CHECK == 0 &&
+	if (++survey->stored_pages % PAGES_PER_LIMIT_CHECK == 0 &&
 		memory_limit_remaining() == 0)
 		memory_limit_exceeded(what);
 
 	survey->outline = memory_limit_grow(
-		survey->outline, &collector->outline_capacity,
+		survey->outline, &survey->outline_capacity,
 		survey->outline_length + MAX_OUTLINE_PAGE_BYTES, sizeof(uint8), what);
-	append_number(survey, block - collector->last_block);
+	append_number(survey, block - survey->last_block);
 	append_number(survey, noffsets);
 	append_number(survey, offsets[noffsets - 1] - noffsets);
-	collector->last_block = block;
+	survey->last_block = block;
 }
 
-static List *
-make_notes(const Survey *survey, Relation rel, const SurveyScope *scope)
+void
+survey_add_block(Survey *survey, BlockNumber block, OffsetNumber *offsets,
+				 int noffsets)
+{
+	Assert(noffsets > 0 && block < survey->heap.rel_pages);
+	survey->heap.dead_items += noffsets;
+	survey->heap.dead_pages++;
+	survey_store_block(survey, block, offsets, noffsets);
+}
+
+static void
+collect_block(void *survey, BlockNumber block, OffsetNumber *offsets,
+			  int noffsets)
+{
+	survey_store_block(survey, block, offsets, noffsets);
+}
+
+List *
+survey_notes(const Survey *survey, Relation rel)
 {
 	const HeapCensus *heap = &survey->heap;
 	List *notes = NIL;
@@ -225,6 +239,13 @@ make_notes(const Survey *survey, Relation rel, const SurveyScope *scope)
 	if (heap->not_yet_removable > 0 && vacuum_may_pass_old_snapshots(rel))
 		notes = lappend(
 			notes, "old_snapshot_threshold may let VACUUM collect those too");
+	return notes;
+}
+
+static List *
+add_scope_notes(List *notes, const Survey *survey, const SurveyScope *scope)
+{
+	const HeapCensus *heap = &survey->heap;
 
 	if (survey->relid == scope->root &&
 		find_inheritance_children(survey->relid, NoLock) != NIL)
@@ -249,26 +270,55 @@ make_notes(const Survey *survey, Relation rel, const SurveyScope *scope)
 	return notes;
 }
 
-static Survey *
-survey_heap(Relation heap, const SurveyScope *scope)
+Survey *
+survey_begin(Relation heap, const SurveyScope *scope)
 {
 	Survey *survey = palloc0(sizeof(Survey));
-	Collector collector = {survey};
 
 	report_progress("reading table \"%s\"", RelationGetRelationName(heap));
 	survey->relid = RelationGetRelid(heap);
-	if (scope->nextra_dead > 0)
-		gate_require_every_row(heap); /* again, under the lock that we read with */
 	survey->is_temp = RelationUsesLocalBuffers(heap);
 	survey_indexes(survey, heap, scope);
-
 	survey->dead_max_bytes = (size_t) scope->setting_kb * 1024;
 	survey->dead = ArtTidStoreCreateLocal(survey->dead_max_bytes, true);
+	return survey;
+}
+
+/* The same table and indexes, with no pages. */
+Survey *
+survey_begin_like(const Survey *other)
+{
+	Survey *survey = palloc(sizeof(Survey));
+
+	*survey = (Survey){
+		.relid = other->relid,
+		.is_temp = other->is_temp,
+		.policy = other->policy,
+		.autovacuum_policy = other->autovacuum_policy,
+		.parallel = other->parallel,
+		.index_bytes = other->index_bytes,
+		.notes = list_copy(other->notes),
+		.dead = ArtTidStoreCreateLocal(other->dead_max_bytes, true),
+		.dead_max_bytes = other->dead_max_bytes,
+	};
+	return survey;
+}
+
+static Survey *
+survey_heap(Relation heap, const SurveyScope *scope)
+{
+	Survey *survey;
+
+	/* Again, under the lock that we read with. */
+	if (scope->nextra_dead > 0)
+		gate_require_every_row(RelationGetRelid(heap));
+
+	survey = survey_begin(heap, scope);
 	survey->heap = heap_read_dead_tids(
 		heap, scope->extra_dead,
 		survey->relid == scope->root ? scope->nextra_dead : 0, collect_block,
-		&collector);
-	survey->notes = make_notes(survey, heap, scope);
+		survey);
+	survey->notes = add_scope_notes(survey_notes(survey, heap), survey, scope);
 	return survey;
 }
 

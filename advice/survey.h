@@ -41,6 +41,9 @@ typedef struct Survey
 	size_t dead_peak;
 	uint8 *outline;
 	uint64 outline_length;
+	uint64 outline_capacity;
+	BlockNumber last_block;
+	uint32 stored_pages;
 } Survey;
 
 /* The arguments that say what to survey. */
@@ -50,16 +53,31 @@ typedef struct SurveyScope
 	const ItemPointerData *extra_dead;
 	int nextra_dead;
 	int64 setting_kb; /* the one most likely to be asked about */
+	double scale; /* of the indexes, which decides whether VACUUM is parallel */
 	const VacuumSettings *autovacuum; /* or NULL */
 } SurveyScope;
 
 /* Called with no lock held, in a context that is reset afterwards. */
 typedef void (*SurveyCallback)(const Survey *survey, void *arg);
 
+extern Oid arg_survey_root(FunctionCallInfo fcinfo, int argno);
 extern SurveyScope arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno,
 									int extra_dead_argno);
 extern void survey_each_heap(const SurveyScope *scope, SurveyCallback callback,
 							 void *arg);
+
+/* For a caller that has the dead TIDs from elsewhere.  These count no TID. */
+extern Survey *survey_begin(Relation heap, const SurveyScope *scope);
+extern Survey *survey_begin_like(const Survey *other);
+extern void survey_store_block(Survey *survey, BlockNumber block,
+							   OffsetNumber *offsets, int noffsets);
+
+/* This one does.  In both, the blocks must ascend. */
+extern void survey_add_block(Survey *survey, BlockNumber block,
+							 OffsetNumber *offsets, int noffsets);
+
+/* Those that hold whatever the call's arguments were. */
+extern List *survey_notes(const Survey *survey, Relation heap);
 extern char *join_notes(List *first, List *more);
 
 /* The dead items that VACUUM (VERBOSE) would report on this server. */

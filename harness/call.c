@@ -84,6 +84,23 @@ create_frame(void)
 	return frame;
 }
 
+static TupleDesc
+describe_result(FunctionCallInfo fcinfo)
+{
+	Oid type;
+	TupleDesc tupdesc;
+	TypeFuncClass class = get_call_result_type(fcinfo, &type, &tupdesc);
+
+	if (class == TYPEFUNC_SCALAR && fcinfo->flinfo->fn_retset)
+	{
+		tupdesc = CreateTemplateTupleDesc(1);
+		TupleDescInitEntry(tupdesc, 1, NULL, type, -1, 0);
+	}
+	else if (class != TYPEFUNC_COMPOSITE)
+		elog(ERROR, "return type must be a row type or a set");
+	return BlessTupleDesc(tupdesc);
+}
+
 /*
  * Switch to a new context, the one that memory_limit applies to.  After an
  * error it goes with its parent.
@@ -98,9 +115,7 @@ bench_call_begin(FunctionCallInfo fcinfo)
 	call->frame = frame;
 	call->caller_context = MemoryContextSwitchTo(context);
 
-	if (get_call_result_type(fcinfo, NULL, &call->tupdesc) != TYPEFUNC_COMPOSITE)
-		elog(ERROR, "return type must be a row type");
-	BlessTupleDesc(call->tupdesc);
+	call->tupdesc = describe_result(fcinfo);
 	call->values = palloc(sizeof(Datum) * call->tupdesc->natts);
 	call->nulls = palloc(sizeof(bool) * call->tupdesc->natts);
 

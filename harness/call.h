@@ -11,7 +11,7 @@
  * 	row_end(call);
  * 	return bench_call_end(call);
  *
- * That serves a function that returns one composite value or a set of them.
+ * That serves a function that returns one composite value, or a set of any type.
  * Columns are given in order, and checked against the declared type.
  *
  *-------------------------------------------------------------------------

@@ -11,7 +11,9 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "catalog/pg_authid.h"
 #include "nodes/makefuncs.h"
+#include "parser/parse_relation.h"
 #include "parser/parser.h"
 #include "tcop/tcopprot.h"
 #include "utils/lsyscache.h"
@@ -57,35 +59,90 @@ parse_expression(const char *condition)
 	return linitial_node(ResTarget, select->targetList)->val;
 }
 
+static RangeVar *
+name_table(Oid root, Oid relid)
+{
+	char *schema = get_namespace_name(get_rel_namespace(relid));
+	char *name = get_rel_name(relid);
+	char *root_name = get_rel_name(root);
+	RangeVar *table;
+
+	if (schema == NULL || name == NULL || root_name == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation with OID %u was dropped meanwhile", relid));
+	table = makeRangeVar(schema, name, -1);
+	table->inh = false;
+	if (relid != root)
+		table->alias = makeAlias(root_name, NIL);
+	return table;
+}
+
+static List *
+make_targets(List *column_names)
+{
+	List *targets = NIL;
+	ListCell *cell;
+
+	foreach(cell, column_names)
+	{
+		ResTarget *target = makeNode(ResTarget);
+		ColumnRef *column = makeNode(ColumnRef);
+
+		column->fields = list_make1(makeString(lfirst(cell)));
+		column->location = target->location = -1;
+		target->val = (Node *) column;
+		targets = lappend(targets, target);
+	}
+	return targets;
+}
+
 Query *
-condition_to_query(Relation heap, const char *condition)
+condition_to_query_under(Oid root, Oid relid, List *column_names,
+						 const char *condition)
 {
 	ErrorContextCallback context = {error_context_stack, report_condition,
 									unconstify(char *, condition)};
-	RangeVar *table =
-		makeRangeVar(get_namespace_name(RelationGetNamespace(heap)),
-					 pstrdup(RelationGetRelationName(heap)), -1);
+	RangeVar *table = name_table(root, relid);
 	SelectStmt *select = makeNode(SelectStmt);
 	RawStmt *raw = makeNode(RawStmt);
+	RangeTblEntry *entry;
 	List *queries;
 	Query *query;
 
 	error_context_stack = &context;
-	table->inh = false;
+	select->targetList = make_targets(column_names);
 	select->fromClause = list_make1(table);
 	select->whereClause = parse_expression(condition);
 	raw->stmt = (Node *) select;
 	queries = compat_analyze_and_rewrite(raw, condition, NULL, 0, NULL);
 	error_context_stack = context.previous;
 
-	/* Our lock keeps the table's name, but not its schema's. */
+	/* A lock keeps the table's name, but not its schema's. */
 	query = linitial_node(Query, queries);
-	if (linitial_node(RangeTblEntry, query->rtable)->relid !=
-		RelationGetRelid(heap))
+	entry = linitial_node(RangeTblEntry, query->rtable);
+	if (entry->relid != relid)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 				errmsg("the schema of \"%s\" was renamed meanwhile",
-					   RelationGetRelationName(heap)));
+					   table->relname));
+
+	/* The gate has checked root.  A subquery on the same table has an entry of its own. */
+	if (relid != root)
+	{
+#if PG_VERSION_NUM >= 160000
+		getRTEPermissionInfo(query->rteperminfos, entry)->checkAsUser =
+			BOOTSTRAP_SUPERUSERID;
+#else
+		entry->checkAsUser = BOOTSTRAP_SUPERUSERID;
+#endif
+	}
 	return query;
+}
+
+Query *
+condition_to_query(Relation heap, const char *condition)
+{
+	return condition_to_query_under(RelationGetRelid(heap),
+									RelationGetRelid(heap), NIL, condition);
 }
 
 /* From 16 on, the setting cannot be changed for the length of a function. */

@@ -18,6 +18,13 @@
 extern Query *condition_to_query(Relation heap, const char *condition);
 
 /*
+ * The same for root or a table under it, with these columns.  The condition is written for
+ * root, and as in a query of root, the caller's rights on another table do not count.
+ */
+extern Query *condition_to_query_under(Oid root, Oid relid, List *column_names,
+									   const char *condition);
+
+/*
  * Forbid writes, for as long as a condition is planned or run.  Returns what
  * read_only_end takes; the abort after an error ends it too.
  */

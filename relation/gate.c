@@ -15,6 +15,7 @@
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/relation.h"
+#include "access/reloptions.h"
 #include "access/table.h"
 #include "access/xlog.h"
 #include "catalog/dependency.h"
@@ -22,12 +23,14 @@
 #include "catalog/namespace.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_am.h"
+#include "catalog/pg_authid.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_depend.h"
 #include "catalog/pg_inherits.h"
 #include "commands/defrem.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
+#include "storage/proc.h"
 #include "utils/acl.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -113,15 +116,14 @@ toast_parent(Oid toastid)
 	return parent;
 }
 
-/* A TOAST relation is as readable as its table. */
-static Oid
-table_with_the_rights(Oid relid)
+Oid
+gate_table_of(Oid relid)
 {
 	return get_rel_relkind(relid) == RELKIND_TOASTVALUE ? toast_parent(relid) :
 														  relid;
 }
 
-/* Needs no lock. */
+/* A TOAST relation is as readable as its table.  Needs no lock. */
 static bool
 check_may_read(Oid relid, int elevel)
 {
@@ -129,7 +131,7 @@ check_may_read(Oid relid, int elevel)
 	AclResult result;
 	const char *name;
 
-	relid = table_with_the_rights(relid);
+	relid = gate_table_of(relid);
 	result = pg_class_aclcheck_ext(relid, GetUserId(), ACL_SELECT, &missing);
 	name = get_rel_name(relid);
 	if (missing || name == NULL)
@@ -151,15 +153,15 @@ row_security_applies(Oid table)
 }
 
 void
-gate_require_every_row(Relation heap)
+gate_require_every_row(Oid relid)
 {
-	Oid table = table_with_the_rights(RelationGetRelid(heap));
+	Oid table = gate_table_of(relid);
 
 	if (row_security_applies(table))
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("permission denied for the TIDs of table %s",
-				   RelationGetRelationName(heap)),
+				   get_rel_name(relid)),
 			errdetail(
 				"They may be those of rows that row-level security on table \"%s\" hides from you.",
 				get_rel_name(table)));
@@ -169,7 +171,7 @@ gate_require_every_row(Relation heap)
 static void
 require_every_key(Relation index)
 {
-	Oid table = table_with_the_rights(index->rd_index->indrelid);
+	Oid table = gate_table_of(index->rd_index->indrelid);
 
 	if (row_security_applies(table))
 		ereport(
@@ -205,6 +207,17 @@ check_storage(Relation rel, int elevel)
 	return true;
 }
 
+static void
+report_no_heap(const char *name, char relkind, int elevel)
+{
+	ereport(elevel, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
+					 errmsg("\"%s\" is %s, which has no heap", name,
+							describe_relkind(relkind)),
+					 relkind == RELKIND_PARTITIONED_TABLE ?
+						 errhint("Name one of its partitions.") :
+						 errhint("Name a table or a materialized view.")));
+}
+
 static bool
 check_is_heap(Relation rel, int elevel)
 {
@@ -212,13 +225,7 @@ check_is_heap(Relation rel, int elevel)
 
 	if (!relkind_is_heap(relkind))
 	{
-		ereport(elevel,
-				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				 errmsg("\"%s\" is %s, which has no heap",
-						RelationGetRelationName(rel), describe_relkind(relkind)),
-				 relkind == RELKIND_PARTITIONED_TABLE ?
-					 errhint("Name one of its partitions.") :
-					 errhint("Name a table or a materialized view.")));
+		report_no_heap(RelationGetRelationName(rel), relkind, elevel);
 		return false;
 	}
 	if (rel->rd_rel->relam != HEAP_TABLE_AM_OID)
@@ -233,13 +240,15 @@ check_is_heap(Relation rel, int elevel)
 	return true;
 }
 
+/* With an invalid rights_of, no right is needed. */
 static Relation
 open_heap(Oid relid, Oid rights_of, int elevel)
 {
+	bool needs_right = OidIsValid(rights_of);
 	Relation rel;
 
 	/* Nobody is granted rights on an index: complain of its kind instead. */
-	if (relkind_is_heap(get_rel_relkind(relid)) &&
+	if (needs_right && relkind_is_heap(get_rel_relkind(relid)) &&
 		!check_may_read(rights_of, elevel))
 		return NULL;
 
@@ -249,7 +258,8 @@ open_heap(Oid relid, Oid rights_of, int elevel)
 		report_missing(relid, elevel);
 		return NULL;
 	}
-	if (check_is_heap(rel, elevel) && check_may_read(rights_of, elevel) &&
+	if (check_is_heap(rel, elevel) &&
+		(!needs_right || check_may_read(rights_of, elevel)) &&
 		check_storage(rel, elevel))
 		return rel;
 
@@ -367,6 +377,91 @@ gate_list_heaps(Oid root)
 		heaps = append_with_toast(heaps, lfirst_oid(cell));
 	list_free(tables);
 	return heaps;
+}
+
+List *
+gate_peek_tables(Oid root)
+{
+	const char *name = get_rel_name(root);
+	char relkind = get_rel_relkind(root);
+
+	if (name == NULL || relkind == '\0')
+		report_missing(root, ERROR);
+	if (relkind != RELKIND_PARTITIONED_TABLE && !relkind_is_heap(relkind))
+		report_no_heap(name, relkind, ERROR);
+	return find_all_inheritors(root, NoLock, NULL);
+}
+
+const StdRdOptions *
+gate_peek_options(Oid relid)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	bytea *options = NULL;
+	char relkind;
+	Datum stored;
+	bool isnull;
+
+	if (!HeapTupleIsValid(tuple))
+		return NULL;
+	relkind = ((Form_pg_class) GETSTRUCT(tuple))->relkind;
+	stored = SysCacheGetAttr(RELOID, tuple, Anum_pg_class_reloptions, &isnull);
+	if (!isnull && relkind_is_heap(relkind))
+		options = heap_reloptions(relkind, stored, false);
+	ReleaseSysCache(tuple);
+	return (const StdRdOptions *) options;
+}
+
+static bool
+is_exempt(bool for_counts)
+{
+	return for_counts && has_privs_of_role(GetUserId(), ROLE_PG_MONITOR);
+}
+
+List *
+gate_list_tables(Oid root, bool for_counts)
+{
+	List *tables;
+
+	if (!OidIsValid(root))
+		return list_database_tables();
+	tables = gate_peek_tables(root);
+	if (!is_exempt(for_counts))
+		check_may_read(root, ERROR);
+	return tables;
+}
+
+Relation
+gate_open_heap_under(Oid root, Oid relid, bool for_counts)
+{
+	Oid rights_of = OidIsValid(root) ? root : relid;
+
+	return open_heap(relid, is_exempt(for_counts) ? InvalidOid : rights_of,
+					 ERROR);
+}
+
+/*
+ * LockHasWaiters() cannot be asked about a lock that was taken by the fast path, as ours
+ * is.  We read without the lock manager's locks: its entries are never unmapped, and a
+ * stale answer only makes us give way once too often, or one check later.
+ */
+void
+gate_give_way(Relation heap)
+{
+	LOCKTAG ours;
+
+	SET_LOCKTAG_RELATION(ours, heap->rd_lockInfo.lockRelId.dbId,
+						 heap->rd_lockInfo.lockRelId.relId);
+	for (uint32 i = 0; i < ProcGlobal->allProcCount; i++)
+	{
+		const volatile PGPROC *proc = &ProcGlobal->allProcs[i];
+		const LOCK *awaited = proc->waitLock;
+
+		if (awaited != NULL && proc->waitLockMode == AccessExclusiveLock &&
+			memcmp(&awaited->tag, &ours, sizeof(LOCKTAG)) == 0)
+			ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
+					errmsg("gave way to a process that waits to lock \"%s\"",
+						   RelationGetRelationName(heap)));
+	}
 }
 
 List *

@@ -11,7 +11,7 @@
 #define RELATION_GATE_H
 
 #include "nodes/pg_list.h"
-#include "utils/relcache.h"
+#include "utils/rel.h"
 
 #include "relation/skipped.h"
 
@@ -36,10 +36,32 @@ extern Relation gate_open_listed_heap(Oid root, Oid relid,
 									  SkippedTables *skipped);
 
 /*
+ * The OIDs of root, its partitions and its inheritance children, for a caller that reads
+ * only the catalogs.  It needs no right, and waits for no lock.
+ */
+extern List *gate_peek_tables(Oid root);
+
+/* A heap's storage parameters, or NULL if it has none.  Needs no lock either. */
+extern const StdRdOptions *gate_peek_options(Oid relid);
+
+/* The table that a TOAST relation belongs to.  Any other relation is its own. */
+extern Oid gate_table_of(Oid relid);
+
+/*
+ * As gate_peek_tables, with InvalidOid for the database, and a way to open each of those
+ * and their TOAST relations.  With "for_counts", a member of pg_monitor needs no right.
+ */
+extern List *gate_list_tables(Oid root, bool for_counts);
+extern Relation gate_open_heap_under(Oid root, Oid relid, bool for_counts);
+
+/* Raise ERRCODE_OBJECT_IN_USE if our lock on the heap keeps another process waiting. */
+extern void gate_give_way(Relation heap);
+
+/*
  * Raise an error if row security applies to the user.  Whatever takes or returns
  * a heap's TIDs must call this; counts for the whole table need not.
  */
-extern void gate_require_every_row(Relation heap);
+extern void gate_require_every_row(Oid relid);
 
 /* Open the indexes, of any type, that VACUUM would scan for an open heap. */
 extern List *gate_open_indexes(Relation heap);

@@ -296,3 +296,27 @@ heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit, Page page,
 		judge->nonempty_pages = visit->blkno + 1;
 	return noffsets;
 }
+
+HeapPageRows
+heap_page_rows(HeapJudge *judge, const PageVisit *visit, Page page)
+{
+	PageScan scan = {judge, visit, page, PageGetMaxOffsetNumber(page)};
+	HeapPageRows rows = {0};
+
+	for (int offnum = FirstOffsetNumber; offnum <= scan.maxoff; offnum++)
+	{
+		HeapTupleHeader tuple;
+		RowState state;
+
+		if (!ItemIdIsNormal(PageGetItemId(page, offnum)))
+			continue;
+		tuple = checked_tuple(&scan, offnum);
+		state = judge_row(&scan, tuple);
+		rows.kept += state == ROW_KEPT;
+		if (state == ROW_DEAD || !HeapTupleHeaderXminCommitted(tuple) ||
+			(state == ROW_RECENTLY_DEAD &&
+			 !(tuple->t_infomask & HEAP_XMAX_COMMITTED)))
+			rows.will_change = true;
+	}
+	return rows;
+}

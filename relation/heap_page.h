@@ -38,4 +38,15 @@ extern int heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit,
 								  Page page, const ItemPointerData *assumed,
 								  int nassumed, OffsetNumber *offsets);
 
+/* What the survey of a plan needs beyond the dead offsets. */
+typedef struct HeapPageRows
+{
+	int kept;		  /* live, or being inserted or deleted */
+	bool will_change; /* VACUUM has a row to remove, or a hint bit to set */
+} HeapPageRows;
+
+/* For a page that has just passed the function above. */
+extern HeapPageRows heap_page_rows(HeapJudge *judge, const PageVisit *visit,
+								   Page page);
+
 #endif /* RELATION_HEAP_PAGE_H */

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * horizon.c
- *	  How old a deletion must be before VACUUM removes the row.
+ *	  How old a deletion must be before VACUUM removes the row, and who decides it.
  *
  * GetOldestNonRemovableTransactionId() would give us a different answer than
  * it gives VACUUM.  Our own snapshot reaches back to the oldest transaction
@@ -13,6 +13,7 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "access/transam.h"
 #include "access/twophase.h"
 #include "access/xlog.h"
@@ -23,7 +24,9 @@
 #include "storage/standby.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
+#include "utils/syscache.h"
 
+#include "relation/gate.h"
 #include "relation/horizon.h"
 
 #if PG_VERSION_NUM < 170000
@@ -31,11 +34,51 @@
 #endif
 
 static bool
-proc_holds_back(const PGPROC *proc, Relation rel)
+is_user_catalog(const FormData_pg_class *form)
 {
-	if (proc->statusFlags & (PROC_IN_VACUUM | PROC_IN_LOGICAL_DECODING))
+	const StdRdOptions *options = gate_peek_options(form->oid);
+
+	return options != NULL && options->user_catalog_table &&
+		   form->relpersistence == RELPERSISTENCE_PERMANENT;
+}
+
+HorizonScope
+horizon_scope(Oid relid)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	HorizonScope scope = HORIZON_DATA;
+	Form_pg_class form;
+
+	/* Nobody needs the rows of a table that was dropped meanwhile. */
+	if (!HeapTupleIsValid(tuple))
+		return HORIZON_TEMP;
+
+	form = (Form_pg_class) GETSTRUCT(tuple);
+	if (form->relpersistence == RELPERSISTENCE_TEMP)
+		scope = HORIZON_TEMP;
+	else if (form->relisshared)
+		scope = HORIZON_SHARED;
+	else if (IsCatalogRelationOid(relid) ||
+			 (XLogLogicalInfoActive() && is_user_catalog(form)))
+		scope = HORIZON_CATALOG;
+	ReleaseSysCache(tuple);
+	return scope;
+}
+
+/* The PGPROCs of prepared transactions follow the counted ones. */
+static int
+count_procs(void)
+{
+	return ProcGlobal->allProcCount + max_prepared_xacts;
+}
+
+static bool
+proc_holds_back(const PGPROC *proc, HorizonScope scope)
+{
+	if (scope == HORIZON_TEMP ||
+		proc->statusFlags & (PROC_IN_VACUUM | PROC_IN_LOGICAL_DECODING))
 		return false;
-	if (rel->rd_rel->relisshared || proc->databaseId == MyDatabaseId)
+	if (scope == HORIZON_SHARED || proc->databaseId == MyDatabaseId)
 		return true;
 
 		/* A walsender passes on the feedback of a standby, for all databases. */
@@ -71,23 +114,45 @@ oldest_in_use(const PGPROC *proc)
 	return TransactionIdOlder(xid, xmin);
 }
 
-static TransactionId
-backends_horizon(Relation rel, bool ask_backends)
+HorizonHolder *
+horizon_holders(HorizonScope scope, int *nholders)
 {
-	/* The PGPROCs of prepared transactions follow the counted ones. */
-	int nprocs = ProcGlobal->allProcCount + max_prepared_xacts;
+	int nprocs = count_procs();
+	HorizonHolder *holders = palloc(nprocs * sizeof(HorizonHolder));
+
+	*nholders = 0;
+	LWLockAcquire(ProcArrayLock, LW_SHARED);
+	for (int i = 0; i < nprocs; i++)
+	{
+		const PGPROC *proc = &ProcGlobal->allProcs[i];
+		const PGPROC *leader = proc->lockGroupLeader;
+		TransactionId xmin = oldest_in_use(proc);
+
+		if (TransactionIdIsValid(xmin) && proc != MyProc &&
+			(leader == NULL || leader == proc) &&
+			proc_holds_back(proc, scope) && proc_is_in_array(proc))
+			holders[(*nholders)++] = (HorizonHolder){proc->pid, xmin};
+	}
+	LWLockRelease(ProcArrayLock);
+	return holders;
+}
+
+static TransactionId
+backends_horizon(HorizonScope scope)
+{
+	int nprocs = count_procs();
 	TransactionId horizon;
 
 	LWLockAcquire(ProcArrayLock, LW_SHARED);
 	horizon = XidFromFullTransactionId(TransamVariables->latestCompletedXid);
 	TransactionIdAdvance(horizon);
-	for (int i = 0; ask_backends && i < nprocs; i++)
+	for (int i = 0; i < nprocs; i++)
 	{
 		const PGPROC *proc = &ProcGlobal->allProcs[i];
 		TransactionId older = TransactionIdOlder(horizon, oldest_in_use(proc));
 
 		/* The last test is a search, which few processes get as far as. */
-		if (older != horizon && proc_holds_back(proc, rel) &&
+		if (older != horizon && proc_holds_back(proc, scope) &&
 			proc_is_in_array(proc))
 			horizon = older;
 	}
@@ -98,19 +163,18 @@ backends_horizon(Relation rel, bool ask_backends)
 TransactionId
 vacuum_horizon(Relation rel)
 {
+	HorizonScope scope = horizon_scope(RelationGetRelid(rel));
 	TransactionId horizon;
 	TransactionId slot_xmin;
 	TransactionId slot_catalog_xmin;
 
 	/* What holds back the primary is unknown here, so give an upper bound. */
 	if (RecoveryInProgress())
-		return backends_horizon(rel, false);
+		return backends_horizon(HORIZON_TEMP);
 
-	/* Nobody else can see a temporary table. */
-	if (rel->rd_islocaltemp)
-		return TransactionIdOlder(backends_horizon(rel, false), MyProc->xid);
-
-	horizon = backends_horizon(rel, true);
+	horizon = backends_horizon(scope);
+	if (scope == HORIZON_TEMP)
+		return TransactionIdOlder(horizon, MyProc->xid);
 #if PG_VERSION_NUM < 160000
 	if (vacuum_defer_cleanup_age > 0)
 	{
@@ -124,7 +188,7 @@ vacuum_horizon(Relation rel)
 #endif
 
 	ProcArrayGetReplicationSlotXmin(&slot_xmin, &slot_catalog_xmin);
-	if (IsCatalogRelation(rel) || RelationIsAccessibleInLogicalDecoding(rel))
+	if (scope >= HORIZON_CATALOG)
 		horizon = TransactionIdOlder(horizon, slot_catalog_xmin);
 	return TransactionIdOlder(horizon, slot_xmin);
 }

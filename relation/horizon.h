@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * horizon.h
- *	  How old a deletion must be before VACUUM removes the row.
+ *	  How old a deletion must be before VACUUM removes the row, and who decides it.
  *
  *-------------------------------------------------------------------------
  */
@@ -9,6 +9,28 @@
 #define RELATION_HORIZON_H
 
 #include "utils/relcache.h"
+
+/* Who can still need a heap's dead rows.  Each value includes those before it. */
+typedef enum HorizonScope
+{
+	HORIZON_TEMP,	 /* its own session */
+	HORIZON_DATA,	 /* this database's transactions, and all standbys */
+	HORIZON_CATALOG, /* logical decoding */
+	HORIZON_SHARED,	 /* the transactions of all databases */
+} HorizonScope;
+
+/* A process, or with no pid a prepared transaction, and the oldest xid that it needs. */
+typedef struct HorizonHolder
+{
+	int pid;
+	TransactionId xmin;
+} HorizonHolder;
+
+/* Needs no lock on the heap. */
+extern HorizonScope horizon_scope(Oid relid);
+
+/* All but the caller, and with no slots.  A leader stands for its parallel workers. */
+extern HorizonHolder *horizon_holders(HorizonScope scope, int *nholders);
 
 /*
  * The cutoff that a VACUUM of rel would use if it started now and the caller

@@ -206,7 +206,7 @@ open_table(Oid relid)
 {
 	Relation heap = gate_open_heap(relid);
 
-	gate_require_every_row(heap);
+	gate_require_every_row(RelationGetRelid(heap));
 	if (find_inheritance_children(relid, NoLock) != NIL)
 		ereport(
 			ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),

@@ -1,0 +1,289 @@
+/*-------------------------------------------------------------------------
+ *
+ * planner.c
+ *	  The plan of one heap: every kind of VACUUM, at the moment that was asked for.
+ *
+ * All that needs the heap is observed first.  The forecasts come after its lock is gone.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/xlog.h"
+#include "miscadmin.h"
+
+#include "advice/planner.h"
+#include "advice/progress.h"
+#include "advice/trigger.h"
+#include "harness/args.h"
+#include "relation/gate.h"
+
+/* Takes one page to more than the largest table. */
+#define MAX_SCALE 1e10
+#define MIN_SCALE 1e-6
+
+typedef struct Observation
+{
+	Scene scene;
+	double dying_share;
+	CostBasis basis;
+} Observation;
+
+PlanRequest
+plan_request_begin(FunctionCallInfo fcinfo, int moment_argno, int scale_argno,
+				   int sample_argno)
+{
+	static const char *const moments[] = {
+		[MOMENT_NOW] = "now",
+		[MOMENT_RELEASED] = "released",
+		[MOMENT_THRESHOLD] = "threshold",
+	};
+	PlanRequest request = {.function = fcinfo->flinfo->fn_oid,
+						   .sample_pages = ALL_PAGES};
+
+	request.moment = name_lookup_in_list(
+		"moment", arg_text(fcinfo, moment_argno, "moment"), moments);
+	request.scale =
+		arg_float8(fcinfo, scale_argno, "scale", MIN_SCALE, MAX_SCALE);
+	if (!PG_ARGISNULL(sample_argno))
+		request.sample_pages =
+			arg_int8(fcinfo, sample_argno, "sample_pages", 0, ALL_PAGES);
+	request.manual = session_vacuum_settings();
+	request.autovacuum = autovacuum_settings(request.function);
+	return request;
+}
+
+static Scene
+observe_scene(Relation heap, const PlanRequest *request,
+			  const Visibility *visibility, ArtTidStore *purged)
+{
+	SurveyScope scope = {.setting_kb = maintenance_work_mem,
+						 .scale = request->scale,
+						 .autovacuum = &request->autovacuum};
+	Survey *survey = survey_begin(heap, &scope);
+
+	/* Whatever holds rows back now will be gone some day, and memory must allow for that. */
+	HeapSelection selection = {purged,
+							   .is_released = request->moment != MOMENT_NOW};
+
+	if (request->sample_pages == 0)
+		return scene_guess(heap, survey, visibility, expected_dead_items(heap));
+	if (request->sample_pages < visibility->open_pages)
+		return scene_sample(heap, survey, visibility, selection.is_released,
+							request->sample_pages);
+	return scene_read(heap, survey, visibility, &selection);
+}
+
+static double
+share_dying_for_fraction(const SceneTotals *totals, double dead_fraction)
+{
+	double dead = totals->dead_items + totals->held_items;
+	double missing = (totals->rows + dead) * dead_fraction - dead;
+
+	return Min(Max(missing, 0) / Max(totals->rows, 1), 1);
+}
+
+static Observation
+observe(Relation heap, const PlanRequest *request, ArtTidStore *purged)
+{
+	Visibility visibility = visibility_read(heap);
+	Observation seen = {observe_scene(heap, request, &visibility, purged)};
+	Survey *survey = seen.scene.survey;
+
+	if (request->moment == MOMENT_THRESHOLD && !survey->is_temp)
+		seen.dying_share = share_dying_before_autovacuum(
+			heap, &seen.scene, request->scale, &survey->notes);
+	else
+		seen.dying_share = share_dying_for_fraction(&seen.scene.totals,
+													request->dead_fraction);
+	if (seen.dying_share > 0)
+		survey->notes = lappend(
+			survey->notes,
+			"the rows still to die are spread at random over the whole table");
+	if (RecoveryInProgress() &&
+		(request->moment == MOMENT_THRESHOLD || request->sample_pages == 0))
+		survey->notes = lappend(
+			survey->notes,
+			"a standby has no statistics of dead rows, so ask the primary");
+	if (RecoveryInProgress() || request->moment == MOMENT_THRESHOLD ||
+		request->dead_fraction > 0)
+		seen.scene.is_exact = false;
+
+	if (!request->for_settings)
+		seen.basis = cost_observe(
+			heap, &seen.scene, &visibility, request->scale, seen.dying_share,
+			request->sample_pages,
+			purged == NULL && seen.dying_share == 0 && request->scale == 1);
+	return seen;
+}
+
+/* An option of the table counts for autovacuum alone. */
+static VacuumSettings
+with_table_options(VacuumSettings settings, const AutoVacOpts *options)
+{
+	if (options == NULL)
+		return settings;
+	if (options->vacuum_cost_delay >= 0)
+		settings.value[SETTING_COST_DELAY] = options->vacuum_cost_delay;
+	if (options->vacuum_cost_limit > 0)
+		settings.value[SETTING_COST_LIMIT] = options->vacuum_cost_limit;
+	if (options->freeze_table_age >= 0)
+		settings.value[SETTING_FREEZE_TABLE_AGE] = options->freeze_table_age;
+	return settings;
+}
+
+static RunPlan *
+begin_run(RunKind kind, const Scene *scene, const VacuumSettings *settings,
+		  bool is_autovacuum, bool may_be_parallel, int64 work_mem_kb)
+{
+	const Survey *survey = scene->survey;
+	bool is_parallel = !is_autovacuum && may_be_parallel && survey->parallel;
+	RunPlan *run = palloc0(sizeof(RunPlan));
+
+	run->kind = kind;
+	run->how = (OutlookRequest){
+		.store = advice_server_store(settings, is_parallel),
+		.policy = is_autovacuum ? survey->autovacuum_policy : survey->policy,
+		.setting_kb =
+			work_mem_kb > 0 ? work_mem_kb : settings->value[SETTING_WORK_MEM],
+		.is_parallel = is_parallel,
+	};
+	run->is_exact = scene->is_exact;
+	run->held_items = scene->totals.held_items;
+
+	/* As survey_dead_items(). */
+	if (PG_VERSION_NUM < 170000 || survey->policy != INDEXES_NONE)
+		run->dead_items = scene->totals.dead_items;
+	return run;
+}
+
+static void
+finish_run(RunPlan *run, const Scene *scene, const VacuumSettings *settings,
+		   bool is_autovacuum, List *notes)
+{
+	notes = list_concat(notes, run->outlook.notes);
+	if (run->how.store == ADVICE_ARRAY && run->how.setting_kb < MIN_ARRAY_KB &&
+		run->kind != RUN_RUNNING)
+		notes =
+			lappend(notes, "PostgreSQL 14 to 16 accept no setting under 1MB");
+	if (is_autovacuum && run->cost.seconds > 0)
+		notes = lappend(notes, "the time assumes one autovacuum worker");
+	if (settings->doubt != NULL)
+		notes = lappend(notes, unconstify(char *, settings->doubt));
+	run->note = join_notes(scene->survey->notes, notes);
+}
+
+static RunPlan *
+plan_future_run(RunKind kind, const Scene *scene, const CostBasis *basis,
+				const VacuumSettings *settings, const PlanRequest *request)
+{
+	bool is_autovacuum = kind == RUN_AUTOVACUUM;
+	RunPlan *run = begin_run(kind, scene, settings, is_autovacuum, true,
+							 request->work_mem_kb);
+	CostRequest pricing = {settings, run->how.policy, run->how.is_parallel, 1,
+						   1};
+
+	run->how.wants_shared_need = request->for_settings;
+	run->outlook = scene_outlook(scene, &run->how);
+	if (!request->for_settings)
+		run->cost = cost_estimate(basis, scene, &run->outlook, &pricing);
+	finish_run(run, scene, settings, is_autovacuum, NIL);
+	return run;
+}
+
+/*
+ * The items in its store are still on the heap as stubs, so while the store fills, we
+ * replay from where it was last emptied.  Once it is full, the next starts afresh.
+ */
+static RunPlan *
+plan_running(const Observation *seen, const Progress *progress,
+			 const VacuumSettings *settings)
+{
+	Scene left = scene_slice(&seen->scene, progress->unfreed, progress->end);
+	Scene to_store =
+		progress->is_filling ?
+			left :
+			scene_slice(&seen->scene, progress->scanned, progress->end);
+	RunPlan *run =
+		begin_run(RUN_RUNNING, &left, settings, progress->is_autovacuum,
+				  progress->may_be_parallel, progress->work_mem_kb);
+	double end = Min(progress->end, left.totals.pages);
+	CostRequest pricing = {
+		settings, run->how.policy, run->how.is_parallel,
+		Max(end - progress->scanned, 0) / Max(end - progress->unfreed, 1), 1};
+
+	if (progress->has_scanned_indexes && run->how.policy == INDEXES_AUTO)
+		run->how.policy = INDEXES_ALWAYS;
+	run->outlook = scene_outlook(&to_store, &run->how);
+	if (progress->pass_left > 0)
+	{
+		run->outlook.index_passes++;
+		run->outlook.fills++;
+		pricing.share_of_pass = progress->pass_left;
+	}
+	run->cost = cost_estimate(&seen->basis, &left, &run->outlook, &pricing);
+	finish_run(
+		run, &left, settings, progress->is_autovacuum,
+		list_make1(
+			progress->is_autovacuum ?
+				psprintf("what is left for autovacuum worker %d", progress->pid) :
+				psprintf(
+					"what is left for process %d, if it has no SET of its own for the cost delay",
+					progress->pid)));
+	return run;
+}
+
+static bool
+asks_what_if(const PlanRequest *request)
+{
+	return request->moment != MOMENT_NOW || request->delete_where != NULL ||
+		   request->dead_fraction > 0 || request->scale != 1;
+}
+
+void
+plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
+		  ArtTidStore *purged)
+{
+	VacuumSettings autovacuum =
+		with_table_options(request->autovacuum, autovacuum_options(heap));
+	Progress progress;
+	bool is_running =
+		!request->for_settings && progress_find(plan->relid, &progress);
+	Observation seen = observe(heap, request, purged);
+	Observation as_it_is = seen;
+	Scene scene = seen.scene;
+
+	/* A VACUUM that has begun meets the table as it is. */
+	if (is_running && asks_what_if(request))
+	{
+		PlanRequest plain = {.scale = 1,
+							 .sample_pages = request->sample_pages,
+							 .autovacuum = request->autovacuum};
+
+		as_it_is = observe(heap, &plain, NULL);
+	}
+	gate_close_heap(heap);
+
+	if (is_running)
+	{
+		VacuumSettings settings =
+			progress.is_autovacuum ?
+				autovacuum :
+				role_vacuum_settings(progress.role, request->function);
+
+		plan->runs =
+			lappend(plan->runs, plan_running(&as_it_is, &progress, &settings));
+	}
+
+	if (request->scale != 1 || seen.dying_share > 0)
+		scene = scene_project(&seen.scene, request->scale, seen.dying_share);
+	if (!scene.survey->is_temp)
+		plan->runs = lappend(plan->runs, plan_future_run(RUN_AUTOVACUUM, &scene,
+														 &seen.basis,
+														 &autovacuum, request));
+	plan->runs =
+		lappend(plan->runs, plan_future_run(RUN_MANUAL, &scene, &seen.basis,
+											&request->manual, request));
+	plan->index_pages = scene.survey->index_bytes / BLCKSZ * request->scale;
+	plan->dead_or_held_items = scene.totals.dead_items + scene.totals.held_items;
+}

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# The examples of docs/sizing-vacuum.md run, and so does the README's.  A result in a block
+# of no language is just what 18 prints; one marked "text" depends on the moment.
+
+# shellcheck source=test/server/lib/plan.sh
+. test/server/lib/plan.sh
+
+create_cluster
+setup 'CREATE DATABASE shop'
+export PGDATABASE=shop
+
+# blocks LANGUAGE FILE: prints those blocks, each ended by a NUL.
+blocks() {
+	LANGUAGE=$1 perl -0777 -ne 'while (/^```(\w*)\n(.*?)^```/msg) { print "$2\0" if $1 eq $ENV{LANGUAGE} }' "$2"
+}
+
+mapfile -d '' queries < <(blocks sql docs/sizing-vacuum.md)
+mapfile -d '' results < <(blocks '' docs/sizing-vacuum.md)
+first=$(blocks sql README.md | grep -z bench_vacuum_plan | tr -d '\0')
+
+# The table is older than its VACUUM, so its statistics have come in by then.
+ok 'the table is made' psql -X -v ON_ERROR_STOP=1 -f - <<<"${queries[0]}"
+wait_for_statistic orders 'n_tup_ins > 0'
+output=$(printf '%s\n' "${queries[@]:1}" "$first" | env -C "$work" psql -X -v ON_ERROR_STOP=1 2>&1 | sed 's/ *$//')
+like 'all of them run' "$output" 'relation.* orders .*rows?\)$'
+is 'with no error' "$(grep ERROR <<<"$output")" ''
+
+# With assertions, the server's store has larger chunks.
+for result in "${results[@]}"; do
+	if ((version != 18)) || [[ $(sql 'SHOW debug_assertions') == on ]]; then
+		skip "${result%%$'\n'*}" 'the figures are those of a plain 18'
+	else
+		ok "${result%%$'\n'*}" perl -e 'print $ARGV[0]; exit(index($ARGV[0], $ARGV[1]) < 0)' "$output" "$result"
+	fi
+done
+
+done_testing
