@@ -50,8 +50,9 @@ autovacuum_options(Relation heap)
 
 /*
  * How many dead items that many dead rows make.  A HOT update makes none, so we go by the
- * table's history.  But pruning keeps those rows to the room that a page has to spare,
- * which is half full on average, and the rest must be items.
+ * table's history.  But a page that is filled to its fillfactor is pruned at the next visit,
+ * which takes such a row out of the statistics.  So there is about one to a page at most,
+ * and the rest must be items.
  */
 static double
 items_among(Relation heap, double dead_rows, double scale)
@@ -62,12 +63,9 @@ items_among(Relation heap, double dead_rows, double scale)
 		changes < ENOUGH_CHANGES ?
 			0 :
 			statistic(pg_stat_get_tuples_hot_updated, heap) / changes;
-	double fillfactor = RelationGetFillFactor(heap, HEAP_DEFAULT_FILLFACTOR);
-	double spare_rows =
-		Max(scene_rows_per_page(heap) * (100 - fillfactor) / fillfactor, 1);
-	double room = RelationGetNumberOfBlocks(heap) * scale * spare_rows / 2;
+	double pages = RelationGetNumberOfBlocks(heap) * scale;
 
-	return dead_rows - Min(dead_rows * hot_share, room);
+	return dead_rows - Min(dead_rows, pages) * hot_share;
 }
 
 double

@@ -54,10 +54,10 @@ else
 	judge_cost 'cached and dirty' 65536
 fi
 
-# Whose settings count.
+# Whose settings count.  The table is cached, or each plan would leave a little more of it there.
 
 fresh_copy 'hashed % 3 = 0'
-empty_cache
+setup CHECKPOINT
 seconds() { RUN=$1 planned min_seconds t; }
 seconds autovacuum >/dev/null
 usual=$(seconds autovacuum)
@@ -80,15 +80,15 @@ progress='FROM pg_stat_progress_vacuum'
 
 # observe PHASE PASSES_DONE: stops the VACUUM there, for as long as we look.
 observe() {
-	local pid done
+	local pid finished
 	wait_for "SELECT count(*) = 1 $progress WHERE phase = '$1' AND index_vacuum_count >= $2"
 	pid=$(sql "SELECT pid $progress")
 	until kill -STOP "$pid" && [[ $(sql "SELECT wait_event FROM pg_stat_activity WHERE pid = $pid") == VacuumDelay ]]; do
 		kill -CONT "$pid"
 	done
-	done=$(sql "SELECT index_vacuum_count $progress")
-	row=$(RUN=running planned "status, index_passes + $done, work_mem_kb, min_seconds > 0, dead_items < $items, note" t)
-	what_if=$(RUN=running planned "index_passes + $done" t "'1GB', scale => 10")
+	finished=$(sql "SELECT index_vacuum_count $progress")
+	row=$(RUN=running planned "status, index_passes + $finished, work_mem_kb, min_seconds > 0, dead_items < $items, note" t)
+	what_if=$(RUN=running planned "index_passes + $finished" t "'1GB', scale => 10")
 	kill -CONT "$pid"
 }
 

@@ -16,9 +16,9 @@ judge_tree() {
 		WHERE run = 'manual' ORDER BY relation DESC")
 	is "$1: each relation has a row" "$(grep -c ' exact [1-9]' <<<"$plan")" "$4"
 	setup "DELETE FROM $2 WHERE $3"
-	for relation in $(cut -d' ' -f1 <<<"$plan"); do
+	while read -r relation _; do
 		truth+="$relation exact $(items_and_passes "$relation" "$kb")"$'\n'
-	done
+	done <<<"$plan"
 	is "$1: VACUUM agrees" "$plan"$'\n' "$truth"
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The examples of docs/sizing-vacuum.md run, and so does the README's.  A result in a block
 # of no language is just what 18 prints; one marked "text" depends on the moment.
+# shellcheck disable=SC2016
 
 # shellcheck source=test/server/lib/plan.sh
 . test/server/lib/plan.sh

@@ -16,6 +16,7 @@ items_and_passes() {
 }
 
 # within NAME PERCENT GOT TRUTH
+# shellcheck disable=SC2016
 within() {
 	ok "$1: $3 is within $2% of $4" perl -e 'exit !($ARGV[2] > 0 && abs($ARGV[1] / $ARGV[2] - 1) <= $ARGV[0] / 100)' "${@:2}"
 }
