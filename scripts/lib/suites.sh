@@ -56,8 +56,11 @@ run_pgtap() {
 
 # prove_scripts FILE...: they may start servers of their own, under TMPDIR.
 prove_scripts() {
+	local shown=--failures
+
+	if ${verbose:-false}; then shown=--verbose; fi
 	as_server_user env -C "$WORK/source" TMPDIR="$WORK/tmp" "${SERVER_ENV[@]}" \
-		prove --norc --failures --exec bash "$@"
+		prove --norc "$shown" --exec bash "$@"
 }
 
 run_server() {
