@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "optimizer/plancat.h"
 
 #include "advice/scene.h"
