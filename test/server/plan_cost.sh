@@ -78,12 +78,17 @@ sql "SET maintenance_work_mem = $kb" 'SET vacuum_cost_delay = 1' 'VACUUM t' 2>/d
 vacuum=$!
 progress='FROM pg_stat_progress_vacuum'
 
+# is_asleep PID: if it was stopped anywhere else, it may hold a lock that the question needs.
+is_asleep() {
+	[[ $(timeout 2 psql -XAt -c "SELECT wait_event FROM pg_stat_activity WHERE pid = $1") == VacuumDelay ]]
+}
+
 # observe PHASE PASSES_DONE: stops the VACUUM there, for as long as we look.
 observe() {
 	local pid finished
 	wait_for "SELECT count(*) = 1 $progress WHERE phase = '$1' AND index_vacuum_count >= $2"
 	pid=$(sql "SELECT pid $progress")
-	until kill -STOP "$pid" && [[ $(sql "SELECT wait_event FROM pg_stat_activity WHERE pid = $pid") == VacuumDelay ]]; do
+	until kill -STOP "$pid" && is_asleep "$pid"; do
 		kill -CONT "$pid"
 	done
 	finished=$(sql "SELECT index_vacuum_count $progress")
