@@ -112,6 +112,13 @@ compare_rows(const ListCell *cell_a, const ListCell *cell_b)
 	return (int) a->kind - (int) b->kind;
 }
 
+/* The largest table, in the least memory, makes more visits than an int8 can count. */
+static void
+add_pages(BenchCall *call, double pages)
+{
+	row_int8(call, FLOAT8_FITS_IN_INT64(pages) ? llround(pages) : PG_INT64_MAX);
+}
+
 static void
 add_figures(BenchCall *call, const Row *row)
 {
@@ -124,8 +131,8 @@ add_figures(BenchCall *call, const Row *row)
 	else
 		row_int8(call, row->one_pass_kb);
 	row_int8(call, row->shared_bytes);
-	row_int8(call, llround(row->cost.pages_read));
-	row_int8(call, llround(row->cost.pages_dirtied));
+	add_pages(call, row->cost.pages_read);
+	add_pages(call, row->cost.pages_dirtied);
 	row_float8(call, round(row->cost.seconds * 1000) / 1000);
 }
 

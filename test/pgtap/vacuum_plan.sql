@@ -11,7 +11,7 @@ CREATE SEQUENCE s;
 CREATE FUNCTION writes() RETURNS bool LANGUAGE sql AS 'DELETE FROM t RETURNING true';
 
 BEGIN;
-SELECT plan(51);
+SELECT plan(52);
 
 SELECT throws_ok(format('SELECT bench_vacuum_plan(%s)', arguments), code, NULL, arguments)
 FROM (VALUES
@@ -42,6 +42,12 @@ SELECT results_eq($$SELECT dead_items FROM bench_vacuum_plan('t', dead_fraction 
                   'VALUES (1000::int8)', 'all can die');
 SELECT alike((SELECT note FROM bench_vacuum_plan('t', scale => 1e10) WHERE relation = 't'::regclass LIMIT 1),
              '%more pages than a table can have', 'a table cannot be scaled without end');
+CREATE TABLE indexed AS SELECT generate_series(1, 200) id;
+DO $$ BEGIN FOR i IN 1..30 LOOP CREATE INDEX ON indexed (id); END LOOP; END $$;
+SET LOCAL min_parallel_index_scan_size = 0;
+SELECT is((SELECT pages_read FROM bench_vacuum_plan('indexed', '64kB', dead_fraction => 1, scale => 4e9)
+           WHERE run = 'manual'), 9223372036854775807, 'a count of pages does not wrap around');
+RESET min_parallel_index_scan_size;
 SELECT is_empty($$SELECT * FROM unnest('{t,p,empty}'::regclass[]) rel, unnest('{now,released,threshold}'::text[]) moment,
                       unnest('{0.000001,0.3,1,2.5,1000}'::float8[]) scale, unnest('{0,1,2,3,NULL}'::int8[]) pages,
                       bench_vacuum_plan(rel, '1MB', moment, NULL, NULL, scale, pages)
