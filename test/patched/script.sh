@@ -66,7 +66,9 @@ if is_long; then
 	scripts/patch-postgres "$work/source" 2>/dev/null
 	ok 'meson sets up' meson setup "$work/build" "$work/source" --auto-features=disabled --buildtype=plain
 	ok 'and builds' ninja -C "$work/build" src/backend/postgres
-	like 'a server that has the setting' "$("$work/build/src/backend/postgres" --describe-config)" dead_tid_store
+	# It is not installed, so it gets no further than its command line.
+	like 'a server that has the setting' "$("$work/build/src/backend/postgres" -c dead_tid_store=none 2>&1)" \
+		'Available values: .*checked'
 fi
 
 done_testing

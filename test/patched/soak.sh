@@ -28,7 +28,7 @@ done
 # Each transaction leaves as many rows as it found.
 cat >"$work/update" <<'SQL'
 \set id random(1, 50000)
-UPDATE t SET few = (few + 1) % 20, token = hashint4(token + id) WHERE id = :id;
+UPDATE t SET few = (few + 1) % 20, token = hashint4(token # id) WHERE id = :id;
 SQL
 cat >"$work/delete" <<'SQL'
 \set id random(1, 49900)
