@@ -64,11 +64,11 @@ if is_long; then
 	cp -R "$STOCK_SERVER/source" "$work/source"
 	make -s -C "$work/source" distclean >/dev/null
 	scripts/patch-postgres "$work/source" 2>/dev/null
-	ok 'meson sets up' meson setup "$work/build" "$work/source" --auto-features=disabled --buildtype=plain
-	ok 'and builds' ninja -C "$work/build" src/backend/postgres
-	# It is not installed, so it gets no further than its command line.
-	like 'a server that has the setting' "$("$work/build/src/backend/postgres" -c dead_tid_store=none 2>&1)" \
-		'Available values: .*checked'
+	ok 'meson sets up' meson setup "$work/build" "$work/source" --auto-features=disabled --buildtype=plain \
+		--prefix="$work/installed"
+	ok 'and builds' meson install -C "$work/build" --quiet
+	ok 'a server that makes a cluster' "$work/installed/bin/initdb" --no-sync "$work/data"
+	is 'and has the setting' "$("$work/installed/bin/postgres" -D "$work/data" -C dead_tid_store)" art
 fi
 
 done_testing

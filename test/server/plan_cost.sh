@@ -74,27 +74,29 @@ within "and the table's options come first" 3 "$(RUN=autovacuum planned 'min_sec
 read -r items passes < <(planned 'dead_items, index_passes' t "'$kb'")
 is 'no VACUUM, no row' "$(RUN=running planned run t)" ''
 setup "ALTER DATABASE copy SET vacuum_cost_delay = '0.01ms'"
-sql "SET maintenance_work_mem = $kb" 'SET vacuum_cost_delay = 1' 'VACUUM t' 2>/dev/null &
+sql "SET maintenance_work_mem = $kb" 'SET vacuum_cost_delay = 1' 'SET vacuum_cost_limit = 4' \
+	'SET vacuum_cost_page_dirty = 0' 'VACUUM t' 2>/dev/null &
 vacuum=$!
 progress='FROM pg_stat_progress_vacuum'
+wait_for "SELECT count(*) = 1 $progress"
+pid=$(sql "SELECT pid $progress")
 
-# is_asleep PID: if it was stopped anywhere else, it may hold a lock that the question needs.
-is_asleep() {
-	[[ $(timeout 2 psql -XAt -c "SELECT wait_event FROM pg_stat_activity WHERE pid = $1") == VacuumDelay ]]
+# is_asleep_in PHASE PASSES_DONE: stopped anywhere else, it may hold a lock that the question needs.
+is_asleep_in() {
+	[[ $(timeout 2 psql -XAt -c "SELECT wait_event $progress JOIN pg_stat_activity USING (pid)
+		WHERE phase = '$1' AND index_vacuum_count >= $2") == VacuumDelay ]]
 }
 
-# observe PHASE PASSES_DONE: stops the VACUUM there, for as long as we look.
+# observe PHASE PASSES_DONE: lets the VACUUM go on, in steps far shorter than a phase, until it is there.
 observe() {
-	local pid finished
-	wait_for "SELECT count(*) = 1 $progress WHERE phase = '$1' AND index_vacuum_count >= $2"
-	pid=$(sql "SELECT pid $progress")
-	until kill -STOP "$pid" && is_asleep "$pid"; do
-		kill -CONT "$pid"
+	local finished
+	until kill -STOP "$pid" && is_asleep_in "$@"; do
+		kill -CONT "$pid" || { echo "Bail out! The VACUUM ended before it was seen $1" && exit 1; }
+		sleep 0.02
 	done
 	finished=$(sql "SELECT index_vacuum_count $progress")
 	row=$(RUN=running planned "status, index_passes + $finished, work_mem_kb, min_seconds > 0, dead_items < $items, note" t)
 	what_if=$(RUN=running planned "index_passes + $finished" t "'1GB', scale => 10")
-	kill -CONT "$pid"
 }
 
 observe 'vacuuming indexes' 0
@@ -104,7 +106,8 @@ observe 'vacuuming heap' 1
 like 'freeing the heap' "$row" "^estimated $passes $kb t "
 observe 'scanning heap' 1
 like 'scanning again' "$row" "^estimated $passes $kb t t "
-setup "SELECT pg_cancel_backend(pid) $progress"
+setup "SELECT pg_cancel_backend($pid)"
+kill -CONT "$pid"
 wait $vacuum
 
 done_testing
