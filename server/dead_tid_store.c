@@ -265,6 +265,13 @@ TidStoreHasBatch(const TidStore *ts)
 	return ts->art != NULL;
 }
 
+CoreTidStore *
+TidStoreGetCore(TidStore *ts)
+{
+	Assert(!TidStoreHasBatch(ts));
+	return ts->core;
+}
+
 void
 TidStoreIsMemberBatch(TidStore *ts, ItemPointerData *tids, int n, bool *results)
 {

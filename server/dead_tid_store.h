@@ -47,6 +47,12 @@ extern bool TidStoreBatchCallback(ItemPointer tid, void *state);
 typedef struct CoreTidStore CoreTidStore;
 typedef struct CoreTidStoreIter CoreTidStoreIter;
 
+/*
+ * The one inside a store that has no batch.  VACUUM asks it directly, since a further call
+ * for each TID makes an index pass up to a tenth slower than in a stock server.
+ */
+extern CoreTidStore *TidStoreGetCore(TidStore *ts);
+
 extern CoreTidStore *CoreTidStoreCreateLocal(size_t max_bytes, bool insert_only);
 extern CoreTidStore *CoreTidStoreCreateShared(size_t max_bytes, int tranche_id);
 extern CoreTidStore *CoreTidStoreAttach(dsa_handle area_handle,
