@@ -32,7 +32,10 @@
  *                 in the slot.  The tree then sets the lowest bit of that
  *                 pointer-sized word, so the value must not use that bit.
  * RT_SHMEM        Put the tree in a DSA area.
+ * RT_CONCURRENT   With RT_SHMEM and fixed-size values: generate foo_read.  All
+ *                 processes of a tree must agree on this.
  * RT_USE_DELETE   Generate foo_delete.
+ * RT_USE_EXTENDED Generate the functions listed under that name below.
  * RT_DEBUG        Generate foo_stats and foo_verify.
  *
  * Functions
@@ -58,6 +61,17 @@
  * stats           Print the same to stderr.
  * verify          Check every invariant; if false, *reason says which is broken.
  *
+ * With RT_USE_EXTENDED:
+ *
+ * find_or_insert  A pointer to the key's value, which is all zeros if the key is
+ *                 new.  *found says whether it was there.  Not for
+ *                 variable-length values.  It counts as a set.
+ * find_ge, find_le
+ *                 The value of the lowest key at or above this one, or of the
+ *                 highest at or below it, with that key in *found_key; or NULL.
+ * delete_range    Delete the keys from first to last, and return their number.  It
+ *                 needs RT_USE_DELETE, and counts as a delete.
+ *
  * With RT_SHMEM:
  *
  * get_handle, attach, detach
@@ -66,6 +80,15 @@
  * lock_exclusive, lock_share, unlock
  *                 The tree takes no lock by itself.  If anyone may be writing,
  *                 hold it exclusively for set and delete, and shared for the rest.
+ *
+ * With RT_CONCURRENT:
+ *
+ * read            Copy the key's value out and return true, or leave *value_p alone
+ *                 and return false.  It needs no lock, and answers as the tree was
+ *                 at some moment of the call.  If it has to wait for a writer, it
+ *                 checks for interrupts.  Writers hold the lock as usual, and must
+ *                 change a value through set, never through a pointer.  Such a tree
+ *                 reuses its memory, but gives none back until it is freed.
  *
  * Limits
  * ------
@@ -97,6 +120,10 @@
 #if !defined(RT_DECLARE) && !defined(RT_DEFINE)
 #error "radixtree.h needs RT_DECLARE, RT_DEFINE or both"
 #endif
+#if defined(RT_CONCURRENT) && \
+	(!defined(RT_SHMEM) || defined(RT_VARLEN_VALUE_SIZE))
+#error "RT_CONCURRENT needs RT_SHMEM, and values of a fixed size"
+#endif
 
 /* The algorithms, which all the trees of a source file have in common. */
 #ifndef ART_RADIXTREE_H
@@ -120,11 +147,14 @@ typedef struct RadixTreeStats
 #include "radixtree/node.h"
 #include "radixtree/pool.h"
 #include "radixtree/tree.h"
+#include "radixtree/guard.h"
 #include "radixtree/search.h"
+#include "radixtree/read.h"
 #include "radixtree/alloc.h"
 #include "radixtree/leaf.h"
 #include "radixtree/insert.h"
 #include "radixtree/delete.h"
+#include "radixtree/range.h"
 #include "radixtree/iterate.h"
 #include "radixtree/box.h"
 #include "radixtree/verify.h"
@@ -161,5 +191,7 @@ typedef struct RadixTreeStats
 #undef RT_VARLEN_VALUE_SIZE
 #undef RT_RUNTIME_EMBEDDABLE_VALUE
 #undef RT_SHMEM
+#undef RT_CONCURRENT
 #undef RT_USE_DELETE
+#undef RT_USE_EXTENDED
 #undef RT_DEBUG

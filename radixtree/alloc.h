@@ -11,13 +11,31 @@
 #ifndef ART_ALLOC_H
 #define ART_ALLOC_H
 
-/* Point a link to the node at "ref", whose tag need not be right. */
-static inline void
-art_link_node(ArtLink link, ArtRef ref, const ArtNode *node)
+/* What a link at "shift" holds for the node at "ref", whose tag need not be right. */
+static inline ArtRef
+art_tag_node(ArtRef ref, const ArtNode *node, int shift)
 {
-	Assert(art_path_shift(node->path) <= link.shift);
-	*link.slot = (ref & ~(ArtRef) ART_TAG_MASK) | art_node_kind(node) |
-				 (art_path_shift(node->path) != link.shift ? ART_SKIPS : 0);
+	Assert(art_path_shift(node->path) <= shift);
+	return (ref & ~(ArtRef) ART_TAG_MASK) | art_node_kind(node) |
+		   (art_path_shift(node->path) != shift ? ART_SKIPS : 0);
+}
+
+/* The same for a child that moves to another link, which may be a leaf. */
+static pg_attribute_always_inline ArtRef
+art_tag_child(ArtTree *tree, ArtRef ref, int shift, bool shared)
+{
+	if (art_ref_kind(ref) == ART_LEAF)
+		return ref;
+	return art_tag_node(ref, art_node_at(tree, ref, shared), shift);
+}
+
+/* Raises an error when memory is short. */
+static pg_attribute_always_inline ArtRef
+art_new_node(ArtTree *tree, int size_class, bool concurrent)
+{
+	if (concurrent)
+		return art_new_guarded_node(tree, size_class);
+	return art_pool_push(&tree->space, &tree->ctl->nodes[size_class]);
 }
 
 /*
@@ -85,14 +103,17 @@ art_release(ArtTree *tree, ArtPool *pool, ArtRef item)
 
 /* The caller sees to it that write_link is not within this node. */
 static inline void
-art_release_node(ArtTree *tree, ArtRef ref, const ArtNode *node)
+art_release_node(ArtTree *tree, ArtRef ref, ArtNode *node, bool concurrent)
 {
 	Assert(tree->write_link.slot == NULL ||
 		   (uintptr_t) tree->write_link.slot - (uintptr_t) node >=
 			   art_size_classes[node->size_class].size);
 	tree->recent_prefix = PG_UINT64_MAX;
-	art_release(tree, &tree->ctl->nodes[node->size_class],
-				ref & ~(ArtRef) ART_TAG_MASK);
+	ref &= ~(ArtRef) ART_TAG_MASK;
+	if (concurrent)
+		art_free_guarded_node(tree, ref, node);
+	else
+		art_release(tree, &tree->ctl->nodes[node->size_class], ref);
 }
 
 static inline void
@@ -146,20 +167,36 @@ art_find_spare(ArtTree *tree, ArtPool *pool)
 	return true;
 }
 
+/* Is art_new_node sure not to fail? */
+static inline bool
+art_can_make_node(ArtTree *tree, int size_class, bool concurrent)
+{
+	ArtPool *pool = &tree->ctl->nodes[size_class];
+
+	if (art_pool_has_room(pool))
+		return true;
+	if (concurrent)
+		return art_concurrent_control(tree)->free_nodes[size_class] != 0;
+	return art_find_spare(tree, pool);
+}
+
 /*
  * Replace the link's node by a copy in another size class, and return that.
  * The caller releases the old one.  Raises an error when memory is short.
  */
 static inline ArtNode *
-art_resize_node(ArtTree *tree, ArtLink link, ArtNode *old, int size_class)
+art_resize_node(ArtTree *tree, ArtLink link, ArtNode *old, int size_class,
+				bool concurrent)
 {
-	ArtRef ref = art_pool_push(&tree->space, &tree->ctl->nodes[size_class]);
+	ArtRef ref = art_new_node(tree, size_class, concurrent);
 	ArtNode *node = art_node_at(tree, ref, art_is_shared(tree));
 
 	Assert(size_class != old->size_class);
 	art_node_init(node, size_class, old->path);
 	art_node_copy(node, old);
-	art_link_node(link, ref, node);
+	art_relink(tree, link, art_tag_node(ref, node, link.shift), node->path,
+			   concurrent);
+	art_retire_node(old, concurrent);
 	art_remember_write(tree, link, node->path);
 	return node;
 }

@@ -114,7 +114,8 @@ art_box_set(ArtTree *tree, uint64 key, void *value, Size (*size_of)(void *),
 	}
 	art_box_write_cell(&cell, word, shared);
 
-	existing = art_insert(tree, key, &cell, art_box_cell_size(shared), shared);
+	existing =
+		art_insert(tree, key, &cell, art_box_cell_size(shared), shared, false);
 	tree->ctl->loose_box = 0;
 	if (existing == NULL)
 		return false;
@@ -144,24 +145,25 @@ art_box_remove(ArtTree *tree, uint64 key, Size (*size_of)(void *), bool shared)
 		return false;
 	word = art_box_read_cell(cell, shared);
 	size = size_of(art_box_value(tree, cell, shared));
-	art_remove(tree, key, art_box_cell_size(shared), shared);
+	art_remove(tree, key, false, art_box_cell_size(shared), shared, false);
 	art_box_free(tree, word, size);
 	return true;
 }
 
-/* Before a shared tree is destroyed; local boxes go with their context. */
-static inline void
-art_box_free_all(ArtTree *tree)
+/* Free the boxes of these keys, which the caller then removes. */
+static pg_attribute_always_inline void
+art_box_free_range(ArtTree *tree, uint64 first, uint64 last,
+				   Size (*size_of)(void *), bool shared)
 {
 	ArtCursor cursor;
 	uint64 key;
 	void *cell;
 
-	art_cursor_init(&cursor, tree, 0, PG_UINT64_MAX);
-	while ((cell = art_cursor_next(&cursor, &key, art_box_cell_size(true),
-								   true)) != NULL)
-		art_box_free(tree, art_box_read_cell(cell, true), 0);
-	art_box_free_loose(tree);
+	art_cursor_init(&cursor, tree, first, last);
+	while ((cell = art_cursor_next(&cursor, &key, art_box_cell_size(shared),
+								   shared)) != NULL)
+		art_box_free(tree, art_box_read_cell(cell, shared),
+					 size_of(art_box_value(tree, cell, shared)));
 }
 
 #endif /* ART_BOX_H */

@@ -33,6 +33,23 @@ ART_API bool ART_NAME(set)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p);
 #ifdef RT_USE_DELETE
 ART_API bool ART_NAME(delete)(ART_TREE *tree, uint64 key);
 #endif
+#ifdef RT_CONCURRENT
+ART_API bool ART_NAME(read)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p);
+#endif
+
+#ifdef RT_USE_EXTENDED
+#ifndef RT_VARLEN_VALUE_SIZE
+ART_API RT_VALUE_TYPE *ART_NAME(find_or_insert)(ART_TREE *tree, uint64 key,
+												bool *found);
+#endif
+ART_API RT_VALUE_TYPE *ART_NAME(find_ge)(ART_TREE *tree, uint64 key,
+										 uint64 *found_key);
+ART_API RT_VALUE_TYPE *ART_NAME(find_le)(ART_TREE *tree, uint64 key,
+										 uint64 *found_key);
+#ifdef RT_USE_DELETE
+ART_API uint64 ART_NAME(delete_range)(ART_TREE *tree, uint64 first, uint64 last);
+#endif
+#endif
 
 ART_API ART_ITER *ART_NAME(begin_iterate)(ART_TREE *tree);
 ART_API ART_ITER *ART_NAME(begin_iterate_range)(ART_TREE *tree, uint64 first,

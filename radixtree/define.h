@@ -14,6 +14,12 @@
 #define ART_SHARED false
 #endif
 
+#ifdef RT_CONCURRENT
+#define ART_CONCURRENT true
+#else
+#define ART_CONCURRENT false
+#endif
+
 #ifdef RT_VARLEN_VALUE_SIZE
 #define ART_CELL_SIZE art_box_cell_size(ART_SHARED)
 #define ART_IN_SLOT false
@@ -75,6 +81,8 @@ ART_NAME(create)(dsa_area *dsa, int tranche_id)
 		(ART_TREE *) art_open(CurrentMemoryContext, sizeof(ART_TREE), dsa);
 
 	art_create_control(&tree->base, ART_CELL_SIZE);
+	if (ART_CONCURRENT)
+		art_make_concurrent(&tree->base);
 	tree->ctl = tree->base.ctl;
 	LWLockInitialize(&tree->ctl->lock, tranche_id);
 	return tree;
@@ -87,6 +95,7 @@ ART_NAME(attach)(dsa_area *dsa, dsa_pointer handle)
 		(ART_TREE *) art_open(CurrentMemoryContext, sizeof(ART_TREE), dsa);
 
 	art_use_control(&tree->base, handle);
+	Assert(art_is_concurrent(&tree->base) == ART_CONCURRENT);
 	tree->ctl = tree->base.ctl;
 	return tree;
 }
@@ -144,7 +153,10 @@ ART_NAME(free)(ART_TREE *tree)
 {
 #ifdef RT_SHMEM
 #ifdef RT_VARLEN_VALUE_SIZE
-	art_box_free_all(&tree->base);
+	/* Local boxes go with their context. */
+	art_box_free_range(&tree->base, 0, PG_UINT64_MAX, ART_NAME(art_size_of),
+					   true);
+	art_box_free_loose(&tree->base);
 #endif
 	art_destroy_shared(&tree->base);
 #endif
@@ -187,11 +199,12 @@ ART_NAME(art_set)(ArtTree *tree, uint64 key, RT_VALUE_TYPE *value_p)
 	return art_box_set(tree, key, value_p, ART_NAME(art_size_of),
 					   ART_EMBEDDABLE, ART_SHARED);
 #else
-	void *existing = art_insert(tree, key, value_p, ART_CELL_SIZE, ART_SHARED);
+	void *existing = art_insert(tree, key, value_p, ART_CELL_SIZE, ART_SHARED,
+								ART_CONCURRENT);
 
 	if (existing == NULL)
 		return false;
-	memmove(existing, value_p, ART_CELL_SIZE);
+	art_overwrite(tree, key, existing, value_p, ART_CELL_SIZE, ART_CONCURRENT);
 	return true;
 #endif
 }
@@ -200,13 +213,13 @@ RT_SCOPE bool
 ART_NAME(set)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p)
 {
 	bool found;
-	ArtSlot *slot;
 
-	if (!ART_IN_SLOT || (slot = art_insert_in_place(&tree->base, key, &found,
-													ART_SHARED)) == NULL)
-		return ART_NAME(art_set)(&tree->base, key, value_p);
-	memmove(slot, value_p, Min(ART_CELL_SIZE, sizeof(ArtSlot)));
-	return found;
+	if (ART_IN_SLOT &&
+		art_insert_in_place(&tree->base, key,
+							art_cell_as_entry(value_p, ART_CELL_SIZE), true,
+							&found, ART_SHARED, ART_CONCURRENT) != NULL)
+		return found;
+	return ART_NAME(art_set)(&tree->base, key, value_p);
 }
 
 #ifdef RT_USE_DELETE
@@ -216,17 +229,109 @@ ART_NAME(art_delete)(ArtTree *tree, uint64 key)
 #ifdef RT_VARLEN_VALUE_SIZE
 	return art_box_remove(tree, key, ART_NAME(art_size_of), ART_SHARED);
 #else
-	return art_remove(tree, key, ART_CELL_SIZE, ART_SHARED);
+	return art_remove(tree, key, false, ART_CELL_SIZE, ART_SHARED,
+					  ART_CONCURRENT);
 #endif
 }
 
 RT_SCOPE bool ART_NAME(delete)(ART_TREE *tree, uint64 key)
 {
-	if (ART_IN_SLOT && art_remove_in_place(&tree->base, key, ART_SHARED))
+	if (ART_IN_SLOT &&
+		art_remove_in_place(&tree->base, key, ART_SHARED, ART_CONCURRENT))
 		return true;
 	return ART_NAME(art_delete)(&tree->base, key);
 }
 #endif
+
+#ifdef RT_CONCURRENT
+static art_noinline ArtReading
+ART_NAME(art_read_again)(ArtTree *tree, uint64 key, RT_VALUE_TYPE *copy)
+{
+	ArtReading reading;
+	int tries = 0;
+
+	do
+	{
+		art_wait_for_writer(&tries);
+		reading = art_try_read(tree, key, copy, ART_CELL_SIZE);
+	} while (reading == ART_READ_DISTURBED);
+	return reading;
+}
+
+RT_SCOPE bool
+ART_NAME(read)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p)
+{
+	RT_VALUE_TYPE copy; /* so that the caller never sees a torn value */
+	ArtReading reading = art_try_read(&tree->base, key, &copy, ART_CELL_SIZE);
+
+	if (unlikely(reading == ART_READ_DISTURBED))
+		reading = ART_NAME(art_read_again)(&tree->base, key, &copy);
+	if (reading == ART_READ_ABSENT)
+		return false;
+	memcpy(value_p, &copy, ART_CELL_SIZE);
+	return true;
+}
+#endif
+
+#ifdef RT_USE_EXTENDED
+
+#ifndef RT_VARLEN_VALUE_SIZE
+static art_noinline void *
+ART_NAME(art_find_or_insert)(ArtTree *tree, uint64 key, bool *found)
+{
+	static const char zeros[sizeof(RT_VALUE_TYPE)] = {0};
+	void *cell =
+		art_insert(tree, key, zeros, ART_CELL_SIZE, ART_SHARED, ART_CONCURRENT);
+
+	/* The insert's last step, freeing a node or a leaf, can move the new cell. */
+	*found = cell != NULL;
+	return *found ? cell : art_lookup(tree, key, ART_CELL_SIZE, ART_SHARED);
+}
+
+RT_SCOPE RT_VALUE_TYPE *
+ART_NAME(find_or_insert)(ART_TREE *tree, uint64 key, bool *found)
+{
+	void *cell = NULL;
+
+	if (ART_IN_SLOT)
+		cell = art_insert_in_place(&tree->base, key, 0, false, found,
+								   ART_SHARED, ART_CONCURRENT);
+	if (cell == NULL)
+		cell = ART_NAME(art_find_or_insert)(&tree->base, key, found);
+	return (RT_VALUE_TYPE *) cell;
+}
+#endif
+
+RT_SCOPE RT_VALUE_TYPE *
+ART_NAME(find_ge)(ART_TREE *tree, uint64 key, uint64 *found_key)
+{
+	return ART_NAME(art_value_of)(
+		&tree->base, art_find_nearest(&tree->base, key, true, found_key,
+									  ART_CELL_SIZE, ART_SHARED));
+}
+
+RT_SCOPE RT_VALUE_TYPE *
+ART_NAME(find_le)(ART_TREE *tree, uint64 key, uint64 *found_key)
+{
+	return ART_NAME(art_value_of)(
+		&tree->base, art_find_nearest(&tree->base, key, false, found_key,
+									  ART_CELL_SIZE, ART_SHARED));
+}
+
+#ifdef RT_USE_DELETE
+RT_SCOPE uint64
+ART_NAME(delete_range)(ART_TREE *tree, uint64 first, uint64 last)
+{
+#ifdef RT_VARLEN_VALUE_SIZE
+	art_box_free_range(&tree->base, first, last, ART_NAME(art_size_of),
+					   ART_SHARED);
+#endif
+	return art_remove_range(&tree->base, first, last, ART_CELL_SIZE, ART_SHARED,
+							ART_CONCURRENT);
+}
+#endif
+
+#endif /* RT_USE_EXTENDED */
 
 RT_SCOPE ART_ITER *
 ART_NAME(begin_iterate_range)(ART_TREE *tree, uint64 first, uint64 last)
@@ -309,6 +414,7 @@ ART_NAME(verify)(ART_TREE *tree, const char **reason)
 #endif
 
 #undef ART_SHARED
+#undef ART_CONCURRENT
 #undef ART_CELL_SIZE
 #undef ART_IN_SLOT
 #undef ART_EMBEDDABLE

@@ -24,16 +24,25 @@ art_shrink(ArtTree *tree, ArtLink link, ArtNode *old)
 {
 	ArtRef old_ref = *link.slot;
 	int size_class = old->size_class;
-	ArtPool *pool;
+	bool concurrent = art_is_concurrent(tree);
 
 	while (art_can_shrink(size_class, old->count - 1))
 		size_class--;
-	pool = &tree->ctl->nodes[size_class];
-	if (!art_pool_has_room(pool) && !art_find_spare(tree, pool))
+	if (!art_can_make_node(tree, size_class, concurrent))
 		return false;
-	art_resize_node(tree, link, old, size_class);
-	art_release_node(tree, old_ref, old);
+	art_resize_node(tree, link, old, size_class, concurrent);
+	art_release_node(tree, old_ref, old, concurrent);
 	return true;
+}
+
+/* Remove a chunk from a linked node, given its slot. */
+static pg_attribute_always_inline void
+art_remove_chunk(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot *slot,
+				 bool concurrent)
+{
+	art_begin_change(node, concurrent);
+	art_node_remove(node, kind, chunk, slot);
+	art_end_change(node, concurrent);
 }
 
 static inline ArtSlot
@@ -52,20 +61,18 @@ art_only_child(ArtNode *node)
  *		link -> [ab] -- cd -> [ab cd ef]	=>		link -> [ab cd ef]
  */
 static inline void
-art_collapse(ArtTree *tree, ArtLink link)
+art_collapse(ArtTree *tree, ArtLink link, bool concurrent)
 {
 	ArtRef ref = *link.slot;
 	ArtNode *node = art_node_at(tree, ref, art_is_shared(tree));
-	ArtRef child = art_only_child(node);
+	ArtRef child = art_tag_child(tree, art_only_child(node), link.shift,
+								 art_is_shared(tree));
 
 	Assert(art_path_shift(node->path) > 0);
-	if (art_ref_kind(child) == ART_LEAF)
-		*link.slot = child;
-	else
-		art_link_node(link, child,
-					  art_node_at(tree, child, art_is_shared(tree)));
+	art_relink(tree, link, child, node->path, concurrent);
+	art_retire_node(node, concurrent);
 	art_forget_nodes(tree);
-	art_release_node(tree, ref, node);
+	art_release_node(tree, ref, node, concurrent);
 }
 
 /* The link to the node at "shift" through which "key" goes, which must exist. */
@@ -88,37 +95,50 @@ art_link_at(ArtTree *tree, uint64 key, int shift)
 	}
 }
 
-/* Free what held one key alone: a leaf, or a last-level node. */
-static inline void
-art_release_lone(ArtTree *tree, ArtRef ref, Size cell_size)
+/* Free a leaf or a last-level node that has just been unlinked, and count its keys. */
+static pg_attribute_always_inline void
+art_release_child(ArtTree *tree, ArtRef ref, Size cell_size, bool shared,
+				  bool concurrent)
 {
 	ArtNode *node;
 
 	if (art_ref_kind(ref) == ART_LEAF)
 	{
-		art_release_leaf(tree, ref, cell_size);
+		art_count_key(tree->ctl, -1);
+		art_release_leaf(tree, ref, cell_size, concurrent);
 		return;
 	}
-	node = art_node_at(tree, ref, art_is_shared(tree));
-	Assert(art_path_shift(node->path) == 0 && node->count == 1);
+	node = art_node_at(tree, ref, shared);
+	Assert(art_path_shift(node->path) == 0);
+	art_retire_node(node, concurrent);
+	art_count_key(tree->ctl, -node->count);
 	if (!art_cell_fits_slot(cell_size))
-		art_release_leaf(tree, art_only_child(node), cell_size);
+	{
+		ArtChunkSet chunks = art_node_chunks(node);
+		int chunk;
+
+		/* These leaves move no other, which would have to be found from the root. */
+		while ((chunk = art_set_pop(&chunks)) >= 0)
+			art_release_leaf(
+				tree, art_node_fetch(node, art_ref_kind(ref), (uint8) chunk),
+				cell_size, concurrent);
+	}
 	art_forget_nodes(tree);
-	art_release_node(tree, ref, node);
+	art_release_node(tree, ref, node, concurrent);
 }
 
-/*
- * Does this child hold "key" and nothing else?  Its parent must not be in the
- * last level.
- */
+/* Does art_remove take this child away whole?  It is not in a last-level slot. */
 static pg_attribute_always_inline bool
-art_holds_only(ArtTree *tree, ArtRef ref, uint64 key, bool shared)
+art_goes_whole(ArtTree *tree, ArtRef ref, uint64 key, bool whole_node,
+			   bool shared)
 {
 	ArtNode *node;
 
 	if (art_ref_kind(ref) == ART_LEAF)
 		return art_leaf_at(tree, ref, shared)->key == key;
 	node = art_node_at(tree, ref, shared);
+	if (whole_node)
+		return art_path_shift(node->path) == 0;
 	return node->count == 1 && art_path_covers(node->path, key) &&
 		   art_node_find(node, art_ref_kind(ref), (uint8) key) != NULL;
 }
@@ -129,7 +149,7 @@ art_holds_only(ArtTree *tree, ArtRef ref, uint64 key, bool shared)
  * that fit a slot.
  */
 static pg_attribute_always_inline bool
-art_remove_in_place(ArtTree *tree, uint64 key, bool shared)
+art_remove_in_place(ArtTree *tree, uint64 key, bool shared, bool concurrent)
 {
 	ArtKind kind;
 	ArtNode *node;
@@ -144,17 +164,19 @@ art_remove_in_place(ArtTree *tree, uint64 key, bool shared)
 	if (slot == NULL ||
 		node->count <= art_size_classes[node->size_class].min_count)
 		return false;
-	art_node_remove(node, kind, (uint8) key, slot);
+	art_remove_chunk(node, kind, (uint8) key, slot, concurrent);
 	art_count_key(tree->ctl, -1);
 	return true;
 }
 
 /* Once the tree is whole again, free the blocks that it can do without. */
 static pg_attribute_always_inline void
-art_give_back(ArtTree *tree, Size cell_size)
+art_give_back(ArtTree *tree, Size cell_size, bool concurrent)
 {
 	ArtControl *ctl = tree->ctl;
 
+	if (concurrent)
+		return;
 	if (!art_cell_fits_slot(cell_size) && unlikely(art_wants_sweep(ctl)))
 		art_sweep_leaves(tree, cell_size);
 	if (unlikely(ctl->num_keys == 0))
@@ -164,9 +186,13 @@ art_give_back(ArtTree *tree, Size cell_size)
 	}
 }
 
-/* Remove the key, and tell whether it was there. */
+/*
+ * Remove the key, and tell whether it was there.  With "whole_node", it is in a
+ * last-level node, whose other keys go too.
+ */
 static pg_attribute_always_inline bool
-art_remove(ArtTree *tree, uint64 key, Size cell_size, bool shared)
+art_remove(ArtTree *tree, uint64 key, bool whole_node, Size cell_size,
+		   bool shared, bool concurrent)
 {
 	ArtRef root = tree->ctl->root;
 	ArtLink link;
@@ -178,16 +204,16 @@ art_remove(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 	art_begin_write(tree, shared);
 	if (root == 0)
 		return false;
-	if (unlikely(tree->ctl->num_keys == 1))
+	if (unlikely(whole_node || tree->ctl->num_keys == 1) &&
+		art_goes_whole(tree, root, key, whole_node, shared))
 	{
-		if (!art_holds_only(tree, root, key, shared))
-			return false;
-		tree->ctl->root = 0;
-		art_count_key(tree->ctl, -1);
-		art_release_lone(tree, root, cell_size);
-		art_give_back(tree, cell_size);
+		art_relink(tree, art_root_link(tree), 0, key, concurrent);
+		art_release_child(tree, root, cell_size, shared, concurrent);
+		art_give_back(tree, cell_size, concurrent);
 		return true;
 	}
+	if (unlikely(tree->ctl->num_keys == 1))
+		return false;
 
 	/* Find the lowest node that holds other keys as well. */
 	link = art_root_link(tree);
@@ -201,7 +227,7 @@ art_remove(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 							 art_chunk(key, shift));
 		if (slot == NULL)
 			return false;
-		if (shift > 0 && !art_holds_only(tree, *slot, key, shared))
+		if (shift > 0 && !art_goes_whole(tree, *slot, key, whole_node, shared))
 		{
 			if (art_ref_kind(*slot) == ART_LEAF)
 				return false;
@@ -216,20 +242,22 @@ art_remove(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 	}
 
 	entry = *slot;
-	art_node_remove(node, art_ref_kind(*link.slot), art_chunk(key, shift), slot);
-	art_count_key(tree->ctl, -1);
+	art_remove_chunk(node, art_ref_kind(*link.slot), art_chunk(key, shift),
+					 slot, concurrent);
 
 	/* That can have moved a slot, so what was remembered below here is void. */
 	art_remember_write(tree, link, node->path);
-	if (shift > 0 || !art_cell_fits_slot(cell_size))
+	if (art_needs_leaf(shift, cell_size))
 	{
 		bool collapse = shift > 0 && node->count == 1;
 
-		art_release_lone(tree, entry, cell_size);
+		art_release_child(tree, entry, cell_size, shared, concurrent);
 		if (collapse)
-			art_collapse(tree, art_link_at(tree, key, shift));
-		art_give_back(tree, cell_size);
+			art_collapse(tree, art_link_at(tree, key, shift), concurrent);
+		art_give_back(tree, cell_size, concurrent);
 	}
+	else
+		art_count_key(tree->ctl, -1);
 	return true;
 }
 

@@ -18,25 +18,46 @@ art_needs_leaf(int shift, Size cell_size)
 	return shift > 0 || !art_cell_fits_slot(cell_size);
 }
 
+/* A cell that fits a slot, as the slot holds it. */
+static pg_attribute_always_inline ArtSlot
+art_cell_as_entry(const void *cell, Size cell_size)
+{
+	ArtSlot entry = 0;
+
+	memcpy(&entry, cell, Min(cell_size, sizeof(entry)));
+	return entry;
+}
+
 /* What the slot for a new key in a node at "shift" holds. */
 static pg_attribute_always_inline ArtSlot
 art_new_entry(ArtTree *tree, int shift, uint64 key, const void *cell,
-			  Size cell_size, bool shared)
+			  Size cell_size, bool shared, bool concurrent)
 {
-	ArtSlot entry = 0;
+	ArtSlot entry;
 	ArtLeaf *leaf;
 
 	if (!art_needs_leaf(shift, cell_size))
-	{
-		memcpy(&entry, cell, Min(cell_size, sizeof(entry)));
-		return entry;
-	}
-	entry = art_new_leaf(tree, cell_size, shared);
+		return art_cell_as_entry(cell, cell_size);
+	entry = art_new_leaf(tree, cell_size, shared, concurrent);
 	leaf = art_leaf_at(tree, entry, shared);
 	leaf->key = key;
 	leaf->cell[0] = 0;
 	memcpy(leaf->cell, cell, cell_size);
 	return entry;
+}
+
+/* Add an absent chunk to a linked node with room, and return its slot. */
+static pg_attribute_always_inline ArtSlot *
+art_add_chunk(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot entry,
+			  bool concurrent)
+{
+	ArtSlot *slot;
+
+	art_begin_change(node, concurrent);
+	slot = art_node_add(node, kind, chunk);
+	*slot = entry;
+	art_end_change(node, concurrent);
+	return slot;
 }
 
 /* The class of a new node at "shift" for these two keys. */
@@ -62,39 +83,32 @@ art_first_class(const ArtTree *tree, ArtLink link, uint64 other, uint64 key,
  */
 static pg_attribute_always_inline void
 art_split(ArtTree *tree, ArtLink link, uint64 other, uint64 key,
-		  const void *cell, Size cell_size, bool shared)
+		  const void *cell, Size cell_size, bool shared, bool concurrent)
 {
 	int shift = pg_leftmost_one_pos64(key ^ other) & ~(ART_SPAN - 1);
 	int size_class = art_first_class(tree, link, other, key, shift);
 	ArtKind kind = (ArtKind) art_size_classes[size_class].kind;
 	ArtRef old = *link.slot;
+	bool needs_leaves = art_needs_leaf(shift, cell_size);
 	ArtRef ref;
 	ArtNode *node;
-	ArtSlot *slot;
 
-	Assert(shift <= link.shift);
-	if (art_needs_leaf(shift, cell_size))
+	Assert(shift <= link.shift && (shift > 0 || art_ref_kind(old) == ART_LEAF));
+	if (needs_leaves)
 		art_reserve_leaf(tree);
-	ref = art_pool_push(&tree->space, &tree->ctl->nodes[size_class]);
+	ref = art_new_node(tree, size_class, concurrent);
 	node = art_node_at(tree, ref, shared);
 	art_node_init(node, size_class, art_make_path(key, shift));
 
-	slot = art_node_add(node, kind, art_chunk(other, shift));
+	*art_node_add(node, kind, art_chunk(other, shift)) =
+		needs_leaves ? art_tag_child(tree, old, shift - ART_SPAN, shared) :
+					   art_leaf_at(tree, old, shared)->cell[0];
 	*art_node_add(node, kind, art_chunk(key, shift)) =
-		art_new_entry(tree, shift, key, cell, cell_size, shared);
-	art_link_node(link, ref, node);
+		art_new_entry(tree, shift, key, cell, cell_size, shared, concurrent);
+	art_relink(tree, link, art_tag_node(ref, node, link.shift), key, concurrent);
 	art_remember_write(tree, link, node->path);
-
-	if (art_ref_kind(old) != ART_LEAF)
-		art_link_node(art_link(slot, shift - ART_SPAN), old,
-					  art_node_at(tree, old, shared));
-	else if (art_needs_leaf(shift, cell_size))
-		*slot = old;
-	else
-	{
-		*slot = art_leaf_at(tree, old, shared)->cell[0];
-		art_release_leaf(tree, old, cell_size);
-	}
+	if (!needs_leaves)
+		art_release_leaf(tree, old, cell_size, concurrent);
 }
 
 /* The class for a node that has no room for "key". */
@@ -119,6 +133,7 @@ art_grow(ArtTree *tree, ArtLink link, uint64 key, const void *cell,
 		 Size cell_size)
 {
 	bool shared = art_is_shared(tree);
+	bool concurrent = art_is_concurrent(tree);
 	ArtRef old_ref = *link.slot;
 	ArtNode *old = art_node_at(tree, old_ref, shared);
 	int shift = art_path_shift(old->path);
@@ -129,24 +144,28 @@ art_grow(ArtTree *tree, ArtLink link, uint64 key, const void *cell,
 	Assert(!art_node_has_room(old) && size_class < ART_NUM_CLASSES);
 	if (art_needs_leaf(shift, cell_size))
 		art_reserve_leaf(tree);
-	node = art_resize_node(tree, link, old, size_class);
+	node = art_resize_node(tree, link, old, size_class, concurrent);
 
 	/* A constant size saves the usual case a call of memcpy. */
 	if (cell_size == sizeof(ArtSlot))
-		entry = art_new_entry(tree, shift, key, cell, sizeof(ArtSlot), shared);
+		entry = art_new_entry(tree, shift, key, cell, sizeof(ArtSlot), shared,
+							  concurrent);
 	else
-		entry = art_new_entry(tree, shift, key, cell, cell_size, shared);
-	*art_node_add(node, art_node_kind(node), art_chunk(key, shift)) = entry;
-	art_release_node(tree, old_ref, old);
+		entry = art_new_entry(tree, shift, key, cell, cell_size, shared,
+							  concurrent);
+	art_add_chunk(node, art_node_kind(node), art_chunk(key, shift), entry,
+				  concurrent);
+	art_release_node(tree, old_ref, old, concurrent);
 }
 
 /*
  * The short way to set a key: into a last-level node that has it, or has room.
- * Returns its slot, or NULL if the key has to go the long way.  Only for cells
- * that fit a slot.
+ * Returns its slot, or NULL if the key has to go the long way.  A new key gets
+ * "entry", and an old one too if "replace".  Only for cells that fit a slot.
  */
 static pg_attribute_always_inline ArtSlot *
-art_insert_in_place(ArtTree *tree, uint64 key, bool *found, bool shared)
+art_insert_in_place(ArtTree *tree, uint64 key, ArtSlot entry, bool replace,
+					bool *found, bool shared, bool concurrent)
 {
 	ArtControl *ctl = tree->ctl;
 	ArtKind kind;
@@ -171,15 +190,19 @@ art_insert_in_place(ArtTree *tree, uint64 key, bool *found, bool shared)
 	else if ((slot = art_node_find_for_write(node, kind, (uint8) key)) != NULL)
 	{
 		*found = true;
+		if (replace)
+		{
+			art_begin_change(node, concurrent);
+			*slot = entry;
+			art_end_change(node, concurrent);
+		}
 		return slot;
 	}
 	if (kind != ART_FULL && !art_node_has_room(node))
 		return NULL;
 	*found = false;
 	art_count_key(ctl, 1);
-	slot = art_node_add(node, kind, (uint8) key);
-	*slot = 0;
-	return slot;
+	return art_add_chunk(node, kind, (uint8) key, entry, concurrent);
 }
 
 /*
@@ -188,7 +211,7 @@ art_insert_in_place(ArtTree *tree, uint64 key, bool *found, bool shared)
  */
 static pg_attribute_always_inline void *
 art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
-		   bool shared)
+		   bool shared, bool concurrent)
 {
 	ArtLink link;
 
@@ -205,8 +228,9 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 		if (unlikely(kind == ART_EMPTY))
 		{
 			Assert(link.slot == &tree->ctl->root && tree->ctl->num_keys == 0);
-			*link.slot = art_new_entry(tree, ART_TOP_SHIFT, key, cell,
-									   cell_size, shared);
+			ref = art_new_entry(tree, ART_TOP_SHIFT, key, cell, cell_size,
+								shared, concurrent);
+			art_relink(tree, link, ref, key, concurrent);
 			art_forget_nodes(tree);
 			break;
 		}
@@ -216,7 +240,8 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 
 			if (leaf->key == key)
 				return leaf->cell;
-			art_split(tree, link, leaf->key, key, cell, cell_size, shared);
+			art_split(tree, link, leaf->key, key, cell, cell_size, shared,
+					  concurrent);
 			break;
 		}
 
@@ -225,7 +250,8 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 		{
 			if (!art_path_covers(node->path, key))
 			{
-				art_split(tree, link, node->path, key, cell, cell_size, shared);
+				art_split(tree, link, node->path, key, cell, cell_size, shared,
+						  concurrent);
 				break;
 			}
 			shift = art_path_shift(node->path);
@@ -242,8 +268,9 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 				art_grow(tree, link, key, cell, cell_size);
 				break;
 			}
-			entry = art_new_entry(tree, shift, key, cell, cell_size, shared);
-			*art_node_add(node, kind, art_chunk(key, shift)) = entry;
+			entry = art_new_entry(tree, shift, key, cell, cell_size, shared,
+								  concurrent);
+			art_add_chunk(node, kind, art_chunk(key, shift), entry, concurrent);
 			art_remember_write(tree, link, art_make_path(key, shift));
 			break;
 		}

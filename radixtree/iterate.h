@@ -91,12 +91,7 @@ art_cursor_enter(ArtCursor *cursor, ArtNode *node)
 		return;
 
 	level->node = node;
-	level->unvisited = art_node_chunks(node);
-	for (int i = 0; i < ART_SET_WORDS; i++)
-		if (i < lowest / 64 || i > highest / 64)
-			level->unvisited.words[i] = 0;
-	level->unvisited.words[lowest / 64] &= PG_UINT64_MAX << (lowest % 64);
-	level->unvisited.words[highest / 64] &= PG_UINT64_MAX >> (63 - highest % 64);
+	level->unvisited = art_node_chunks_in(node, lowest, highest);
 	cursor->depth++;
 }
 

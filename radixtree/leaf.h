@@ -6,6 +6,7 @@
  * A value that fits a slot may move at any write, so its leaf is kept like a node.
  * But callers of lib/radixtree.h can hold on to a larger value until its own key is
  * set or deleted.  Such a leaf stays where it is, and when freed goes on a list.
+ * So does any leaf of a tree whose readers take no lock, but its block is never freed.
  *
  * Nothing leads from a leaf to its block, which is what keeps leaves free of
  * headers.  So blocks that have emptied are found by a sweep over the pool, as
@@ -28,6 +29,12 @@ enum
 	ART_SWEEP_LEFT_PART = 16,
 };
 
+static inline bool
+art_leaves_can_move(Size cell_size, bool concurrent)
+{
+	return art_cell_fits_slot(cell_size) && !concurrent;
+}
+
 static inline uint64
 art_live_leaves(const ArtControl *ctl)
 {
@@ -44,12 +51,12 @@ art_reserve_leaf(ArtTree *tree)
 
 /* The tagged ref of a leaf that the caller fills. */
 static pg_attribute_always_inline ArtRef
-art_new_leaf(ArtTree *tree, Size cell_size, bool shared)
+art_new_leaf(ArtTree *tree, Size cell_size, bool shared, bool concurrent)
 {
 	ArtFreeLeaves *list = &tree->ctl->free_leaves;
 	ArtRef ref = list->first;
 
-	if (art_cell_fits_slot(cell_size) || ref == 0)
+	if (art_leaves_can_move(cell_size, concurrent) || ref == 0)
 		return art_pool_push(&tree->space, &tree->ctl->leaves) | ART_LEAF;
 
 	Assert(art_leaf_at(tree, ref, shared)->key == ART_FREE_LEAF_KEY);
@@ -69,11 +76,11 @@ art_list_free_leaf(ArtFreeLeaves *list, ArtRef ref, ArtLeaf *leaf)
 
 /* Free a leaf to which the tree no longer points. */
 static inline void
-art_release_leaf(ArtTree *tree, ArtRef ref, Size cell_size)
+art_release_leaf(ArtTree *tree, ArtRef ref, Size cell_size, bool concurrent)
 {
 	ArtControl *ctl = tree->ctl;
 
-	if (art_cell_fits_slot(cell_size))
+	if (art_leaves_can_move(cell_size, concurrent))
 	{
 		art_release(tree, &ctl->leaves, ref - ART_LEAF);
 		return;
@@ -101,7 +108,7 @@ art_sweep_leaves(ArtTree *tree, Size cell_size)
 	const void *lookalike =
 		art_lookup(tree, ART_FREE_LEAF_KEY, cell_size, shared);
 
-	Assert(!art_cell_fits_slot(cell_size));
+	Assert(!art_cell_fits_slot(cell_size) && !art_is_concurrent(tree));
 	while (*link != 0)
 	{
 		ArtRef block = *link;

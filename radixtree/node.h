@@ -178,6 +178,16 @@ art_set_pop(ArtChunkSet *set)
 	return -1;
 }
 
+/* -1 if the set is empty. */
+static inline int
+art_set_highest(const ArtChunkSet *set)
+{
+	for (int i = ART_SET_WORDS - 1; i >= 0; i--)
+		if (set->words[i] != 0)
+			return i * 64 + pg_leftmost_one_pos64(set->words[i]);
+	return -1;
+}
+
 static inline ArtKind
 art_ref_kind(ArtRef ref)
 {
@@ -267,11 +277,10 @@ art_node_init(ArtNode *node, int size_class, uint64 path)
 	node->u.slots_at = info->slots_at;
 }
 
-/* The chunk's slot, or NULL. */
+/* art_node_find for a node that may be changing, of which nothing can be asserted. */
 static pg_attribute_always_inline ArtSlot *
-art_node_find(ArtNode *node, ArtKind kind, uint8 chunk)
+art_node_peek(ArtNode *node, ArtKind kind, uint8 chunk)
 {
-	Assert(kind == art_node_kind(node));
 	if (kind == ART_FULL)
 	{
 		ArtFullNode *full = (ArtFullNode *) node;
@@ -289,6 +298,14 @@ art_node_find(ArtNode *node, ArtKind kind, uint8 chunk)
 		return at != 0 ? &indexed->slots[at] : NULL;
 	}
 	return art_list_find(node, kind, chunk);
+}
+
+/* The chunk's slot, or NULL. */
+static pg_attribute_always_inline ArtSlot *
+art_node_find(ArtNode *node, ArtKind kind, uint8 chunk)
+{
+	Assert(kind == art_node_kind(node));
+	return art_node_peek(node, kind, chunk);
 }
 
 /* The same for a writer, which need not wait for the slot's cache line. */
@@ -408,6 +425,21 @@ art_node_chunks(ArtNode *node)
 	}
 	for (int i = 0; i < node->count; i++)
 		art_set_add(&set, art_list_chunks(node)[i]);
+	return set;
+}
+
+/* Only those from "lowest" to "highest". */
+static inline ArtChunkSet
+art_node_chunks_in(ArtNode *node, int lowest, int highest)
+{
+	ArtChunkSet set = art_node_chunks(node);
+
+	Assert(lowest >= 0 && lowest <= highest && highest < ART_FANOUT);
+	for (int i = 0; i < ART_SET_WORDS; i++)
+		if (i < lowest / 64 || i > highest / 64)
+			set.words[i] = 0;
+	set.words[lowest / 64] &= PG_UINT64_MAX << (lowest % 64);
+	set.words[highest / 64] &= PG_UINT64_MAX >> (63 - highest % 64);
 	return set;
 }
 

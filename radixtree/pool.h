@@ -6,8 +6,9 @@
  * Items have no header and the stack has no holes: whoever frees an item moves
  * the topmost one into its place (see art_release).  So a pool holds what is
  * in use plus at most two partly used blocks, whatever the order of inserts and
- * deletes, where a slab is pinned by its last live item.  The exception is
- * leaves with large values, which must not move: see leaf.h.
+ * deletes, where a slab is pinned by its last live item.  The exceptions are
+ * items that must not move: leaves with large values (leaf.h), and all those of a
+ * tree whose readers take no lock (guard.h).
  *
  *-------------------------------------------------------------------------
  */

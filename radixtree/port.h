@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * radixtree/port.h
- *	  All that the tree takes from the server: memory, errors and locks.
+ *	  All that the tree takes from the server: memory, errors, locks and barriers.
  *
  * An ArtSpace hands out blocks from a memory context or from a DSA area, so
  * that the code above it is the same for both.
@@ -12,6 +12,7 @@
 #define ART_PORT_H
 
 #include "miscadmin.h"
+#include "port/atomics.h"
 #include "port/pg_bitutils.h"
 #include "port/pg_bswap.h"
 #include "storage/lwlock.h"

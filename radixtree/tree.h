@@ -4,8 +4,8 @@
  *	  The state of a tree, and its creation and destruction.
  *
  * To the algorithms a value is an opaque "cell" of a fixed size.  The hot ones
- * are always inlined, and take that size and "shared" as arguments which the
- * template passes as constants, so each tree gets code for just its own case.
+ * are always inlined, and take that size, "shared" and "concurrent" as arguments
+ * which the template passes as constants, so each tree gets code for just its own case.
  *
  *-------------------------------------------------------------------------
  */
@@ -39,7 +39,7 @@ typedef struct ArtControl
 	ArtSlot root;
 	uint64 version; /* advances with each write to a shared tree */
 	int64 num_keys;
-	uint64 nchanges; /* keys ever added or removed; see art_cursor_next */
+	uint64 nchanges; /* advances as keys come and go; see art_cursor_next */
 	uint64 highest;	 /* no key in the tree is above this */
 	ArtPool leaves;
 	ArtFreeLeaves free_leaves;
@@ -49,7 +49,8 @@ typedef struct ArtControl
 	ArtSpaceControl space;
 	dsa_pointer handle;
 	uint32 magic;
-	bool favors_full; /* see art_favor_full_nodes */
+	bool favors_full;	/* see art_favor_full_nodes */
+	bool is_concurrent; /* then this is the start of an ArtConcurrentControl */
 	LWLock lock;
 } ArtControl;
 
@@ -155,7 +156,7 @@ art_root_link(ArtTree *tree)
 	return art_link(&tree->ctl->root, ART_TOP_SHIFT);
 }
 
-/* "change" is 1 for a key that was added, and -1 for one that was removed. */
+/* "change" is 1 for a key that was added, and negative for keys that were removed. */
 static inline void
 art_count_key(ArtControl *ctl, int change)
 {

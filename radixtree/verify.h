@@ -179,6 +179,9 @@ art_check_subtree(ArtTree *tree, ArtRef ref, uint64 prefix, int link_shift,
 		return problem;
 	if ((node->path & known) != prefix)
 		return "a node hangs under the wrong path";
+	if (art_is_concurrent(tree) &&
+		art_read_version(&art_node_guard(node)->version) % 2 != 0)
+		return "a change to a node has not ended";
 	census->nodes[node->size_class]++;
 
 	shift = art_path_shift(node->path);
@@ -232,6 +235,9 @@ art_check_tree(ArtTree *tree, Size cell_size)
 		if (problem != NULL)
 			return problem;
 	}
+	if (art_is_concurrent(tree) &&
+		art_concurrent_control(tree)->root != ctl->root)
+		return "the readers have another root";
 	if (census.highest > ctl->highest)
 		return "a key is above the highest";
 	if (census.keys != ctl->num_keys)

@@ -26,7 +26,7 @@ simd = -DEXPECTED_SIMD='"$1"'
 # A build has NAME_FLAGS, and may have NAME_CC, NAME_RUN to go before its program,
 # and NAME_TESTS.  Its files go in build/NAME.
 
-CHECK_BUILDS = vector portable work statistics
+CHECK_BUILDS = vector portable work statistics stepped
 vector_FLAGS = -Og $(SANITIZE)
 portable_FLAGS = -Og $(SANITIZE) -DART_NO_SIMD $(call simd,none) \
 	-DPG_VERSION_NUM=140000
@@ -35,6 +35,10 @@ work_TESTS = rig/main.c $(wildcard fake/*.c work/*.c)
 build/work/product/%.o: COMMON += -fsanitize-coverage=trace-pc
 statistics_FLAGS = -O1 $(SANITIZE)
 statistics_TESTS = rig/main.c $(wildcard fake/*.c statistics/*.c) product/harness/statistics.c
+stepped_FLAGS = -O1
+stepped_TESTS = rig/main.c $(wildcard fake/*.c stepped/*.c) $(CONCURRENT_TYPES:%=types/%.c)
+build/stepped/types/%.o: COMMON += -fsanitize=thread --param=tsan-instrument-func-entry-exit=0 \
+	-U_FORTIFY_SOURCE $(foreach f,memcpy memmove memset,-D$f=stepped_$f)
 
 CROSS_BUILDS = aarch64 i686 sse2 s390x pages32k
 aarch64_CC = aarch64-linux-gnu-gcc
@@ -65,8 +69,9 @@ build/fuzz/product/%.o build/fuzz/types/%.o build/fuzz/rig/%_random.o: \
 	COMMON += -fsanitize=fuzzer-no-link
 
 PRODUCT = tidstore.c $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/tidstore/*.c))
+CONCURRENT_TYPES = $(addprefix concurrent_,small word large)
 TREE_TYPES = $(foreach place,local shared,\
-	$(addprefix $(place)_,small word large varlen embeddable))
+	$(addprefix $(place)_,small word large varlen embeddable)) $(CONCURRENT_TYPES)
 RIG = $(TREE_TYPES:%=types/%.c) \
 	$(filter-out rig/main.c rig/tree_type.c,$(wildcard fake/*.c rig/*.c))
 TESTS = $(RIG) rig/main.c $(sort $(wildcard *.c))

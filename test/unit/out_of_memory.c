@@ -27,11 +27,20 @@ recover(void)
 	nerrors++;
 }
 
+static void
+write_key(TreeRig *rig, uint64 key, Size size)
+{
+	if (key % 2 == 1 && rig->type->value_size != 0)
+		tree_find_or_insert(rig, key);
+	else
+		tree_set_value(rig, key, (uint16) (key + size), size);
+}
+
 /* Every other time, the other process picks up after the error. */
 static void
 set_key(TreeRig *rig, uint64 key, Size size)
 {
-	if (!RAISES(tree_set_value(rig, key, (uint16) (key + size), size)))
+	if (!RAISES(write_key(rig, key, size)))
 		return;
 	recover();
 	if (nerrors % 2 == 0)
@@ -100,6 +109,7 @@ TEST(out_of_memory_between_a_node_and_its_leaf)
 	{
 		replay_tree_story(&local_word, split_and_grow, lone_keys);
 		replay_tree_story(&shared_large, split_and_grow, lone_keys);
+		replay_tree_story(&concurrent_word, split_and_grow, lone_keys);
 	}
 	CHECK_THAT(nerrors, >, 5);
 }

@@ -22,7 +22,8 @@ run_tree(const TreeType *type, int key_shape, uint64 seed)
 
 	NOTE("a %s tree with key shape %d, SEED=%llu", type->name, key_shape,
 		 (unsigned long long) seed);
-	dice.state += scramble(type->value_size + type->embeddable + type->shared);
+	dice.state += scramble(type->value_size + type->embeddable + type->shared +
+						   type->concurrent);
 	for (int step = 0; step < TREE_STEPS; step++)
 		tree_random_step(rig, &dice, key_shape);
 	tree_close(rig);

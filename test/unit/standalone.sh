@@ -28,9 +28,10 @@ with_source() {
 }
 
 basic=('SCOPE static' DECLARE DEFINE 'VALUE_TYPE uint64')
-first=$(tree first "${basic[@]}" SHMEM USE_DELETE DEBUG \
+first=$(tree first "${basic[@]}" SHMEM USE_DELETE USE_EXTENDED DEBUG \
 	'VARLEN_VALUE_SIZE(value) 8' RUNTIME_EMBEDDABLE_VALUE)
 second=$(tree second "${basic[@]}")
+concurrent=$(tree third "${basic[@]}" SHMEM CONCURRENT USE_EXTENDED)
 
 ok 'the TidStore compiles with no flag and no include path' compile -c tidstore.c tidstore/*.c
 for header in tidstore/*.h; do
@@ -44,7 +45,7 @@ is 'it exports only names that start with Art or art_' \
 ok 'two trees compile in one file, with no warning about unused functions' \
 	with_source -c <<<"$first"$'\n'"$second"
 once=$(with_source -E -dM <<<"$first" | sort)
-twice=$(with_source -E -dM <<<"$first"$'\n'"$second" | sort)
+twice=$(with_source -E -dM <<<"$first"$'\n'"$concurrent"$'\n'"$second" | sort)
 like 'the list of macros is a real one' "$once" 'PG_VERSION_NUM'
 is 'no RT_ macro is left behind' "$(grep -c '^#define RT_' <<<"$twice")" 0
 is 'a second tree changes no macro' "$(diff <(echo "$once") <(echo "$twice"))" ''
@@ -60,5 +61,15 @@ for missing in SCOPE VALUE_TYPE; do
 	fails "a tree with no RT_$missing is refused by name" 1 "needs RT_$missing" \
 		with_source -c <<<"$(grep -v "RT_$missing" <<<"$second")"
 done
+
+fails 'RT_CONCURRENT is refused for a local tree' 1 'needs RT_SHMEM' \
+	with_source -c <<<"$(grep -v RT_SHMEM <<<"$concurrent")"
+fails 'and for variable-length values' 1 'of a fixed size' \
+	with_source -c <<<"#define RT_CONCURRENT"$'\n'"$first"
+ok 'the names of functions that were not asked for are free' with_source -c <<END
+$concurrent
+$second
+int second_read, second_find_or_insert, second_find_ge, second_find_le, second_delete_range, third_delete_range;
+END
 
 done_testing

@@ -136,6 +136,8 @@ TREE_TEST(deletes_give_memory_back)
 {
 	uint64 peak;
 
+	if (rig->type->concurrent)
+		return;
 	add_keys(rig, 0);
 	peak = tree_memory(rig);
 	remove_tenths(rig, 0, 1, 9);
@@ -154,6 +156,8 @@ TREE_TEST(memory_follows_keys_that_go_in_the_order_they_came)
 {
 	uint64 peak;
 
+	if (rig->type->concurrent)
+		return;
 	add_keys(rig, 0);
 	peak = tree_memory(rig);
 	for (int i = 0; i < MANY_KEYS * 9 / 10; i++)
@@ -161,6 +165,33 @@ TREE_TEST(memory_follows_keys_that_go_in_the_order_they_came)
 	CHECK_THAT(tree_memory(rig), <, peak / 3);
 	for (int i = MANY_KEYS * 9 / 10; i < MANY_KEYS; i++)
 		CHECK(rig->type->remove(rig->tree, scramble(i)));
+}
+
+/* A concurrent tree gives nothing back, so it has to reuse all that it frees. */
+TREE_TEST(memory_is_bounded_under_churn)
+{
+	static const uint64 strides[] = {1, 5, 90, 1000, 0x9E3779B97F4A7C15};
+	const uint64 window = 700;
+	uint64 settled = 0;
+
+	for (uint64 lap = 0; lap < 8; lap++)
+	{
+		for (Size s = 0; s < lengthof(strides); s++)
+		{
+			uint64 base = scramble(lap * 10 + s);
+
+			for (uint64 i = 0; i < 4 * window; i++)
+			{
+				if (i < 3 * window)
+					tree_set(rig, base + i * strides[s]);
+				if (i >= window)
+					CHECK(tree_delete(rig, base + (i - window) * strides[s]));
+				if (lap == 0)
+					settled = Max(settled, tree_memory(rig));
+			}
+		}
+		CHECK_THAT(tree_memory(rig), <=, settled + settled / 8);
+	}
 }
 
 TREE_TEST(small_tree_takes_little_memory)

@@ -359,6 +359,7 @@ dsa_allocate_extended(dsa_area *attachment, Size size, int flags)
 
 	/* A planted failure stands for a full /dev/shm, so no flag covers it. */
 	Assert(attachment->area != NULL && size > 0);
+	fake_report(FAKE_DSA_CALL, 0);
 	fake_may_allocate(size, flags & ~DSA_ALLOC_NO_OOM);
 
 	number = find_room(attachment->area, &piece);
@@ -437,7 +438,37 @@ dsa_get_address(dsa_area *attachment, dsa_pointer pointer)
 
 	if (!DsaPointerIsValid(pointer))
 		return NULL;
+	fake_report(FAKE_DSA_CALL, 0);
 	number = segment_of(attachment->area, pointer);
 	Assert(offset_of(pointer) < attachment->area->segments[number].size);
 	return map_segment(attachment, number) + offset_of(pointer);
+}
+
+static bool
+is_allocated(const Segment *segment, Size offset)
+{
+	for (int i = 0; i < segment->npieces; i++)
+		if (offset - segment->pieces[i].offset < segment->pieces[i].size)
+			return true;
+	return false;
+}
+
+bool
+fake_is_shared(const void *address)
+{
+	for (const dsa_area *at = attachments; at < attachments + MAX_ATTACHMENTS;
+		 at++)
+		for (int number = 0; at->area != NULL && number < at->area->end_number;
+			 number++)
+		{
+			const Segment *segment = &at->area->segments[number];
+			Size offset = (uintptr_t) address - (uintptr_t) at->mapped[number];
+
+			if (at->mapped[number] != NULL && offset < segment->size)
+			{
+				Assert(is_allocated(segment, offset));
+				return true;
+			}
+		}
+	return false;
 }

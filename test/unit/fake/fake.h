@@ -89,6 +89,24 @@ extern bool fake_real_segment_sizes;
 
 extern int fake_area_segments(const dsa_area *area);
 
+/* Is this in a segment that is mapped?  It then has to be allocated. */
+extern bool fake_is_shared(const void *address);
+
+typedef enum FakeEvent
+{
+	FAKE_ATOMIC_READ,
+	FAKE_ATOMIC_WRITE, /* of "value" */
+	FAKE_READ_BARRIER,
+	FAKE_WRITE_BARRIER,
+	FAKE_WAIT,
+	FAKE_INTERRUPT_CHECK,
+	FAKE_DSA_CALL, /* one that can raise an error */
+} FakeEvent;
+
+/* If set, it is called just before each of those. */
+extern void (*fake_observer)(FakeEvent event, uint64 value);
+extern void fake_report(FakeEvent event, uint64 value);
+
 /* Runs the statement in a child, and tells whether an Assert ended that. */
 #define FAILS_ASSERT(statement) \
 	({ \

@@ -33,6 +33,7 @@
 #define MAXIMUM_ALIGNOF 8
 #endif
 #define SIZEOF_VOID_P __SIZEOF_POINTER__
+#define PG_CACHE_LINE_SIZE 128
 
 typedef int8_t int8;
 typedef int16_t int16;
@@ -101,6 +102,8 @@ extern void fake_throw(void) __attribute__((noreturn));
 #define ereport(level, ...) (__VA_ARGS__, fake_throw())
 #define elog(level, ...) \
 	ereport(level, errcode(ERRCODE_INTERNAL_ERROR), errmsg(__VA_ARGS__))
+
+extern void pg_usleep(long microseconds);
 
 typedef struct MemoryContextData *MemoryContext;
 extern MemoryContext CurrentMemoryContext;

@@ -110,6 +110,9 @@ sweep(TreeRig *rig, Dice *dice, uint64 key, bool set)
 	for (int i = 0; i < n; i++, key += stride)
 		if (!set)
 			tree_delete(rig, key);
+		else if (rig->count < MAX_KEYS && n % 4 == 0 &&
+				 rig->type->value_size != 0)
+			tree_find_or_insert(rig, key);
 		else if (rig->count < MAX_KEYS)
 			tree_set(rig, key);
 }
@@ -142,7 +145,9 @@ static void
 write_with_little_memory(TreeRig *rig, Dice *dice, uint64 key)
 {
 	fake_limit_memory(dice_below(dice, 3));
-	if (dice_one_in(dice, 3))
+	if (dice_one_in(dice, 8))
+		tree_delete_range(rig, key, present_key(rig, dice));
+	else if (dice_one_in(dice, 3))
 		sweep(rig, dice, key, false);
 	else if (RAISES(sweep(rig, dice, key, true)))
 		CHECK(fake_error_code == ERRCODE_OUT_OF_MEMORY);
@@ -168,12 +173,14 @@ write_while_walking(TreeRig *rig, uint64 key, void *arg)
 		set_one(rig, &walker->dice, choice == 2 ? key : other);
 	else if (choice == 4)
 		tree_switch_process(rig);
+	else if (choice == 5)
+		tree_delete_range(rig, other, other + 3);
 }
 
 static void
 rare_step(TreeRig *rig, Dice *dice, int key_shape, uint64 key)
 {
-	switch (dice_below(dice, 13))
+	switch (dice_below(dice, 15))
 	{
 		case 0:
 		case 1:
@@ -206,6 +213,12 @@ rare_step(TreeRig *rig, Dice *dice, int key_shape, uint64 key)
 			tree_walk(rig, key, PG_UINT64_MAX, write_while_walking,
 					  &(Walker){dice_fork(dice), key_shape});
 			break;
+		case 12:
+			tree_delete_range(rig, key, choose_key(rig, dice, key_shape));
+			break;
+		case 13:
+			tree_delete_range(rig, key, key + (dice_below(dice, 256) << 2));
+			break;
 		default:
 			tree_check(rig);
 			break;
@@ -218,14 +231,18 @@ tree_random_step(TreeRig *rig, Dice *dice, int key_shape)
 	uint32 choice = dice_below(dice, 32);
 	uint64 key = choose_key(rig, dice, key_shape);
 
-	if (choice < 12)
+	if (choice < 2 && rig->type->value_size != 0)
+		tree_find_or_insert(rig, key);
+	else if (choice < 12)
 		set_one(rig, dice, key);
 	else if (choice < 13 && rig->count > 0)
 		tree_copy_value(rig, key, present_key(rig, dice));
 	else if (choice < 20)
 		tree_delete(rig, key);
-	else if (choice < 28)
+	else if (choice < 25)
 		tree_find(rig, key);
+	else if (choice < 28)
+		tree_find_nearest(rig, key);
 	else if (choice < 31)
 	{
 		/* Whatever this process now remembers, the other one makes stale. */

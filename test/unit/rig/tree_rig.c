@@ -17,9 +17,10 @@
 #endif
 
 const TreeType *const tree_types[NUM_TREE_TYPES] = {
-	&local_small,	   &local_word,		   &local_large, &local_varlen,
-	&local_embeddable, &shared_small,	   &shared_word, &shared_large,
-	&shared_varlen,	   &shared_embeddable,
+	&local_small,	   &local_word,		   &local_large,	  &local_varlen,
+	&local_embeddable, &shared_small,	   &shared_word,	  &shared_large,
+	&shared_varlen,	   &shared_embeddable, &concurrent_small, &concurrent_word,
+	&concurrent_large,
 };
 
 /* The entry's value, until the next call.  Reading past its end is caught. */
@@ -233,8 +234,13 @@ tree_find(TreeRig *rig, uint64 key)
 {
 	TreeEntry *entry = model_find(rig, key);
 	const void *found = rig->type->find(rig->tree, key);
+	uint64 copy[3];
 
 	check_value(rig, key, entry, found);
+	if (rig->type->concurrent)
+		check_value(rig, key, entry,
+					rig->type->read(rig->tree, key, copy) ? (uint8 *) copy :
+															NULL);
 	if (entry != NULL && entry->size > sizeof(uint64) && rig->process == 0)
 	{
 		if (entry->address != NULL && entry->address != found)
@@ -243,6 +249,60 @@ tree_find(TreeRig *rig, uint64 key)
 		entry->address = found;
 	}
 	return entry != NULL;
+}
+
+bool
+tree_find_or_insert(TreeRig *rig, uint64 key)
+{
+	bool found;
+	void *value = rig->type->find_or_insert(rig->tree, key, &found);
+	TreeEntry *entry;
+
+	CHECK_THAT(found, ==, model_find(rig, key) != NULL);
+	if (!found)
+		model_set(rig, (TreeEntry){key, 0, (uint16) rig->type->value_size});
+	entry = model_find(rig, key);
+	check_value(rig, key, entry, value);
+	if (!rig->type->concurrent)
+	{
+		entry->stamp++;
+		memcpy(value, make_value(rig, *entry), entry->size);
+	}
+	CHECK(tree_find(rig, key));
+	return found;
+}
+
+void
+tree_find_nearest(TreeRig *rig, uint64 key)
+{
+	const uint64 untouched = 0x5EE5;
+
+	for (int upward = 0; upward <= 1; upward++)
+	{
+		int at = model_position(rig, key) - (!upward && !model_find(rig, key));
+		TreeEntry *entry = at >= 0 && at < rig->count ? &rig->entries[at] : NULL;
+		uint64 found_key = untouched;
+
+		check_value(rig, key, entry,
+					rig->type->find_nearest(rig->tree, key, upward, &found_key));
+		CHECK_THAT(found_key, ==, entry != NULL ? entry->key : untouched);
+	}
+}
+
+int
+tree_delete_range(TreeRig *rig, uint64 first, uint64 last)
+{
+	int start = model_position(rig, first);
+	int end = start;
+
+	while (end < rig->count && rig->entries[end].key <= last)
+		end++;
+	CHECK_THAT(rig->type->remove_range(rig->tree, first, last), ==, end - start);
+	if (end > start)
+		memmove(&rig->entries[start], &rig->entries[end],
+				(rig->count - end) * sizeof(TreeEntry));
+	rig->count -= end - start;
+	return end - start;
 }
 
 void

@@ -63,6 +63,15 @@ extern void tree_copy_value(TreeRig *rig, uint64 key, uint64 from);
 extern bool tree_delete(TreeRig *rig, uint64 key);
 extern bool tree_find(TreeRig *rig, uint64 key);
 
+/* For fixed-size values.  Unless the tree is concurrent, it then writes through the pointer. */
+extern bool tree_find_or_insert(TreeRig *rig, uint64 key);
+
+/* On both sides. */
+extern void tree_find_nearest(TreeRig *rig, uint64 key);
+
+/* Returns the number of keys deleted. */
+extern int tree_delete_range(TreeRig *rig, uint64 first, uint64 last);
+
 extern void tree_find_batch(TreeRig *rig, const uint64 *keys, int n);
 
 /* Returns the number of keys in the range. */

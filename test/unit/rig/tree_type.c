@@ -3,8 +3,8 @@
  * test/unit/rig/tree_type.c
  *	  One instance of the template, and its TreeType.
  *
- * The Makefile compiles this once for each, with -DPLACE_local or -DPLACE_shared,
- * one of the -DVALUE_ flags below, and its name as TYPE_NAME.
+ * The Makefile compiles this once for each, with -DPLACE_local, -DPLACE_shared or
+ * -DPLACE_concurrent, one of the -DVALUE_ flags below, and its name as TYPE_NAME.
  *
  *-------------------------------------------------------------------------
  */
@@ -28,10 +28,15 @@ typedef Varlen Value;
 #endif
 
 #ifndef VALUE_SIZE
+#define FIXED_SIZE
 #define VALUE_SIZE sizeof(Value)
 #endif
 #ifdef VALUE_embeddable
 #define RT_RUNTIME_EMBEDDABLE_VALUE
+#endif
+#ifdef PLACE_concurrent
+#define PLACE_shared
+#define RT_CONCURRENT
 #endif
 #ifdef PLACE_shared
 #define RT_SHMEM
@@ -42,6 +47,7 @@ typedef Varlen Value;
 #define RT_DEFINE
 #define RT_VALUE_TYPE Value
 #define RT_USE_DELETE
+#define RT_USE_EXTENDED
 #define RT_DEBUG
 #include "radixtree.h"
 
@@ -88,6 +94,35 @@ any_find_batch(void *tree, const uint64 *keys, int n, void **values)
 {
 	rt_find_batch(tree, keys, n, (Value **) values);
 }
+
+#ifdef FIXED_SIZE
+static void *
+any_find_or_insert(void *tree, uint64 key, bool *found)
+{
+	return rt_find_or_insert(tree, key, found);
+}
+#endif
+
+static void *
+any_find_nearest(void *tree, uint64 key, bool upward, uint64 *found_key)
+{
+	return upward ? rt_find_ge(tree, key, found_key) :
+					rt_find_le(tree, key, found_key);
+}
+
+static uint64
+any_remove_range(void *tree, uint64 first, uint64 last)
+{
+	return rt_delete_range(tree, first, last);
+}
+
+#ifdef PLACE_concurrent
+static bool
+any_read(void *tree, uint64 key, void *value)
+{
+	return rt_read(tree, key, value);
+}
+#endif
 
 static void *
 any_begin_iterate(void *tree, uint64 first, uint64 last)
@@ -194,6 +229,15 @@ const TreeType TYPE_NAME = {
 	.remove = any_remove,
 	.find = any_find,
 	.find_batch = any_find_batch,
+#ifdef FIXED_SIZE
+	.find_or_insert = any_find_or_insert,
+#endif
+	.find_nearest = any_find_nearest,
+	.remove_range = any_remove_range,
+#ifdef PLACE_concurrent
+	.concurrent = true,
+	.read = any_read,
+#endif
 	.begin_iterate = any_begin_iterate,
 	.iterate_next = any_iterate_next,
 	.end_iterate = any_end_iterate,

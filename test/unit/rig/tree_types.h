@@ -37,6 +37,7 @@ typedef struct TreeType
 	Size value_size; /* 0 for Varlen */
 	bool embeddable;
 	bool shared;
+	bool concurrent;
 
 	void *(*create)(dsa_area *area); /* in CurrentMemoryContext */
 	void (*destroy)(void *tree);
@@ -44,6 +45,11 @@ typedef struct TreeType
 	bool (*remove)(void *tree, uint64 key);
 	void *(*find)(void *tree, uint64 key);
 	void (*find_batch)(void *tree, const uint64 *keys, int n, void **values);
+	void *(*find_or_insert)(void *tree, uint64 key,
+							bool *found); /* not for Varlen */
+	void *(*find_nearest)(void *tree, uint64 key, bool upward,
+						  uint64 *found_key);
+	uint64 (*remove_range)(void *tree, uint64 first, uint64 last);
 	void *(*begin_iterate)(void *tree, uint64 first, uint64 last);
 	void *(*iterate_next)(void *iter, uint64 *key);
 	void (*end_iterate)(void *iter);
@@ -58,6 +64,9 @@ typedef struct TreeType
 	void (*detach)(void *tree);
 	void (*lock)(void *tree, bool exclusive);
 	void (*unlock)(void *tree);
+
+	/* For concurrent ones only. */
+	bool (*read)(void *tree, uint64 key, void *value);
 } TreeType;
 
 /* Local trees with values of 2, 8 and 20 bytes, and two sorts of Varlen. */
@@ -68,7 +77,10 @@ extern const TreeType local_small, local_word, local_large, local_varlen,
 extern const TreeType shared_small, shared_word, shared_large, shared_varlen,
 	shared_embeddable;
 
-#define NUM_TREE_TYPES 10
+/* With RT_CONCURRENT. */
+extern const TreeType concurrent_small, concurrent_word, concurrent_large;
+
+#define NUM_TREE_TYPES 13
 extern const TreeType *const tree_types[NUM_TREE_TYPES];
 
 #endif /* TREE_TYPES_H */
