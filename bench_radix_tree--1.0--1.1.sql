@@ -186,3 +186,75 @@ LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 100000;
 COMMENT ON FUNCTION bench_dead_tids IS
     'list the TIDs that VACUUM would collect from a table now';
 REVOKE EXECUTE ON FUNCTION bench_dead_tids FROM PUBLIC;
+
+-- The tree against hash tables
+
+CREATE TYPE bench_keys_result AS (
+    structure text,
+    nkeys int8,
+    bytes int8,
+    insert_ns float8,
+    find_ns float8,
+    miss_ns float8,
+    range_ns float8,
+    delete_ns float8,
+    note text
+);
+COMMENT ON TYPE bench_keys_result IS
+    'the memory of one structure, and its times for each key';
+
+CREATE FUNCTION bench_keys(keys int8[], structures text[] DEFAULT NULL)
+RETURNS SETOF bench_keys_result
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 5;
+COMMENT ON FUNCTION bench_keys IS
+    'race radix trees, hash tables and a sorted array on the given keys';
+REVOKE EXECUTE ON FUNCTION bench_keys FROM PUBLIC;
+
+CREATE TYPE bench_concurrent_result AS (
+    structure text,
+    workers_launched int4,
+    reads_per_second float8,
+    writes_per_second float8,
+    note text
+);
+COMMENT ON TYPE bench_concurrent_result IS
+    'what all readers and all writers of one shared structure get done';
+
+CREATE FUNCTION bench_concurrent(
+    readers int4 DEFAULT 1,
+    writers int4 DEFAULT 1,
+    nkeys int8 DEFAULT 1000000,
+    key_shape text DEFAULT 'random'
+)
+RETURNS SETOF bench_concurrent_result
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 4;
+COMMENT ON FUNCTION bench_concurrent IS
+    'race readers that take no lock against locked trees and dshash, beside writers';
+REVOKE EXECUTE ON FUNCTION bench_concurrent FROM PUBLIC;
+
+CREATE TYPE bench_buffer_map_result AS (
+    structure text,
+    buffers int8,
+    bytes int8,
+    lookup_ns float8,
+    replace_ns float8,
+    drop_relation_us float8,
+    note text,
+    remembered_lookup_ns float8
+);
+COMMENT ON TYPE bench_buffer_map_result IS
+    'the memory and the times of one map from buffer tags to buffers';
+
+CREATE FUNCTION bench_buffer_map(
+    buffers int8 DEFAULT NULL,
+    relations int4 DEFAULT 100,
+    workers int4 DEFAULT 2
+)
+RETURNS SETOF bench_buffer_map_result
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 2;
+COMMENT ON FUNCTION bench_buffer_map IS
+    'race our tree against a partitioned dynahash as the buffer mapping table';
+REVOKE EXECUTE ON FUNCTION bench_buffer_map FROM PUBLIC;

@@ -119,6 +119,16 @@ arg_text_array(FunctionCallInfo fcinfo, int argno, const char *name)
 	return strings;
 }
 
+/* The elements of an int8[].  The result may point into the argument. */
+const int64 *
+arg_int8_array(FunctionCallInfo fcinfo, int argno, const char *name, int *count)
+{
+	ArrayType *array = arg_array(fcinfo, argno, name);
+
+	*count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+	return (const int64 *) ARR_DATA_PTR(array);
+}
+
 /* The elements of a float8[].  The result may point into the argument. */
 const double *
 arg_float8_array(FunctionCallInfo fcinfo, int argno, const char *name,

@@ -27,6 +27,8 @@ extern double arg_float8(FunctionCallInfo fcinfo, int argno, const char *name,
 extern char *arg_text(FunctionCallInfo fcinfo, int argno, const char *name);
 extern List *arg_text_array(FunctionCallInfo fcinfo, int argno,
 							const char *name);
+extern const int64 *arg_int8_array(FunctionCallInfo fcinfo, int argno,
+								   const char *name, int *count);
 extern const double *arg_float8_array(FunctionCallInfo fcinfo, int argno,
 									  const char *name, double min, double max,
 									  int *count);

@@ -219,6 +219,15 @@ row_float8(BenchCall *call, double value)
 }
 
 void
+row_if_measured(BenchCall *call, double value)
+{
+	if (value == 0)
+		row_nulls(call, 1);
+	else
+		row_float8(call, value);
+}
+
+void
 row_text(BenchCall *call, const char *value)
 {
 	if (value == NULL)

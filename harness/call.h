@@ -40,7 +40,8 @@ extern void row_bool(BenchCall *call, bool value);
 extern void row_int4(BenchCall *call, int32 value);
 extern void row_int8(BenchCall *call, int64 value);
 extern void row_float8(BenchCall *call, double value);
-extern void row_text(BenchCall *call, const char *value); /* may be NULL */
+extern void row_if_measured(BenchCall *call, double value); /* NULL for 0 */
+extern void row_text(BenchCall *call, const char *value);	/* may be NULL */
 extern void row_nulls(BenchCall *call, int ncolumns);
 extern void row_end(BenchCall *call);
 

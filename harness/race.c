@@ -35,9 +35,8 @@
 
 /* The default baseline is the first of these that runs, or else the first of all. */
 static const char *const servers_own[] = {
-	"core_tidstore",
-	"core_tidstore_shared",
-	"core_radix_tree",
+	"core_tidstore", "core_tidstore_shared", "core_radix_tree", "dynahash",
+	"dshash",
 #ifndef HAVE_CORE_RADIX_TREE
 	"array_minmax",
 #endif

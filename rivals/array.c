@@ -39,6 +39,16 @@ tid_array_is_full(Store *store, BlockNumber next_block)
 	return array_store_is_full(store->ntids, store->params.work_mem);
 }
 
+/* The same, for a store that has so many bytes besides the array. */
+bool
+tid_array_is_full_beside(const Store *store, size_t other_bytes)
+{
+	size_t work_mem_bytes = store->params.work_mem;
+
+	return other_bytes + ARRAY_HEADER_BYTES > work_mem_bytes ||
+		   array_store_is_full(store->ntids, work_mem_bytes - other_bytes);
+}
+
 /* One element is spare, so that the last can be read with a wider load. */
 static void
 reserve(Store *store, TidArray *array, uint64 ntids)

@@ -29,6 +29,20 @@ extern void tid_array_add_block(Store *store, BlockNumber block,
 extern void tid_array_iterate(Store *store, BlockVisitor visit, void *arg);
 extern size_t tid_array_size(const Store *store);
 extern bool tid_array_is_full(Store *store, BlockNumber next_block);
+extern bool tid_array_is_full_beside(const Store *store, size_t other_bytes);
+
+/* array_inline.c: the same array, in the form that is the fastest to search. */
+extern void inline_array_add_block(Store *store, BlockNumber block,
+								   OffsetNumber *offsets, int noffsets);
+extern bool inline_array_spans(const TidArray *array, ItemPointer tid);
+extern bool inline_array_contains(void *state, ItemPointer tid);
+extern void inline_array_iterate(Store *store, BlockVisitor visit, void *arg);
+
+#ifdef __GNUC__
+#define array_prefetch(address) __builtin_prefetch(address)
+#else
+#define array_prefetch(address) ((void) 0)
+#endif
 
 static inline int
 tid_array_compare(const void *left, const void *right)

@@ -15,12 +15,6 @@
 
 #define UNUSED_BITS (64 - BITS_PER_BYTE * sizeof(ItemPointerData))
 
-#ifdef __GNUC__
-#define prefetch(address) __builtin_prefetch(address)
-#else
-#define prefetch(address) ((void) 0)
-#endif
-
 /* This and put_number() touch two bytes of the next element. */
 static inline uint64
 get_number(const ItemPointerData *element)
@@ -44,9 +38,9 @@ put_number(ItemPointerData *element, uint64 number)
 	memcpy(element, &number, sizeof(number));
 }
 
-static void
-inline_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
-				 int noffsets)
+void
+inline_array_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
+					   int noffsets)
 {
 	ItemPointerData *elements = tid_array_extend(store, noffsets);
 
@@ -57,15 +51,29 @@ inline_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
 				   tid_number(block, offsets[i], TID_ALL_OFFSET_BITS));
 }
 
-static bool
-inline_contains(void *state, ItemPointer tid)
+static inline bool
+spans(const TidArray *array, uint64 number)
+{
+	return array->ntids > 0 && number >= get_number(array->tids) &&
+		   number <= get_number(&array->tids[array->ntids - 1]);
+}
+
+/* Is the TID between the first and the last? */
+bool
+inline_array_spans(const TidArray *array, ItemPointer tid)
+{
+	return spans(array, tid_to_number(tid, TID_ALL_OFFSET_BITS));
+}
+
+bool
+inline_array_contains(void *state, ItemPointer tid)
 {
 	const TidArray *array = state;
 	const ItemPointerData *base = array->tids;
 	uint64 number = tid_to_number(tid, TID_ALL_OFFSET_BITS);
 	uint64 n = array->ntids;
 
-	if (n == 0 || number < get_number(base) || number > get_number(&base[n - 1]))
+	if (!spans(array, number))
 		return false;
 
 	while (n > 1)
@@ -75,15 +83,15 @@ inline_contains(void *state, ItemPointer tid)
 
 		/* With no branch to predict, nothing else starts the next load. */
 		n -= half;
-		prefetch(base + n / 2);
-		prefetch(middle + n / 2);
+		array_prefetch(base + n / 2);
+		array_prefetch(middle + n / 2);
 		base = get_number(middle) <= number ? middle : base;
 	}
 	return get_number(base) == number;
 }
 
-static void
-inline_iterate(Store *store, BlockVisitor visit, void *arg)
+void
+inline_array_iterate(Store *store, BlockVisitor visit, void *arg)
 {
 	const TidArray *array = store->state;
 	BlockGatherer gatherer;
@@ -100,9 +108,9 @@ const StoreType array_inline_store = {
 	.description =
 		"the array, with TIDs compared as integers by an inlined, branch-free binary search",
 	.create = tid_array_create,
-	.add_block = inline_add_block,
-	.contains = inline_contains,
-	.iterate = inline_iterate,
+	.add_block = inline_array_add_block,
+	.contains = inline_array_contains,
+	.iterate = inline_array_iterate,
 	.size = tid_array_size,
 	.is_full = tid_array_is_full,
 };

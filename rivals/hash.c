@@ -8,19 +8,15 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/hsearch.h"
 #include "utils/memutils.h"
 
+#include "rivals/hash.h"
 #include "rivals/mix.h"
 #include "rivals/types.h"
 
 /* Creating a bigger table would take too long to go without a cancel. */
 #define MAX_INITIAL_ENTRIES (16 * 1024 * 1024)
 #define MIN_INITIAL_ENTRIES 256
-
-/* An entry, its bucket, and its place in the array that iteration sorts. */
-#define BYTES_PER_TID \
-	(sizeof(HASHELEMENT) + sizeof(void *) + 2 * sizeof(uint64))
 
 static uint32
 hash_tid_number(const void *key, Size keysize)
@@ -34,24 +30,34 @@ match_tid_numbers(const void *a, const void *b, Size keysize)
 	return *(const uint64 *) a != *(const uint64 *) b;
 }
 
-static void *
-tid_hash_create(Store *store)
+HTAB *
+number_hash_create(Store *store, Size entry_size, uint64 nentries)
 {
 	HASHCTL control = {
 		.keysize = sizeof(uint64),
-		.entrysize = sizeof(uint64),
+		.entrysize = entry_size,
 		.hash = hash_tid_number,
 		.match = match_tid_numbers,
 		.hcxt = store->context,
 	};
-	uint64 ntids = store->params.work_mem == 0 ? store->params.expected_tids : 0;
+	Size with_bucket = sizeof(HASHELEMENT) + entry_size + sizeof(void *);
 
-	if (!store_may_allocate(store, (double) ntids * BYTES_PER_TID))
+	if (!store_may_allocate(store,
+							(double) nentries * (with_bucket + sizeof(uint64))))
 		return NULL;
-	return hash_create("dead TID hash table",
-					   Max(MIN_INITIAL_ENTRIES, Min(ntids, MAX_INITIAL_ENTRIES)),
-					   &control,
-					   HASH_ELEM | HASH_FUNCTION | HASH_COMPARE | HASH_CONTEXT);
+	return hash_create(
+		"bench_radix_tree hash table",
+		Max(MIN_INITIAL_ENTRIES, Min(nentries, MAX_INITIAL_ENTRIES)), &control,
+		HASH_ELEM | HASH_FUNCTION | HASH_COMPARE | HASH_CONTEXT);
+}
+
+/* An entry's further word is its place in the array that iteration sorts. */
+static void *
+tid_hash_create(Store *store)
+{
+	return number_hash_create(
+		store, sizeof(uint64),
+		store->params.work_mem == 0 ? store->params.expected_tids : 0);
 }
 
 static void

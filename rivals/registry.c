@@ -27,6 +27,10 @@ static const StoreType *const registry[] = {
 	&tbm_store,
 	&roaring_store,
 	&flat_bitmap_store,
+	&radix_tree_split_store,
+	&radix_tree_offset_store,
+	&array_paged_store,
+	&array_bloom_store,
 	&none_store,
 };
 /* clang-format on */

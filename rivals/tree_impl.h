@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * tree_impl.h
- *	  One radix tree as a store and a TreeOps.
+ *	  One radix tree as a store and a KeyOps.
  *
  * All trees are driven by this same code.  Before including it, define
  * TREE_NAME, and TREE_STORE and TREE_OPS as the names of the two variables.
@@ -144,7 +144,6 @@ tree_iterate(Store *store, BlockVisitor visit, void *arg)
 	rt_end_iterate(iter);
 }
 
-/* A plain key's value is its complement, so a lookup can be checked. */
 static int
 tree_set_keys(Store *store, const uint64 *keys, int nkeys)
 {
@@ -242,6 +241,21 @@ tree_iterate_keys(Store *store, int nkeys)
 }
 
 #ifndef TREE_CORE
+static int
+tree_scan_range(Store *store, KeyRange range)
+{
+	rt_iter *iter = rt_begin_iterate_range(((TreeState *) store->state)->tree,
+										   range.first, range.last);
+	const uint64 *value;
+	uint64 key;
+	int right = 0;
+
+	while ((value = rt_iterate_next(iter, &key)) != NULL)
+		right += *value == ~key;
+	rt_end_iterate(iter);
+	return right;
+}
+
 static void
 tree_get_stats(const Store *store, RadixTreeStats *stats)
 {
@@ -264,7 +278,7 @@ const StoreType TREE_STORE = {
 #endif
 };
 
-const TreeOps TREE_OPS = {
+const KeyOps TREE_OPS = {
 	.store_type = &TREE_STORE,
 	.set_keys = tree_set_keys,
 	.delete_keys = tree_delete_keys,
@@ -273,6 +287,7 @@ const TreeOps TREE_OPS = {
 	.find_keys = tree_find_keys,
 	.churn_keys = tree_churn_keys,
 #ifndef TREE_CORE
+	.scan_range = tree_scan_range,
 	.get_stats = tree_get_stats,
 #endif
 };

@@ -11,9 +11,11 @@
 #include "rivals/store.h"
 
 extern const StoreType array_store;
+extern const StoreType array_bloom_store;
 extern const StoreType array_indexed_store;
 extern const StoreType array_inline_store;
 extern const StoreType array_minmax_store;
+extern const StoreType array_paged_store;
 extern const StoreType array_ranges_store;
 extern const StoreType core_tidstore_store;
 extern const StoreType core_tidstore_shared_store;
@@ -22,6 +24,8 @@ extern const StoreType hash_store;
 extern const StoreType intset_store;
 extern const StoreType none_store;
 extern const StoreType radix_tree_store;
+extern const StoreType radix_tree_offset_store;
+extern const StoreType radix_tree_split_store;
 extern const StoreType roaring_store;
 extern const StoreType tbm_store;
 extern const StoreType tidstore_store;

@@ -60,10 +60,10 @@ bench_patch_keys(PG_FUNCTION_ARGS)
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	const char *shape = arg_text(fcinfo, 0, "shape");
 	int number = arg_int4(fcinfo, 1, "number", 1, PG_INT32_MAX);
-	TreeFigures trees[] = {
+	MapFigures trees[] = {
 		{&stock_tree_ops}, {&patched_tree_ops}, {&control_tree_ops}};
-	KeyRace race = {keys_by_name(shape, number), .trees = trees,
-					.ntrees = twins_to_race()};
+	KeyRace race = {keys_by_name(shape, number), .maps = trees,
+					.nmaps = twins_to_race()};
 
 	check_twins_lie_alike();
 	key_race_run(call, &race);

@@ -14,9 +14,9 @@
 #define TWIN_ALIGN_BITS 12
 
 /* For plain keys. */
-extern const TreeOps stock_tree_ops;
-extern const TreeOps patched_tree_ops;
-extern const TreeOps control_tree_ops;
+extern const KeyOps stock_tree_ops;
+extern const KeyOps patched_tree_ops;
+extern const KeyOps control_tree_ops;
 
 /* For TIDs. */
 extern const StoreType stock_page_store;

@@ -27,15 +27,15 @@ compare_trees(BenchCall *call, KeyRace race)
 {
 	bool has_load_column = race.churn_keys == NULL;
 	TreeShape shape = {&radix_tree_ops};
-	TreeFigures trees[] = {
+	MapFigures trees[] = {
 		{&radix_tree_ops, tree_shape_inspect, &shape},
 #ifdef HAVE_CORE_RADIX_TREE
 		{&core_radix_tree_ops},
 #endif
 	};
 
-	race.trees = trees;
-	race.ntrees = lengthof(trees);
+	race.maps = trees;
+	race.nmaps = lengthof(trees);
 	row_int8(call, key_race_run(call, &race));
 	for (int i = 0; i < lengthof(trees); i++)
 	{

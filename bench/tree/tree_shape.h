@@ -13,7 +13,7 @@
 
 typedef struct TreeShape
 {
-	const TreeOps *ops; /* of one of our trees; set by the caller */
+	const KeyOps *ops; /* of one of our trees; set by the caller */
 	int height;
 	char *node_counts; /* as JSON */
 } TreeShape;

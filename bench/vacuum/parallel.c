@@ -5,22 +5,14 @@
  *
  * The leader generates the input, copies it to shared memory and launches the
  * workers.  It creates the stores and calls each turn, which the workers take
- * together and time by the wall clock.  If anything fails, the transaction's abort
- * stops the workers and frees every segment.
+ * together and time by the wall clock.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
-#include "access/xact.h"
-#include "miscadmin.h"
-#include "pgstat.h"
-#include "postmaster/bgworker_internals.h"
-
 #include "bench/vacuum/parallel.h"
 #include "harness/args.h"
-#include "harness/memory.h"
 #include "harness/pass.h"
 #include "harness/phases.h"
 #include "harness/store_args.h"
@@ -43,9 +35,8 @@ typedef struct ParallelFigures
 typedef struct Leader
 {
 	const PassInput *input;
-	ParallelContext *context;
+	Crew *crew;
 	ParallelShared *shared;
-	size_t copied_bytes; /* of the input, in shared memory */
 	int workers_launched;
 	ParallelFigures *figures;
 } Leader;
@@ -56,90 +47,32 @@ typedef struct SharedRun
 	uint64 matches;
 } SharedRun;
 
-typedef struct InputPart
-{
-	uint64 key;
-	const char *data;
-	size_t bytes;
-} InputPart;
-
 static void
-copy_part(shm_toc *toc, const InputPart *part)
-{
-	const size_t step = 16 * 1024 * 1024;
-	char *copy = shm_toc_allocate(toc, part->bytes);
-
-	for (size_t done = 0; done < part->bytes; done += step)
-	{
-		CHECK_FOR_INTERRUPTS();
-		memcpy(copy + done, part->data + done, Min(step, part->bytes - done));
-	}
-	shm_toc_insert(toc, part->key, copy);
-}
-
-static void
-share_input(Leader *leader)
+launch_workers(Leader *leader, FunctionCallInfo fcinfo, int workers, int nlanes)
 {
 	const PassInput *input = leader->input;
-	ParallelContext *context = leader->context;
-	const InputPart parts[] = {
-		{KEY_BLOCKS, (char *) input->blocks, input->nblocks * sizeof(DeadBlock)},
-		{KEY_OFFSETS, (char *) input->offsets,
-		 input->noffsets * sizeof(OffsetNumber)},
-		{KEY_PROBES, (char *) input->probes,
-		 input->nprobes * sizeof(ItemPointerData)},
-		{KEY_PROBE_IS_DEAD, (char *) input->probe_is_dead,
-		 input->nprobes * sizeof(bool)},
+	const CrewPart parts[] = {
+		[KEY_SHARED] = {NULL, sizeof(ParallelShared)},
+		[KEY_BLOCKS] = {input->blocks, input->nblocks * sizeof(DeadBlock)},
+		[KEY_OFFSETS] = {input->offsets, input->noffsets * sizeof(OffsetNumber)},
+		[KEY_PROBES] = {input->probes, input->nprobes * sizeof(ItemPointerData)},
+		[KEY_PROBE_IS_DEAD] = {input->probe_is_dead,
+							   input->nprobes * sizeof(bool)},
 	};
-	int nparts = context->nworkers > 0 ? lengthof(parts) : 0;
+	ParallelShared *shared;
 
-	shm_toc_estimate_keys(&context->estimator, 1 + nparts);
-	shm_toc_estimate_chunk(&context->estimator, sizeof(ParallelShared));
-	for (int i = 0; i < nparts; i++)
-	{
-		shm_toc_estimate_chunk(&context->estimator, parts[i].bytes);
-		leader->copied_bytes += parts[i].bytes;
-	}
-	memory_limit_require(leader->copied_bytes, "the workers' copy of the input");
-
-	InitializeParallelDSM(context);
-	leader->shared = shm_toc_allocate(context->toc, sizeof(ParallelShared));
-	shm_toc_insert(context->toc, KEY_SHARED, leader->shared);
-	for (int i = 0; i < nparts; i++)
-		copy_part(context->toc, &parts[i]);
-}
-
-static void
-launch_workers(Leader *leader, int nlanes)
-{
-	ParallelContext *context = leader->context;
-	ParallelShared *shared = leader->shared;
-	int places = context->nworkers + 1;
-
-	memset(shared, 0, sizeof(ParallelShared));
-	shared->input = *leader->input;
+	leader->crew = crew_create(fcinfo, "bench_vacuum_parallel_main", workers,
+							   parts, lengthof(parts));
+	shared = leader->shared = crew_part(leader->crew, KEY_SHARED);
+	shared->input = *input;
 	shared->nlanes = nlanes;
 	pg_atomic_init_u64(&shared->next, 0);
 	pg_atomic_init_u32(&shared->over_limit, false);
-	SpinLockInit(&shared->mutex);
-
-	/*
-	 * How many workers there are is known only once they run.  Book a place at
-	 * the barrier for each and for us, then give back those not needed.
-	 */
-	BarrierInit(&shared->with_leader, 0);
-	for (int i = 0; i < places; i++)
-		BarrierAttach(&shared->with_leader);
-	LaunchParallelWorkers(context);
-	WaitForParallelWorkersToAttach(context);
-	leader->workers_launched = context->nworkers_launched;
-	for (; places > leader->workers_launched + 1; places--)
-		BarrierDetach(&shared->with_leader);
-	BarrierInit(&shared->participants, Max(leader->workers_launched, 1));
+	leader->workers_launched = crew_launch(leader->crew);
 }
 
 /* Have the turn taken on the runner's store, and wait for its end. */
-static TurnResult
+static Tally
 call_turn(const Leader *leader, Runner *runner, Turn turn)
 {
 	ParallelShared *shared = leader->shared;
@@ -151,24 +84,13 @@ call_turn(const Leader *leader, Runner *runner, Turn turn)
 	strlcpy(turn.contender, runner_watch(runner, PHASE_LOAD, 0)->contender,
 			NAMEDATALEN);
 	shared->turn = turn;
-	shared->result = (TurnResult){0};
+	shared->result = (Tally){0};
 	pg_atomic_write_u64(&shared->next, 0);
 	pg_atomic_write_u32(&shared->over_limit, false);
 
-	BarrierArriveAndWait(&shared->with_leader, PG_WAIT_EXTENSION);
-	if (leader->workers_launched == 0)
-		parallel_take_turn(shared, leader->input, store);
-	BarrierArriveAndWait(&shared->with_leader, PG_WAIT_EXTENSION);
+	if (crew_call_turn(leader->crew))
+		parallel_take_turn(leader->crew, shared, leader->input, store);
 	return shared->result;
-}
-
-/* The counters are the workers' sums, but the time is what a user waits. */
-static void
-add_turn(Stopwatch *watch, TurnResult result, uint64 operations)
-{
-	result.measured.operations = operations;
-	result.measured.ns = Max(result.end_ns - result.start_ns, 1);
-	measurement_add(&watch->total, &result.measured);
 }
 
 static void
@@ -179,8 +101,8 @@ load_store(const Leader *leader, Heat *heat, Runner *runner)
 	Turn turn = {TURN_LOAD, .memory_limit = heat_memory_for(heat, runner)};
 
 	run->store = store_create(leader->figures[runner->contender].type, &params);
-	add_turn(runner_watch(runner, PHASE_LOAD, 0),
-			 call_turn(leader, runner, turn), leader->input->ntids);
+	tally_add_to(runner_watch(runner, PHASE_LOAD, 0),
+				 call_turn(leader, runner, turn), leader->input->ntids);
 	run->store->over_limit = pg_atomic_read_u32(&leader->shared->over_limit);
 	account_store(heat, runner, run->store);
 }
@@ -193,11 +115,11 @@ probe_store(const Leader *leader, Runner *runner, int round)
 	Turn turn = {TURN_LOOKUP, .first_probe = round_start(nprobes, round),
 				 .end_probe = round_start(nprobes, round + 1),
 				 .warm_up = warm_up_length(store_size(run->store), nprobes)};
-	TurnResult result = call_turn(leader, runner, turn);
+	Tally result = call_turn(leader, runner, turn);
 
-	add_turn(runner_watch(runner, PHASE_LOOKUP, round), result,
-			 turn.end_probe - turn.first_probe);
-	run->matches += result.ntids;
+	tally_add_to(runner_watch(runner, PHASE_LOOKUP, round), result,
+				 turn.end_probe - turn.first_probe);
+	run->matches += result.count;
 }
 
 static void
@@ -217,7 +139,7 @@ run_stores(Heat *heat, void *arg)
 		ParallelFigures *figures = &leader->figures[runner->contender];
 
 		figures->dead_tids =
-			call_turn(leader, runner, (Turn){TURN_READ_BACK}).ntids;
+			call_turn(leader, runner, (Turn){TURN_READ_BACK}).count;
 		figures->matches = run->matches;
 		figures->peak_bytes = Max(figures->peak_bytes, store_size(run->store));
 	}
@@ -244,7 +166,7 @@ race_stores(BenchCall *call, Leader *leader, int nstores)
 		.phases = {[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup"},
 		.has_single_turn = true,
 		.state_size = sizeof(SharedRun),
-		.reserved_bytes = leader->copied_bytes,
+		.reserved_bytes = crew_copied_bytes(leader->crew),
 		.run_heat = run_stores,
 		.dismiss = drop_store,
 		.arg = leader,
@@ -267,31 +189,6 @@ race_stores(BenchCall *call, Leader *leader, int nstores)
 			race_ns(race, i, PHASE_LOOKUP) * input->nprobes / 1e6;
 		figures->lookup_spread = race_spread(race, i, PHASE_LOOKUP);
 	}
-}
-
-static void
-measure(BenchCall *call, Leader *leader, Oid function, int workers, int nstores)
-{
-	char *library;
-	char *symbol;
-
-	/* Workers load the library by the name that our own function has for it. */
-	fmgr_symbol(function, &library, &symbol);
-
-	EnterParallelMode();
-	leader->context =
-		CreateParallelContext(library, "bench_vacuum_parallel_main", workers);
-	share_input(leader);
-
-	/* The control needs a lane too. */
-	launch_workers(leader, nstores + 1);
-	race_stores(call, leader, nstores);
-
-	leader->shared->turn.kind = TURN_EXIT;
-	BarrierArriveAndWait(&leader->shared->with_leader, PG_WAIT_EXTENSION);
-	WaitForParallelWorkersToFinish(leader->context);
-	DestroyParallelContext(leader->context);
-	ExitParallelMode();
 }
 
 static void
@@ -326,7 +223,7 @@ bench_vacuum_parallel(PG_FUNCTION_ARGS)
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload =
 		workload_by_name(&standard_workloads, arg_text(fcinfo, 0, "workload"));
-	int workers = arg_int4(fcinfo, 1, "workers", 0, MAX_PARALLEL_WORKER_LIMIT);
+	int workers = arg_int4(fcinfo, 1, "workers", 0, CREW_MAX_WORKERS);
 	List *types = arg_shared_store_types(fcinfo, 2);
 	int nstores = list_length(types);
 	Leader leader = {.figures = palloc0(sizeof(ParallelFigures) * nstores)};
@@ -334,11 +231,6 @@ bench_vacuum_parallel(PG_FUNCTION_ARGS)
 
 	if (!PG_ARGISNULL(3))
 		workload.blocks = arg_int8(fcinfo, 3, "blocks", 1, MAX_TABLE_BLOCKS);
-	if (IsInParallelMode())
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
-			errmsg(
-				"cannot run bench_vacuum_parallel() during a parallel operation"));
 
 	for (int i = 0; i < nstores; i++)
 		leader.figures[i].type = list_nth(types, i);
@@ -346,7 +238,12 @@ bench_vacuum_parallel(PG_FUNCTION_ARGS)
 
 	/* With no dead TID there is no pass, as in the serial form. */
 	if (leader.input->nblocks > 0)
-		measure(call, &leader, fcinfo->flinfo->fn_oid, workers, nstores);
+	{
+		/* The control needs a lane too. */
+		launch_workers(&leader, fcinfo, workers, nstores + 1);
+		race_stores(call, &leader, nstores);
+		crew_dismiss(leader.crew);
+	}
 
 	for (int i = 0; i < nstores; i++)
 		any_fits |= !leader.figures[i].over_limit;

@@ -9,19 +9,15 @@
 #define BENCH_VACUUM_PARALLEL_H
 
 #include "port/atomics.h"
-#include "storage/barrier.h"
-#include "storage/dsm.h"
-#include "storage/shm_toc.h"
-#include "storage/spin.h"
 
-#include "harness/stopwatch.h"
+#include "harness/crew.h"
 #include "harness/workload/input.h"
 #include "rivals/store.h"
 
-/* Keys in the parallel context's table of contents. */
+/* The crew's parts. */
 enum
 {
-	KEY_SHARED = 1,
+	KEY_SHARED,
 	KEY_BLOCKS,
 	KEY_OFFSETS,
 	KEY_PROBES,
@@ -34,7 +30,6 @@ typedef enum TurnKind
 	TURN_LOOKUP,
 	TURN_READ_BACK, /* one participant does, to see that nothing was lost */
 	TURN_DETACH,
-	TURN_EXIT,
 } TurnKind;
 
 /* What all participants do together with one store. */
@@ -51,36 +46,20 @@ typedef struct Turn
 	uint64 warm_up;
 } Turn;
 
-typedef struct TurnResult
-{
-	/* From the first participant's start to the last one's end. */
-	uint64 start_ns;
-	uint64 end_ns;
-	Measurement measured; /* the sum of theirs */
-	uint64 ntids;		  /* found, or read back */
-} TurnResult;
-
 typedef struct ParallelShared
 {
 	PassInput input; /* its pointers are the leader's */
 	int nlanes;
 
-	/* Leader and workers meet here before and after each turn. */
-	Barrier with_leader;
-
-	/* Participants are the workers, or the leader if there is none. */
-	Barrier participants;
-
 	/* The leader sets the rest up for each turn. */
 	Turn turn;
 	pg_atomic_uint64 next; /* block or probe */
 	pg_atomic_uint32 over_limit;
-	slock_t mutex; /* for the result */
-	TurnResult result;
+	Tally result; /* it counts the TIDs found, or read back */
 } ParallelShared;
 
-extern void parallel_take_turn(ParallelShared *shared, const PassInput *input,
-							   Store *store);
+extern void parallel_take_turn(Crew *crew, ParallelShared *shared,
+							   const PassInput *input, Store *store);
 extern PGDLLEXPORT void bench_vacuum_parallel_main(dsm_segment *segment,
 												   shm_toc *toc);
 

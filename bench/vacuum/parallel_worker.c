@@ -7,9 +7,7 @@
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
 #include "miscadmin.h"
-#include "pgstat.h"
 #include "utils/memutils.h"
 
 #include "bench/vacuum/parallel.h"
@@ -24,8 +22,6 @@
 /* To map a store's pages, a participant looks up one probe in so many. */
 #define MAPPING_SHARE 8
 
-#define SMALLEST_PAGE_SIZE 4096
-
 /* The dead TIDs of a range of blocks, in this process's own memory. */
 typedef struct LocalRange
 {
@@ -33,55 +29,6 @@ typedef struct LocalRange
 	DeadBlock blocks[RANGE_BLOCKS];
 	OffsetNumber offsets[FLEXIBLE_ARRAY_MEMBER];
 } LocalRange;
-
-/* Returns true in one of the participants. */
-static bool
-wait_for_all(ParallelShared *shared)
-{
-	return BarrierArriveAndWait(&shared->participants, PG_WAIT_EXTENSION);
-}
-
-/* Wait for the others, and start the clocks.  A worker shows its phase. */
-static uint64
-begin_timing(ParallelShared *shared, Stopwatch *watch, const char *activity)
-{
-	wait_for_all(shared);
-	if (IsParallelWorker())
-	{
-		pgstat_report_activity(STATE_RUNNING, activity);
-		elog(DEBUG1, "%s", activity);
-	}
-	stopwatch_start(watch);
-	return wall_clock_ns();
-}
-
-static void
-end_timing(ParallelShared *shared, Stopwatch *watch, uint64 start_ns,
-		   uint64 ntids)
-{
-	TurnResult *result = &shared->result;
-	uint64 end_ns = wall_clock_ns();
-
-	stopwatch_stop(watch, 0);
-	SpinLockAcquire(&shared->mutex);
-	if (result->start_ns == 0 || start_ns < result->start_ns)
-		result->start_ns = start_ns;
-	result->end_ns = Max(result->end_ns, end_ns);
-	measurement_add(&result->measured, &watch->total);
-	result->ntids += ntids;
-	SpinLockRelease(&shared->mutex);
-}
-
-/* A new process faults on its first use of each page, which is start-up cost. */
-static void
-map_pages(const void *memory, size_t bytes)
-{
-	for (size_t i = 0; i < bytes; i += SMALLEST_PAGE_SIZE)
-	{
-		CHECK_FOR_INTERRUPTS();
-		(void) ((const volatile char *) memory)[i];
-	}
-}
 
 static void
 map_input(const PassInput *input)
@@ -147,7 +94,8 @@ probe_spread_out(const Store *store, const PassInput *input)
 }
 
 static void
-load_phase(ParallelShared *shared, const PassInput *input, Store *store)
+load_phase(Crew *crew, ParallelShared *shared, const PassInput *input,
+		   Store *store)
 {
 	LocalRange *range =
 		palloc0(offsetof(LocalRange, offsets) +
@@ -156,7 +104,7 @@ load_phase(ParallelShared *shared, const PassInput *input, Store *store)
 	uint64 start_ns;
 
 	map_input(input);
-	start_ns = begin_timing(shared, &watch, "bench_vacuum_parallel: load");
+	start_ns = crew_start_clocks(crew, &watch, "bench_vacuum_parallel: load");
 	if (store->type->shared->begin_writing != NULL)
 		store->type->shared->begin_writing(store);
 	while (!pg_atomic_read_u32(&shared->over_limit))
@@ -171,18 +119,19 @@ load_phase(ParallelShared *shared, const PassInput *input, Store *store)
 			insert_range(shared, store, range);
 	}
 	store_seal(store);
-	end_timing(shared, &watch, start_ns, 0);
+	crew_stop_clocks(crew, &shared->result, &watch, start_ns, 0);
 	pfree(range);
 
 	/* Map the pages of the store that the others wrote. */
-	wait_for_all(shared);
+	crew_meet(crew);
 	if (!pg_atomic_read_u32(&shared->over_limit))
 		probe_spread_out(store, input);
 }
 
 /* No one writes now, so like VACUUM's workers we read without the lock. */
 static void
-lookup_phase(ParallelShared *shared, const PassSlice *slice, const Store *store)
+lookup_phase(Crew *crew, ParallelShared *shared, const PassSlice *slice,
+			 const Store *store)
 {
 	const Turn *turn = &shared->turn;
 	Stopwatch watch = {"lookup", turn->contender};
@@ -191,56 +140,52 @@ lookup_phase(ParallelShared *shared, const PassSlice *slice, const Store *store)
 	uint64 start_ns;
 
 	probe_to_warm_up(store, slice->input, turn->first_probe, turn->warm_up);
-	start_ns = begin_timing(shared, &watch, "bench_vacuum_parallel: lookup");
+	start_ns = crew_start_clocks(crew, &watch, "bench_vacuum_parallel: lookup");
 	while ((first = turn->first_probe +
 					pg_atomic_fetch_add_u64(&shared->next, RANGE_PROBES)) <
 		   turn->end_probe)
 		matches += probe_range(store, slice, first,
 							   Min(first + RANGE_PROBES, turn->end_probe), NULL);
-	end_timing(shared, &watch, start_ns, matches);
+	crew_stop_clocks(crew, &shared->result, &watch, start_ns, matches);
 }
 
 /* Run by each worker, or by the leader if there is none. */
 void
-parallel_take_turn(ParallelShared *shared, const PassInput *input, Store *store)
+parallel_take_turn(Crew *crew, ParallelShared *shared, const PassInput *input,
+				   Store *store)
 {
 	PassSlice all = {input, 0, input->nblocks};
 
 	if (shared->turn.kind == TURN_LOAD)
-		load_phase(shared, input, store);
+		load_phase(crew, shared, input, store);
 	else if (shared->turn.kind == TURN_LOOKUP)
-		lookup_phase(shared, &all, store);
-	else if (shared->turn.kind == TURN_READ_BACK && wait_for_all(shared))
-		shared->result.ntids = iterate_checked(store, &all);
+		lookup_phase(crew, shared, &all, store);
+	else if (shared->turn.kind == TURN_READ_BACK && crew_meet(crew))
+		shared->result.count = iterate_checked(store, &all);
 }
 
 void
 bench_vacuum_parallel_main(dsm_segment *segment, shm_toc *toc)
 {
-	ParallelShared *shared = shm_toc_lookup(toc, KEY_SHARED, false);
+	Crew *crew = crew_join(toc);
+	ParallelShared *shared = crew_part(crew, KEY_SHARED);
 	const Turn *turn = &shared->turn;
 	PassInput input = shared->input;
 	Store **stores = palloc0(shared->nlanes * sizeof(Store *));
 
-	input.blocks = shm_toc_lookup(toc, KEY_BLOCKS, false);
-	input.offsets = shm_toc_lookup(toc, KEY_OFFSETS, false);
-	input.probes = shm_toc_lookup(toc, KEY_PROBES, false);
-	input.probe_is_dead = shm_toc_lookup(toc, KEY_PROBE_IS_DEAD, false);
-	stopwatch_prepare(CurrentMemoryContext);
+	input.blocks = crew_part(crew, KEY_BLOCKS);
+	input.offsets = crew_part(crew, KEY_OFFSETS);
+	input.probes = crew_part(crew, KEY_PROBES);
+	input.probe_is_dead = crew_part(crew, KEY_PROBE_IS_DEAD);
 
-	for (;;)
+	while (crew_await_turn(crew))
 	{
-		BarrierArriveAndWait(&shared->with_leader, PG_WAIT_EXTENSION);
-		if (turn->kind == TURN_EXIT)
-			break;
-
 		Assert(turn->lane < shared->nlanes);
 		if (turn->kind == TURN_LOAD)
 			stores[turn->lane] =
 				store_attach(store_type_by_name(turn->store_name), turn->handle);
-		parallel_take_turn(shared, &input, stores[turn->lane]);
+		parallel_take_turn(crew, shared, &input, stores[turn->lane]);
 		if (turn->kind == TURN_DETACH)
 			store_destroy(stores[turn->lane]);
-		BarrierArriveAndWait(&shared->with_leader, PG_WAIT_EXTENSION);
 	}
 }

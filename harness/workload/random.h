@@ -30,7 +30,9 @@ enum
 	STREAM_PLAN_SAMPLE,
 	STREAM_PLAN_DEATHS,
 	STREAM_PLAN_LEAVES,
+	STREAM_BUFFER_TAGS,
 	STREAM_BITMAP_INPUTS = 1000, /* and one more for each further input */
+	STREAM_TRAFFIC = 1000000,	 /* and one more for each round and process */
 };
 
 /* Seed from bench_radix_tree.seed.  Different streams are independent. */
