@@ -242,7 +242,7 @@ CREATE TYPE bench_buffer_map_result AS (
     replace_ns float8,
     drop_relation_us float8,
     note text,
-    remembered_lookup_ns float8
+    fresh_lookup_ns float8
 );
 COMMENT ON TYPE bench_buffer_map_result IS
     'the memory and the times of one map from buffer tags to buffers';

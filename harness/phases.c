@@ -89,6 +89,13 @@ warm_up_length(size_t store_bytes, uint64 operations)
 			   0;
 }
 
+/* A slow store stops when it has had the time for as many cache misses. */
+uint64
+warm_up_deadline(uint64 length)
+{
+	return cpu_clock_ns() + length * CACHE_MISS_NS;
+}
+
 /* The timed loop, the same for every store: one indirect call a TID. */
 static pg_noinline void
 look_up_singly(StoreContains contains, void *state, ItemPointerData *tids,
@@ -190,16 +197,13 @@ probe_range(const Store *store, const PassSlice *slice, uint64 first,
 	return matches;
 }
 
-/*
- * Look up the "count" probes that come before that one, taking them as a ring.  A slow
- * store stops when it has had the time for as many cache misses.
- */
+/* Look up the "count" probes that come before that one, taking them as a ring. */
 void
 probe_to_warm_up(const Store *store, const PassInput *input, uint64 before,
 				 uint64 count)
 {
 	bool found[WARM_UP_CHUNK];
-	uint64 deadline = cpu_clock_ns() + count * CACHE_MISS_NS;
+	uint64 deadline = warm_up_deadline(count);
 
 	Assert(count <= input->nprobes);
 	while (count > 0 && cpu_clock_ns() < deadline)

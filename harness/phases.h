@@ -36,6 +36,7 @@ extern void account_store(Heat *heat, Runner *runner, const Store *store);
 extern int rounds_for(uint64 operations);
 extern uint64 round_start(uint64 operations, int round);
 extern uint64 warm_up_length(size_t store_bytes, uint64 operations);
+extern uint64 warm_up_deadline(uint64 length); /* by cpu_clock_ns() */
 
 /* "watch" may be NULL. */
 extern uint64 probe_range(const Store *store, const PassSlice *slice,

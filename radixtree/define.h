@@ -38,6 +38,9 @@ struct ART_TREE
 {
 	ArtTree base;
 	ArtControl *ctl; /* for callers that read tree->ctl->num_keys */
+#ifdef RT_CONCURRENT
+	ArtTop top;
+#endif
 };
 
 struct ART_ITER
@@ -244,32 +247,33 @@ RT_SCOPE bool ART_NAME(delete)(ART_TREE *tree, uint64 key)
 #endif
 
 #ifdef RT_CONCURRENT
-static art_noinline ArtReading
-ART_NAME(art_read_again)(ArtTree *tree, uint64 key, RT_VALUE_TYPE *copy)
+static art_noinline bool
+ART_NAME(art_read)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p)
 {
+	RT_VALUE_TYPE copy;
 	ArtReading reading;
 	int tries = 0;
 
-	do
-	{
+	while ((reading = art_read_from_root(&tree->base, &tree->top, key, &copy,
+										 ART_CELL_SIZE)) == ART_READ_DISTURBED)
 		art_wait_for_writer(&tries);
-		reading = art_try_read(tree, key, copy, ART_CELL_SIZE);
-	} while (reading == ART_READ_DISTURBED);
-	return reading;
+	if (reading == ART_READ_FOUND)
+		memcpy(value_p, &copy, ART_CELL_SIZE);
+	return reading == ART_READ_FOUND;
 }
 
 RT_SCOPE bool
 ART_NAME(read)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p)
 {
 	RT_VALUE_TYPE copy; /* so that the caller never sees a torn value */
-	ArtReading reading = art_try_read(&tree->base, key, &copy, ART_CELL_SIZE);
+	ArtReading reading =
+		art_read_from_top(&tree->base, &tree->top, key, &copy, ART_CELL_SIZE);
 
 	if (unlikely(reading == ART_READ_DISTURBED))
-		reading = ART_NAME(art_read_again)(&tree->base, key, &copy);
-	if (reading == ART_READ_ABSENT)
-		return false;
-	memcpy(value_p, &copy, ART_CELL_SIZE);
-	return true;
+		return ART_NAME(art_read)(tree, key, value_p);
+	if (reading == ART_READ_FOUND)
+		memcpy(value_p, &copy, ART_CELL_SIZE);
+	return reading == ART_READ_FOUND;
 }
 #endif
 

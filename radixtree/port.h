@@ -209,6 +209,20 @@ art_address(ArtSpace *space, ArtRef ref, bool shared)
 	return (void *) (bias + (uintptr_t) ref);
 }
 
+/* The same in a shared space, but NULL where art_address would make a call. */
+static pg_attribute_always_inline char *
+art_address_if_mapped(const ArtSpace *space, ArtRef ref)
+{
+	uintptr_t bias = space->segment_bias[ref >> ART_SEGMENT_SHIFT];
+	char *address = (char *) (bias + (uintptr_t) ref);
+
+	if (unlikely(bias == 0))
+		return NULL;
+	if (address == NULL)
+		pg_unreachable();
+	return address;
+}
+
 static inline uint64
 art_space_usage(const ArtSpace *space)
 {

@@ -34,6 +34,16 @@ typedef struct ArtWatch
 } ArtWatch;
 
 /*
+ * The top node as this process last saw it, if it is full and above the last level.
+ * While its version lasts, a read can start there and pass the root by.
+ */
+typedef struct ArtTop
+{
+	ArtWatch watch; /* its guard is NULL for none */
+	uint64 path;
+} ArtTop;
+
+/*
  * A read barrier must follow.  An odd version is noted as the one before it, which
  * is gone for good, so that the first check fails.
  */
@@ -54,63 +64,135 @@ art_is_undisturbed(ArtWatch watch)
 	return likely(art_read_version(&watch.guard->version) == watch.version);
 }
 
-/* Unless this finds the key, it can leave rubbish in "cell". */
 static pg_attribute_always_inline ArtReading
-art_try_read(ArtTree *tree, uint64 key, void *cell, Size cell_size)
+art_if_undisturbed(ArtWatch watch, ArtReading reading)
 {
-	ArtConcurrentControl *ctl = art_concurrent_control(tree);
-	ArtWatch watch = art_watch(&ctl->root_guard);
-	int shift = ART_TOP_SHIFT;
-	ArtSlot entry;
+	return art_is_undisturbed(watch) ? reading : ART_READ_DISTURBED;
+}
+
+/*
+ * Step from a node to its child, whose ref has been checked.  Before we see the child's
+ * version, it may have been freed and used again, so the parent is checked once more.
+ */
+static pg_attribute_always_inline bool
+art_watch_child(ArtWatch *watch, ArtNode *child)
+{
+	ArtWatch parent = *watch;
+
+	*watch = art_watch(art_node_guard(child));
+	return art_is_undisturbed(parent);
+}
+
+/*
+ * Go on from an entry that was loaded under the watch, and whose node would be at
+ * "shift".  Unless this finds the key, it can leave rubbish in "cell".
+ *
+ * Without "may_map" a new segment counts as a disturbance.  The loop then calls no
+ * function and saves few registers, which lets the CPU start the next read sooner.
+ */
+static pg_attribute_always_inline ArtReading
+art_read_below(ArtTree *tree, ArtWatch watch, ArtSlot entry, int shift,
+			   uint64 key, void *cell, Size cell_size, bool may_map)
+{
+	char *tagged;
 	const ArtLeaf *leaf;
 
-	pg_read_barrier();
-	entry = ctl->root;
 	for (;; shift -= ART_SPAN)
 	{
 		ArtKind kind = art_ref_kind(entry);
-		ArtWatch parent = watch;
 		ArtNode *node;
-		const ArtSlot *slot = NULL;
+		const ArtSlot *slot;
 
-		if (!art_is_undisturbed(parent))
+		if (!art_is_undisturbed(watch))
 			return ART_READ_DISTURBED;
-		if (kind == ART_EMPTY)
+		if (entry == 0)
 			return ART_READ_ABSENT;
+		tagged = may_map ? (char *) art_address(&tree->space, entry, true) :
+						   art_address_if_mapped(&tree->space, entry);
+		if (unlikely(tagged == NULL))
+			return ART_READ_DISTURBED;
+		if (art_ref_is(entry, ART_FULL) && shift > 0)
+		{
+			node = (ArtNode *) (tagged - ART_FULL);
+			if (!art_watch_child(&watch, node))
+				return ART_READ_DISTURBED;
+			entry = ((ArtFullNode *) node)->slots[art_chunk(key, shift)];
+			continue;
+		}
 		if (kind == ART_LEAF)
 			break;
 
-		/* Before we saw its version, the node may have been freed and used again. */
-		node = art_node_at(tree, entry, true);
-		watch = art_watch(art_node_guard(node));
-		if (!art_is_undisturbed(parent))
+		node = (ArtNode *) (tagged - (entry & ART_TAG_MASK));
+		if (kind == ART_VECTOR)
+			art_prefetch_vector_slots(node);
+		if (!art_watch_child(&watch, node))
 			return ART_READ_DISTURBED;
-
 		if (entry & ART_SKIPS)
 		{
 			uint64 path = node->path;
 
+			if (!art_path_covers(path, key))
+				return art_if_undisturbed(watch, ART_READ_ABSENT);
 			shift = art_path_shift(path);
-			if (art_path_covers(path, key))
-				slot = art_node_peek(node, kind, art_chunk(key, shift));
 		}
-		else
-			slot = art_node_peek(node, kind, art_chunk(key, shift));
-		entry = slot != NULL ? *slot : 0;
-
-		if (shift == 0 && slot != NULL && art_cell_fits_slot(cell_size))
+		slot = art_node_peek(node, kind, art_chunk(key, shift));
+		if (slot == NULL)
+			return art_if_undisturbed(watch, ART_READ_ABSENT);
+		entry = *slot;
+		if (shift == 0 && art_cell_fits_slot(cell_size))
 		{
 			memcpy(cell, &entry, Min(cell_size, sizeof(entry)));
-			return art_is_undisturbed(watch) ? ART_READ_FOUND :
-											   ART_READ_DISTURBED;
+			return art_if_undisturbed(watch, ART_READ_FOUND);
 		}
 	}
 
-	leaf = art_leaf_at(tree, entry, true);
+	leaf = (ArtLeaf *) (tagged - ART_LEAF);
 	if (leaf->key != key)
-		return art_is_undisturbed(watch) ? ART_READ_ABSENT : ART_READ_DISTURBED;
+		return art_if_undisturbed(watch, ART_READ_ABSENT);
 	memcpy(cell, leaf->cell, cell_size);
-	return art_is_undisturbed(watch) ? ART_READ_FOUND : ART_READ_DISTURBED;
+	return art_if_undisturbed(watch, ART_READ_FOUND);
+}
+
+static pg_attribute_always_inline ArtReading
+art_read_from_root(ArtTree *tree, ArtTop *top, uint64 key, void *cell,
+				   Size cell_size)
+{
+	ArtConcurrentControl *ctl = art_concurrent_control(tree);
+	ArtWatch watch = art_watch(&ctl->root_guard);
+	ArtSlot root;
+
+	pg_read_barrier();
+	root = ctl->root;
+	top->watch.guard = NULL;
+	if (art_ref_kind(root) == ART_FULL && art_is_undisturbed(watch))
+	{
+		ArtNode *node = art_node_at(tree, root, true);
+		ArtWatch child = watch;
+
+		if (art_watch_child(&child, node))
+		{
+			top->path = node->path;
+			if (art_is_undisturbed(child) && art_path_shift(top->path) > 0)
+				top->watch = child;
+		}
+	}
+	return art_read_below(tree, watch, root, ART_TOP_SHIFT, key, cell,
+						  cell_size, true);
+}
+
+/* The short way.  It counts as disturbed if it does not apply. */
+static pg_attribute_always_inline ArtReading
+art_read_from_top(ArtTree *tree, const ArtTop *top, uint64 key, void *cell,
+				  Size cell_size)
+{
+	int shift = art_path_shift(top->path);
+	const ArtFullNode *node;
+
+	if (top->watch.guard == NULL || !art_path_covers(top->path, key))
+		return ART_READ_DISTURBED;
+	node = (ArtFullNode *) ((char *) top->watch.guard + ART_GUARD_SPACE);
+	return art_read_below(tree, top->watch, node->slots[art_chunk(key, shift)],
+						  shift - ART_SPAN, key, cell, cell_size, false);
 }
 
 /* Between two tries; "tries" starts at 0. */

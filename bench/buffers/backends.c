@@ -32,7 +32,6 @@ typedef struct Backend
 	OpenTable open;
 	const CachedPage *pages;
 	int nbuffers;
-	uint32 *remembered; /* by relation, or NULL */
 } Backend;
 
 void
@@ -84,20 +83,14 @@ table_remove(const OpenTable *open, const CachedPage *page)
 static pg_noinline int
 count_right(const Backend *backend, const CachedPage *pages, int count)
 {
-	const TableType *type = backend->open.type;
+	LookUp find = backend->orders->step == STEP_LOOKUP ?
+					  backend->open.type->look_up :
+					  backend->open.type->look_up_afresh;
 	void *table = backend->open.table;
 	int right = 0;
 
-	if (backend->remembered != NULL)
-	{
-		for (const CachedPage *page = pages; page < pages + count; page++)
-			right += type->look_up_remembered(
-						 table, backend->remembered[page->relation],
-						 &page->tag) == page->buffer;
-		return right;
-	}
 	for (const CachedPage *page = pages; page < pages + count; page++)
-		right += type->look_up(table, &page->tag) == page->buffer;
+		right += find(table, &page->tag) == page->buffer;
 	return right;
 }
 
@@ -119,30 +112,13 @@ look_up(const Backend *backend, uint64 position, uint64 count)
 	}
 }
 
-/* As a backend could keep in each relation that it has open. */
-static uint32 *
-remember_relations(const Backend *backend)
-{
-	const PoolRelation *relations = crew_part(backend->crew, PART_RELATIONS);
-	uint32 *remembered = palloc(backend->orders->nrelations * sizeof(uint32));
-
-	for (int i = 0; i < backend->orders->nrelations; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		remembered[i] = backend->open.type->remember(backend->open.table,
-													 relations[i].name);
-	}
-	return remembered;
-}
-
 /* Each process starts in its own part of the ring. */
 static void
-lookup_turn(Backend *backend)
+lookup_turn(const Backend *backend)
 {
 	Orders *orders = backend->orders;
-	bool remembers = orders->step == STEP_REMEMBERED_LOOKUP;
-	Stopwatch watch = {remembers ? "remembered_lookup" : "lookup",
-					   orders->contender};
+	bool is_fresh = orders->step == STEP_FRESH_LOOKUP;
+	Stopwatch watch = {is_fresh ? "fresh_lookup" : "lookup", orders->contender};
 	uint64 start = round_start(orders->lookups, orders->round);
 	uint64 count = round_start(orders->lookups, orders->round + 1) - start;
 	uint64 warm_up = warm_up_length(orders->table_bytes, orders->lookups);
@@ -151,11 +127,9 @@ lookup_turn(Backend *backend)
 	start += (uint64) backend->nbuffers * crew_my_number(backend->crew) /
 				 crew_size(backend->crew) +
 			 orders->lookups;
-	if (remembers && backend->open.type->remember != NULL)
-		backend->remembered = remember_relations(backend);
 
 	/* To map the table's pages, and to see that none is lost. */
-	if (orders->round == 0 && !remembers)
+	if (orders->round == 0 && !is_fresh)
 		look_up(backend, 0, backend->nbuffers);
 	look_up(backend, start - warm_up, warm_up);
 
@@ -163,8 +137,6 @@ lookup_turn(Backend *backend)
 		crew_start_clocks(backend->crew, &watch, "bench_buffer_map: lookup");
 	look_up(backend, start, count);
 	crew_stop_clocks(backend->crew, &orders->tally, &watch, start_ns, count);
-	if (backend->remembered != NULL)
-		pfree(backend->remembered);
 }
 
 /*
@@ -224,8 +196,7 @@ backend_take_turn(Crew *crew, const OpenTable *open)
 
 	if (orders->step == STEP_REPLACE)
 		replace_turn(&backend);
-	else if (orders->step == STEP_LOOKUP ||
-			 orders->step == STEP_REMEMBERED_LOOKUP)
+	else if (orders->step == STEP_LOOKUP || orders->step == STEP_FRESH_LOOKUP)
 		lookup_turn(&backend);
 }
 

@@ -18,14 +18,13 @@ enum
 {
 	PART_ORDERS,
 	PART_PAGES,
-	PART_RELATIONS,
 };
 
 /* The first four are the race's phases. */
 typedef enum BufferStep
 {
 	STEP_LOOKUP,
-	STEP_REMEMBERED_LOOKUP,
+	STEP_FRESH_LOOKUP,
 	STEP_REPLACE,
 	STEP_DROP, /* the leader does that */
 	STEP_ATTACH,
@@ -35,7 +34,6 @@ typedef enum BufferStep
 typedef struct Orders
 {
 	int nbuffers;
-	int nrelations;
 	uint64 lookups; /* of each process, in a build */
 
 	/* The leader sets these for each turn. */

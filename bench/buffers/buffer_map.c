@@ -114,8 +114,8 @@ run_phase(Leader *leader, Heat *heat, BufferStep step, int nrounds)
 static PoolRelation
 relation_to_drop(const Pool *pool, int round)
 {
-	return pool->relations_by_size[(pool->nrelations + 1) / 2 *
-								   (2 * round + 1) / (2 * CHANGE_ROUNDS)];
+	return pool->relations[(pool->nrelations + 1) / 2 * (2 * round + 1) /
+						   (2 * CHANGE_ROUNDS)];
 }
 
 /* Afterwards the relation's pages are put back, and must be the ones that went. */
@@ -163,7 +163,7 @@ run_tables(Heat *heat, void *arg)
 	/* First, so that the lookups see what a server that has run for a while has. */
 	run_phase(leader, heat, STEP_REPLACE, CHANGE_ROUNDS);
 	run_phase(leader, heat, STEP_LOOKUP, lookup_rounds);
-	run_phase(leader, heat, STEP_REMEMBERED_LOOKUP, lookup_rounds);
+	run_phase(leader, heat, STEP_FRESH_LOOKUP, lookup_rounds);
 	for (int round = 0; round < CHANGE_ROUNDS; round++)
 		foreach_turn(runner, heat)
 			drop_turn(&leader->pool, runner, round);
@@ -196,8 +196,6 @@ launch_backends(Leader *leader, FunctionCallInfo fcinfo, int workers)
 	const CrewPart parts[] = {
 		[PART_ORDERS] = {NULL, sizeof(Orders)},
 		[PART_PAGES] = {pool->pages, pool->nbuffers * sizeof(CachedPage)},
-		[PART_RELATIONS] = {pool->relations,
-							pool->nrelations * sizeof(PoolRelation)},
 	};
 	Orders *orders;
 	int launched;
@@ -207,7 +205,6 @@ launch_backends(Leader *leader, FunctionCallInfo fcinfo, int workers)
 	launched = crew_launch(leader->crew);
 	orders = leader->orders = crew_part(leader->crew, PART_ORDERS);
 	orders->nbuffers = orders->handle.nbuffers = pool->nbuffers;
-	orders->nrelations = pool->nrelations;
 	orders->lookups = bench_lookups(LOOKUPS_PER_BUILD);
 	orders->handle.is_for_workers = launched > 0;
 	return launched;
@@ -235,7 +232,7 @@ put_row(BenchCall *call, const Leader *leader, const Race *race, int number,
 		row_if_measured(call, race_ns(race, number, STEP_REPLACE));
 		row_float8(call, race_ns(race, number, STEP_DROP) / 1000);
 		row_text(call, describe_run(&leader->pool, launched));
-		row_float8(call, race_ns(race, number, STEP_REMEMBERED_LOOKUP));
+		row_float8(call, race_ns(race, number, STEP_FRESH_LOOKUP));
 	}
 	else
 	{
@@ -255,7 +252,7 @@ bench_buffer_map(PG_FUNCTION_ARGS)
 	int launched = launch_backends(&leader, fcinfo, workers);
 	Course course = {
 		.phases = {[STEP_LOOKUP] = "lookup",
-				   [STEP_REMEMBERED_LOOKUP] = "remembered_lookup",
+				   [STEP_FRESH_LOOKUP] = "fresh_lookup",
 				   [STEP_REPLACE] = "replace",
 				   [STEP_DROP] = "drop"},
 		.state_size = sizeof(OpenTable),

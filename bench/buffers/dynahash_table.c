@@ -290,6 +290,7 @@ const TableType dynahash_table = {
 	.detach = hash_table_detach,
 	.bytes = hash_table_bytes,
 	.look_up = hash_look_up,
+	.look_up_afresh = hash_look_up,
 	.insert = hash_insert,
 	.remove = hash_remove,
 	.drop = hash_drop,

@@ -29,6 +29,9 @@ typedef struct TableHandle
 	void *address;
 } TableHandle;
 
+/* The tag's buffer, or NO_BUFFER. */
+typedef int (*LookUp)(void *table, const PageTag *tag);
+
 typedef struct TableType
 {
 	const char *name;
@@ -42,13 +45,8 @@ typedef struct TableType
 	void (*detach)(void *table);
 	size_t (*bytes)(void *table);
 
-	/* The tag's buffer, or NO_BUFFER. */
-	int (*look_up)(void *table, const PageTag *tag);
-
-	/* The same, given what "remember" returned for the relation.  Both are optional. */
-	uint32 (*remember)(void *table, RelationName relation);
-	int (*look_up_remembered)(void *table, uint32 remembered,
-							  const PageTag *tag);
+	LookUp look_up;
+	LookUp look_up_afresh; /* with nothing remembered from earlier calls */
 
 	/* These tell whether the tag was there. */
 	bool (*insert)(void *table, const PageTag *tag, int buffer);

@@ -86,9 +86,9 @@ list_relations(Pool *pool)
 			pool->relations[pool->nrelations++] =
 				(PoolRelation){page->tag.relation};
 		}
-		page->relation = pool->nrelations - 1;
-		pool->relations[page->relation].nbuffers++;
+		pool->relations[pool->nrelations - 1].nbuffers++;
 	}
+	sort_relations(pool->relations, pool->nrelations);
 }
 
 /* The pages of each relation are together.  Buffers are handed out as a clock sweep leaves them: at random. */
@@ -99,12 +99,6 @@ make_pool(CachedPage *pages, int count)
 	Rng rng = rng_start(STREAM_LOAD_ORDER);
 
 	list_relations(&pool);
-	pool.relations_by_size = memory_limit_alloc(
-		pool.nrelations, sizeof(PoolRelation), "the relations");
-	memcpy(pool.relations_by_size, pool.relations,
-		   pool.nrelations * sizeof(PoolRelation));
-	sort_relations(pool.relations_by_size, pool.nrelations);
-
 	pool.descriptors =
 		memory_limit_alloc(count + 1, sizeof(Descriptor), "the buffer tags");
 	pool.descriptors =

@@ -34,7 +34,6 @@ typedef struct CachedPage
 {
 	PageTag tag;
 	int32 buffer;
-	int32 relation; /* an index of the pool's */
 } CachedPage;
 
 /* As large as the server's, which decides what a scan of all of them costs. */
@@ -60,8 +59,7 @@ typedef struct Pool
 	Descriptor *descriptors; /* by buffer */
 	CachedPage *pages;		 /* the same, in another random order */
 	int nrelations;
-	PoolRelation *relations;
-	PoolRelation *relations_by_size; /* the smallest first */
+	PoolRelation *relations; /* the smallest first */
 } Pool;
 
 extern Pool pool_of_server(void);

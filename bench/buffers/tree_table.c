@@ -9,10 +9,9 @@
  * 		relations	| place | file |				-> a relation's number
  * 		pages		| relation | fork | block |		-> a buffer
  *
- * Numbers are never used twice.  So one that a reader has just read, or remembers, can
- * only lead to no page.  A relation keeps its number until it is dropped, and a place
- * for good, so each process remembers its latest place.  The lock of "pages" is for all
- * three trees.
+ * The lock of "pages" is for all three.  Each process remembers the numbers of some
+ * relations.  No number is used twice, so a stale one can only lead to no page, and the
+ * trees are then asked again.
  *
  *-------------------------------------------------------------------------
  */
@@ -22,7 +21,7 @@
 #include "rivals/store.h"
 
 #define RT_PREFIX rt
-#define RT_SCOPE static pg_attribute_always_inline
+#define RT_SCOPE static inline
 #define RT_DECLARE
 #define RT_DEFINE
 #define RT_SHMEM
@@ -35,6 +34,9 @@
 #define FORK_BITS 2
 #define MAX_NUMBER (PG_UINT32_MAX >> FORK_BITS)
 #define NO_NUMBER 0
+
+/* 16 kB in each process. */
+#define REMEMBERED_BITS 10
 
 StaticAssertDecl(MAX_FORKNUM < 1 << FORK_BITS, "a key has no room for the fork");
 
@@ -52,13 +54,18 @@ typedef struct TreeTableRoot
 	uint32 latest_number;
 } TreeTableRoot;
 
+typedef struct Remembered
+{
+	RelationName name;
+	uint32 number;
+} Remembered;
+
 typedef struct TreeTable
 {
 	dsa_area *area;
 	TreeTableRoot *root;
 	rt_radix_tree *trees[NUM_TREES];
-	uint64 latest_place_key;
-	uint32 latest_place;
+	Remembered remembered[1 << REMEMBERED_BITS];
 } TreeTable;
 
 static inline uint64
@@ -131,29 +138,24 @@ tree_bytes(void *arg)
 	return bytes;
 }
 
-static pg_noinline void
-enter_place(TreeTable *table, uint64 key)
-{
-	table->latest_place_key = key;
-	table->latest_place = NO_NUMBER;
-	rt_read(table->trees[PLACES], key, &table->latest_place);
-}
-
-/* Leaves the relation's place, or NO_NUMBER, in latest_place. */
-static pg_attribute_always_inline uint32
-find_relation(TreeTable *table, RelationName name)
+static uint32
+read_number(const TreeTable *table, int tree, uint64 key)
 {
 	uint32 number = NO_NUMBER;
 
-	if (unlikely(place_key(name) != table->latest_place_key ||
-				 table->latest_place == NO_NUMBER))
-		enter_place(table, place_key(name));
-	rt_read(table->trees[RELATIONS], relation_key(table->latest_place, name),
-			&number);
+	rt_read(table->trees[tree], key, &number);
 	return number;
 }
 
-static pg_attribute_always_inline int
+static uint32
+find_relation(const TreeTable *table, RelationName name)
+{
+	return read_number(
+		table, RELATIONS,
+		relation_key(read_number(table, PLACES, place_key(name)), name));
+}
+
+static inline int
 find_page(const TreeTable *table, uint32 relation, const PageTag *tag)
 {
 	uint32 buffer;
@@ -165,32 +167,55 @@ find_page(const TreeTable *table, uint32 relation, const PageTag *tag)
 }
 
 static int
-tree_look_up(void *table, const PageTag *tag)
+tree_look_up_afresh(void *table, const PageTag *tag)
 {
 	return find_page(table, find_relation(table, tag->relation), tag);
 }
 
-static pg_noinline uint32
-tree_remember(void *table, RelationName relation)
+/* Files have nearly consecutive numbers, so their low bits spread well. */
+static inline Remembered *
+where_remembered(TreeTable *table, const RelationName *name)
 {
-	return find_relation(table, relation);
+	return &table->remembered[(name->file + name->database) %
+							  lengthof(table->remembered)];
+}
+
+static pg_noinline int
+look_up_and_remember(TreeTable *table, const PageTag *tag, uint32 tried)
+{
+	uint32 number = find_relation(table, tag->relation);
+
+	*where_remembered(table, &tag->relation) =
+		(Remembered){tag->relation, number};
+	return number != tried ? find_page(table, number, tag) : NO_BUFFER;
 }
 
 static int
-tree_look_up_remembered(void *table, uint32 remembered, const PageTag *tag)
+tree_look_up(void *table, const PageTag *tag)
 {
-	return find_page(table, remembered, tag);
+	const Remembered *remembered = where_remembered(table, &tag->relation);
+	int buffer;
+
+	if (unlikely(!same_relation(remembered->name, tag->relation)))
+		return look_up_and_remember(table, tag, NO_NUMBER);
+	buffer = find_page(table, remembered->number, tag);
+	return buffer != NO_BUFFER ?
+			   buffer :
+			   look_up_and_remember(table, tag, remembered->number);
 }
 
-static pg_noinline uint32
-give_number(TreeTable *table, int tree, uint64 key)
+/* Gives the key a number if it has none.  The caller holds the lock. */
+static uint32
+need_number(TreeTable *table, int tree, uint64 key)
 {
-	uint32 number = table->root->latest_number + 1;
+	uint32 number = read_number(table, tree, key);
 
-	if (number > MAX_NUMBER)
+	if (number != NO_NUMBER)
+		return number;
+	if (table->root->latest_number == MAX_NUMBER)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("out of numbers for relations"));
-	table->root->latest_number = number;
+	number = ++table->root->latest_number;
 	rt_set(table->trees[tree], key, &number);
 	return number;
 }
@@ -204,15 +229,10 @@ tree_insert(void *arg, const PageTag *tag, int buffer)
 	bool found;
 
 	rt_lock_exclusive(table->trees[PAGES]);
-	relation = tree_remember(table, tag->relation);
-	if (relation == NO_NUMBER)
-	{
-		if (table->latest_place == NO_NUMBER)
-			table->latest_place =
-				give_number(table, PLACES, table->latest_place_key);
-		relation = give_number(
-			table, RELATIONS, relation_key(table->latest_place, tag->relation));
-	}
+	relation = need_number(
+		table, RELATIONS,
+		relation_key(need_number(table, PLACES, place_key(tag->relation)),
+					 tag->relation));
 	found = rt_set(table->trees[PAGES],
 				   page_key(relation, tag->fork, tag->block), &value);
 	rt_unlock(table->trees[PAGES]);
@@ -224,7 +244,7 @@ tree_remove(void *arg, const PageTag *tag)
 {
 	TreeTable *table = arg;
 	uint64 key =
-		page_key(tree_remember(table, tag->relation), tag->fork, tag->block);
+		page_key(find_relation(table, tag->relation), tag->fork, tag->block);
 	bool found;
 
 	rt_lock_exclusive(table->trees[PAGES]);
@@ -238,7 +258,7 @@ tree_drop(void *arg, RelationName name, const Pool *pool)
 {
 	TreeTable *table = arg;
 	rt_radix_tree *pages = table->trees[PAGES];
-	uint32 relation = tree_remember(table, name);
+	uint32 relation = find_relation(table, name);
 	uint64 first = page_key(relation, 0, 0);
 	uint64 last = page_key(relation, MAX_FORKNUM, MaxBlockNumber);
 	const uint32 *buffer;
@@ -252,7 +272,8 @@ tree_drop(void *arg, RelationName name, const Pool *pool)
 		pool->descriptors[*buffer].is_valid = false;
 	rt_end_iterate(iter);
 	count = rt_delete_range(pages, first, last);
-	rt_delete(table->trees[RELATIONS], relation_key(table->latest_place, name));
+	rt_delete(table->trees[RELATIONS],
+			  relation_key(read_number(table, PLACES, place_key(name)), name));
 	rt_unlock(pages);
 	return count;
 }
@@ -265,8 +286,7 @@ const TableType tree_table = {
 	.detach = tree_detach,
 	.bytes = tree_bytes,
 	.look_up = tree_look_up,
-	.remember = tree_remember,
-	.look_up_remembered = tree_look_up_remembered,
+	.look_up_afresh = tree_look_up_afresh,
 	.insert = tree_insert,
 	.remove = tree_remove,
 	.drop = tree_drop,

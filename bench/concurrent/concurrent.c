@@ -89,6 +89,7 @@ run_maps(Heat *heat, void *arg)
 	{
 		foreach_turn(runner, heat)
 		{
+			traffic->map_bytes = map_size(runner->state, traffic->nkeys);
 			call_turn(leader, runner, TRAFFIC_RUN);
 			for (Role role = 0; role < NUM_ROLES; role++)
 				tally_add_to(runner_watch(runner, role, traffic->round),

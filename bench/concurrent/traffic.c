@@ -19,10 +19,11 @@
 #include "utils/memutils.h"
 
 #include "bench/concurrent/traffic.h"
+#include "harness/phases.h"
 #include "harness/workload/random.h"
 #include "rivals/store.h"
 
-#define WARM_UP_NS 5000000
+#define RUN_UP_NS 3000000
 #define TURN_NS 20000000
 
 /* Reads, or guests, between two looks at the clock.  A power of two. */
@@ -165,7 +166,27 @@ traffic_load(const Traffic *traffic, const OpenMap *open, uint64 first,
 	}
 }
 
-/* In the first round, all residents are read before, which maps their pages. */
+/*
+ * With reads alone, as a locked map beside a writer would take too long.  In the first
+ * round all residents are read, which maps their pages.
+ */
+static void
+warm_up(Actor *actor, const Traffic *traffic)
+{
+	uint64 length = warm_up_length(traffic->map_bytes, PG_UINT32_MAX);
+	uint64 deadline;
+
+	for (uint64 number = 0; traffic->round == 0 && number < actor->nkeys;
+		 number++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		read_resident(actor, key_of(actor, number));
+	}
+	deadline = warm_up_deadline(length);
+	for (uint64 done = 0; done < length && cpu_clock_ns() < deadline;)
+		done += read_batch(actor);
+}
+
 void
 traffic_run(Crew *crew, Traffic *traffic, const OpenMap *open)
 {
@@ -179,14 +200,9 @@ traffic_run(Crew *crew, Traffic *traffic, const OpenMap *open)
 		rng_start(STREAM_TRAFFIC + traffic->round * CREW_MAX_WORKERS + me);
 	actor.writer = me - traffic->processes[ROLE_READ];
 	actor.nwriters = traffic->processes[ROLE_WRITE];
-	for (uint64 number = 0; traffic->round == 0 && number < actor.nkeys;
-		 number++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		read_resident(&actor, key_of(&actor, number));
-	}
+	warm_up(&actor, traffic);
 	crew_meet(crew);
-	work_until(&actor, role, wall_clock_ns() + WARM_UP_NS);
+	work_until(&actor, role, wall_clock_ns() + RUN_UP_NS);
 
 	start_ns = crew_start_clocks(crew, &watch, "bench_concurrent: run");
 	crew_stop_clocks(crew, &traffic->tallies[role], &watch, start_ns,

@@ -39,6 +39,7 @@ typedef struct Traffic
 	char contender[NAMEDATALEN];
 	dsa_handle area;
 	dsa_pointer handle;
+	size_t map_bytes;
 	int round;
 	Tally tallies[NUM_ROLES];
 } Traffic;
