@@ -237,8 +237,8 @@ typedef struct Visits
 
 /* Adds the pages to the cost, and returns the seconds that VACUUM sleeps for them. */
 static double
-charge(CostEstimate *cost, Visits visits, CacheShares cache,
-	   const VacuumSettings *settings)
+charge_visits(CostEstimate *cost, Visits visits, CacheShares cache,
+			  const VacuumSettings *settings)
 {
 	const double *value = settings->value;
 	double most = LONGEST_SLEEP * value[SETTING_COST_LIMIT];
@@ -354,8 +354,9 @@ charge_indexes(CostEstimate *cost, const CostBasis *basis,
 			if (busy[i] <= busy[taker])
 				taker = i;
 		}
-		busy[taker] += charge(cost, index_visits(index, totals, outlook, share),
-							  index->cache, request->settings);
+		busy[taker] +=
+			charge_visits(cost, index_visits(index, totals, outlook, share),
+						  index->cache, request->settings);
 		longest = Max(longest, busy[taker]);
 	}
 	return longest;
@@ -367,9 +368,9 @@ cost_estimate(const CostBasis *basis, const Scene *scene,
 {
 	bool has_pass = outlook->index_passes > 0;
 	CostEstimate cost = {0};
-	double seconds =
-		charge(&cost, heap_visits(basis, &scene->totals, has_pass, request),
-			   basis->heap_cache, request->settings);
+	double seconds = charge_visits(
+		&cost, heap_visits(basis, &scene->totals, has_pass, request),
+		basis->heap_cache, request->settings);
 
 	if (has_pass)
 		seconds +=

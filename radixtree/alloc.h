@@ -92,6 +92,34 @@ art_fill_hole(ArtTree *tree, const ArtPool *pool, ArtRef hole)
 		art_forget_nodes(tree);
 }
 
+/*
+ * Deletes come in series, and the next will move the leaf that is now topmost.  So start
+ * loading the node that points to that: the first on its way that is not a full one.
+ */
+static inline void
+art_prefetch_next_move(ArtTree *tree, const ArtPool *pool)
+{
+	bool shared = art_is_shared(tree);
+	uint64 key =
+		((ArtLeaf *) art_address(&tree->space, art_pool_topmost(pool), shared))
+			->key;
+	ArtRef ref = tree->ctl->root;
+	int shift = ART_TOP_SHIFT;
+
+	for (; art_ref_kind(ref) == ART_FULL; shift -= ART_SPAN)
+	{
+		ArtNode *node = art_node_at(tree, ref, shared);
+
+		if (ref & ART_SKIPS)
+			shift = art_path_shift(node->path);
+		Assert(shift > 0);
+		ref = art_node_fetch(node, ART_FULL, art_chunk(key, shift));
+	}
+	if (art_ref_kind(ref) == ART_VECTOR)
+		art_prefetch_vector_slots(art_node_at(tree, ref, shared));
+	art_prefetch_child(tree, ref, key, shift, shared);
+}
+
 /* Free an item to which the tree no longer points. */
 static inline void
 art_release(ArtTree *tree, ArtPool *pool, ArtRef item)

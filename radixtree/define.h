@@ -254,6 +254,7 @@ ART_NAME(art_read)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p)
 	ArtReading reading;
 	int tries = 0;
 
+	memset(&copy, 0, sizeof(copy)); /* keep compiler quiet */
 	while ((reading = art_read_from_root(&tree->base, &tree->top, key, &copy,
 										 ART_CELL_SIZE)) == ART_READ_DISTURBED)
 		art_wait_for_writer(&tries);

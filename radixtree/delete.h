@@ -12,6 +12,12 @@
 #ifndef ART_DELETE_H
 #define ART_DELETE_H
 
+enum
+{
+	/* With fewer, their nodes are in the CPU's cache, and prefetching only costs. */
+	ART_LEAVES_TO_PREFETCH = 100000,
+};
+
 static inline bool
 art_can_shrink(int size_class, int count)
 {
@@ -179,6 +185,9 @@ art_give_back(ArtTree *tree, Size cell_size, bool concurrent)
 		return;
 	if (!art_cell_fits_slot(cell_size) && unlikely(art_wants_sweep(ctl)))
 		art_sweep_leaves(tree, cell_size);
+	if (art_cell_fits_slot(cell_size) &&
+		ctl->leaves.count > ART_LEAVES_TO_PREFETCH)
+		art_prefetch_next_move(tree, &ctl->leaves);
 	if (unlikely(ctl->num_keys == 0))
 	{
 		art_block_free(&tree->space, ctl->space.stash);

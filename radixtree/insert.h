@@ -246,6 +246,8 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 		}
 
 		node = art_node_at(tree, ref, shared);
+		if (kind == ART_VECTOR)
+			art_prefetch_vector_slots(node);
 		if (ref & ART_SKIPS)
 		{
 			if (!art_path_covers(node->path, key))

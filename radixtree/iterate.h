@@ -71,6 +71,18 @@ art_cursor_resume(ArtCursor *cursor)
 		art_cursor_finish(cursor);
 }
 
+/* Those of a tiny or vector node.  They lie anywhere, so let their misses overlap. */
+static inline void
+art_prefetch_children(ArtTree *tree, ArtNode *node, int lowest, int highest)
+{
+	const uint8 *chunks = art_list_chunks(node);
+
+	for (int i = 0; i < node->count; i++)
+		if (chunks[i] >= lowest && chunks[i] <= highest)
+			art_prefetch(art_address(&tree->space, art_list_slots(node)[i],
+									 art_is_shared(tree)));
+}
+
 /* Step into a node, leaving out the children that lie outside the range. */
 static inline void
 art_cursor_enter(ArtCursor *cursor, ArtNode *node)
@@ -93,6 +105,8 @@ art_cursor_enter(ArtCursor *cursor, ArtNode *node)
 	level->node = node;
 	level->unvisited = art_node_chunks_in(node, lowest, highest);
 	cursor->depth++;
+	if (shift > 0 && art_node_kind(node) >= ART_VECTOR)
+		art_prefetch_children(cursor->tree, node, lowest, highest);
 }
 
 /* Make the next keys of a last-level node ready, if it has any left. */

@@ -157,7 +157,7 @@ static pg_attribute_always_inline ArtReading
 art_read_from_root(ArtTree *tree, ArtTop *top, uint64 key, void *cell,
 				   Size cell_size)
 {
-	ArtConcurrentControl *ctl = art_concurrent_control(tree);
+	ArtConcurrentControl *ctl = (ArtConcurrentControl *) tree->ctl;
 	ArtWatch watch = art_watch(&ctl->root_guard);
 	ArtSlot root;
 

@@ -27,6 +27,13 @@ SELECT bench_bitmap(1000000, 200, '{0.5}');
 SELECT bench_bitmap(100000, 10, '{0.5, 0.5}', work_mem => '1GB');
 SELECT bench_bitmap(4294967295, 1, '{0.00001}', work_mem => '64kB');
 
+-- Maps of keys, with and without workers
+SELECT bench_keys(ARRAY(SELECT generate_series(1, 100000)));
+SELECT bench_concurrent(1, 1, 50000000);
+SELECT bench_concurrent(2, 2, 10);
+SELECT bench_buffer_map(20000000);
+SELECT bench_buffer_map(1000);
+
 RESET statement_timeout;
 SET bench_radix_tree.repeats = 1;
 SELECT dead_tids FROM bench_vacuum('dense', '{tidstore_shared}', blocks => 2);

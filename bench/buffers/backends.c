@@ -35,7 +35,7 @@ typedef struct Backend
 } Backend;
 
 void
-table_open(OpenTable *open, Orders *orders, bool create)
+mapping_open(OpenTable *open, Orders *orders, bool create)
 {
 	MemoryContext old_context;
 
@@ -49,7 +49,7 @@ table_open(OpenTable *open, Orders *orders, bool create)
 }
 
 void
-table_close(OpenTable *open)
+mapping_close(OpenTable *open)
 {
 	if (open->table == NULL)
 		return;
@@ -59,7 +59,7 @@ table_close(OpenTable *open)
 }
 
 void
-table_check(const OpenTable *open, bool right, const char *operation)
+mapping_check(const OpenTable *open, bool right, const char *operation)
 {
 	if (!right)
 		elog(ERROR, "structure \"%s\" gave a wrong answer in %s",
@@ -67,16 +67,17 @@ table_check(const OpenTable *open, bool right, const char *operation)
 }
 
 void
-table_insert(const OpenTable *open, const CachedPage *page)
+mapping_insert(const OpenTable *open, const CachedPage *page)
 {
-	table_check(open, !open->type->insert(open->table, &page->tag, page->buffer),
-				"an insert");
+	mapping_check(open,
+				  !open->type->insert(open->table, &page->tag, page->buffer),
+				  "an insert");
 }
 
 static void
-table_remove(const OpenTable *open, const CachedPage *page)
+mapping_remove(const OpenTable *open, const CachedPage *page)
 {
-	table_check(open, open->type->remove(open->table, &page->tag), "a delete");
+	mapping_check(open, open->type->remove(open->table, &page->tag), "a delete");
 }
 
 /* The timed loop, the same for both tables: one indirect call a page. */
@@ -104,9 +105,9 @@ look_up(const Backend *backend, uint64 position, uint64 count)
 		int n = Min(Min(count, backend->nbuffers - at), LOOKUP_CHUNK);
 
 		CHECK_FOR_INTERRUPTS();
-		table_check(&backend->open,
-					count_right(backend, &backend->pages[at], n) == n,
-					"a lookup");
+		mapping_check(&backend->open,
+					  count_right(backend, &backend->pages[at], n) == n,
+					  "a lookup");
 		position += n;
 		count -= n;
 	}
@@ -163,7 +164,7 @@ replace_turn(const Backend *backend)
 						 orders->round % (own / (2 * n)) * 2 * n];
 	out = in + n;
 	for (int i = 0; i < n; i++)
-		table_remove(open, &out[i]);
+		mapping_remove(open, &out[i]);
 
 	start_ns =
 		crew_start_clocks(backend->crew, &watch, "bench_buffer_map: replace");
@@ -174,8 +175,8 @@ replace_turn(const Backend *backend)
 		CHECK_FOR_INTERRUPTS();
 		for (int i = 0; i < n; i++)
 		{
-			table_remove(open, &victims[i]);
-			table_insert(open, &out[i]);
+			mapping_remove(open, &victims[i]);
+			mapping_insert(open, &out[i]);
 		}
 		in = out;
 		out = victims;
@@ -184,7 +185,7 @@ replace_turn(const Backend *backend)
 
 	crew_meet(backend->crew);
 	for (int i = 0; i < n; i++)
-		table_insert(open, &out[i]);
+		mapping_insert(open, &out[i]);
 }
 
 void
@@ -215,9 +216,9 @@ bench_buffer_map_main(dsm_segment *segment, shm_toc *toc)
 
 		Assert(orders->lane < lengthof(lanes));
 		if (orders->step == STEP_ATTACH)
-			table_open(open, orders, false);
+			mapping_open(open, orders, false);
 		else if (orders->step == STEP_DETACH)
-			table_close(open);
+			mapping_close(open);
 		else
 			backend_take_turn(crew, open);
 	}

@@ -58,12 +58,12 @@ typedef struct OpenTable
 extern const TableType *const table_types[NUM_TABLE_TYPES];
 
 /* Those of the orders.  Creating sets their handle. */
-extern void table_open(OpenTable *open, Orders *orders, bool create);
-extern void table_close(OpenTable *open);
+extern void mapping_open(OpenTable *open, Orders *orders, bool create);
+extern void mapping_close(OpenTable *open);
 
-extern void table_check(const OpenTable *open, bool right,
-						const char *operation);
-extern void table_insert(const OpenTable *open, const CachedPage *page);
+extern void mapping_check(const OpenTable *open, bool right,
+						  const char *operation);
+extern void mapping_insert(const OpenTable *open, const CachedPage *page);
 
 extern void backend_take_turn(Crew *crew, const OpenTable *open);
 extern PGDLLEXPORT void bench_buffer_map_main(dsm_segment *segment,

@@ -79,14 +79,14 @@ load_table(Leader *leader, Heat *heat, Runner *runner)
 		return;
 	}
 	give_orders(leader, runner, STEP_ATTACH);
-	table_open(open, leader->orders, true);
+	mapping_open(open, leader->orders, true);
 	call_turn(leader, runner, STEP_ATTACH);
 	for (int first = 0; first < pool->nbuffers && open->table != NULL;
 		 first += LOAD_CHUNK)
 	{
 		CHECK_FOR_INTERRUPTS();
 		for (int i = first; i < Min(first + LOAD_CHUNK, pool->nbuffers); i++)
-			table_insert(open, &pool->descriptors[i].page);
+			mapping_insert(open, &pool->descriptors[i].page);
 		account_table(leader, heat, runner);
 	}
 }
@@ -138,17 +138,18 @@ drop_turn(const Pool *pool, Runner *runner, int round)
 		if (descriptor->is_valid)
 			continue;
 		CHECK_FOR_INTERRUPTS();
-		table_check(open,
-					same_relation(descriptor->page.tag.relation, relation.name) &&
-						open->type->look_up(open->table,
-											&descriptor->page.tag) == NO_BUFFER,
-					"a drop");
-		table_insert(open, &descriptor->page);
+		mapping_check(
+			open,
+			same_relation(descriptor->page.tag.relation, relation.name) &&
+				open->type->look_up(open->table, &descriptor->page.tag) ==
+					NO_BUFFER,
+			"a drop");
+		mapping_insert(open, &descriptor->page);
 		descriptor->is_valid = true;
 		invalid++;
 	}
-	table_check(open, dropped == relation.nbuffers && invalid == dropped,
-				"a drop");
+	mapping_check(open, dropped == relation.nbuffers && invalid == dropped,
+				  "a drop");
 }
 
 static void
@@ -173,7 +174,7 @@ static void
 drop_table(Runner *runner, void *arg)
 {
 	call_turn(arg, runner, STEP_DETACH);
-	table_close(runner->state);
+	mapping_close(runner->state);
 }
 
 static Pool

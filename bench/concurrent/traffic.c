@@ -101,8 +101,12 @@ read_resident(const Actor *actor, uint64 key)
 static int
 read_batch(Actor *actor)
 {
+	uint64 keys[BATCH];
+
 	for (int i = 0; i < BATCH; i++)
-		read_resident(actor, any_resident(actor));
+		keys[i] = any_resident(actor);
+	for (int i = 0; i < BATCH; i++)
+		read_resident(actor, keys[i]);
 	return BATCH;
 }
 

@@ -18,7 +18,7 @@ list_tests() {
 	printf '%s\n' module/stress module/example
 	names test/scripts .sh | sed 's|^|scripts/|'
 	names test/upgrade .sh | sed 's|^|upgrade/|'
-	printf '%s\n' unit/check cross/qemu fuzz/brief coverage/lines
+	printf '%s\n' unit/check model/spin cross/qemu fuzz/brief coverage/lines
 	names test/patched .sh | sed 's|^|patched/|'
 	names test/package .sh | sed 's|^|package/|'
 }
@@ -116,6 +116,7 @@ run_unit() {
 	make -s -j"$(getconf _NPROCESSORS_ONLN)" -C "$WORK/source/test/unit" "$1"
 }
 
+run_model() { prove_in_checkout "test/model/$1.sh"; }
 run_cross() { run_unit cross; }
 run_fuzz() { run_unit fuzz; }
 run_coverage() { run_unit coverage; }

@@ -251,6 +251,8 @@ failed:
 	writer_done = true
 }
 
+#define IS_TOP(ref) ((ref) != EMPTY && !IS_LEAF(ref) && nodes[ref].shift == 1)
+
 inline check(n, v)
 {
 	if
@@ -264,10 +266,28 @@ active proctype reader()
 	byte node, version, entry, entry_version, first, second;
 	bool is_alone;
 
-	atomic { filled; allowed = current }
+	/* An earlier read may have left it the top node, with its version. */
+	atomic {
+		filled;
+		if
+		:: nodes[0].version % 2 == 0 && IS_TOP(nodes[0].slots[0]) ->
+			node = nodes[0].slots[0];
+			version = nodes[node].version & 254
+		:: true
+		fi
+	}
+	allowed = current;
 again:
-	atomic { is_alone = writer_done; version = nodes[0].version & 254 }
-	entry = nodes[0].slots[0];
+	atomic {
+		if
+		:: node == 0 -> is_alone = writer_done; version = nodes[0].version & 254
+#ifdef BROKEN_TOP_WITHOUT_ITS_VERSION
+		:: node != 0 -> version = nodes[node].version & 254
+#endif
+		:: else
+		fi
+	}
+	entry = nodes[node].slots[0];
 	do
 	::
 #ifndef BROKEN_FOLLOW_UNCHECKED

@@ -11,7 +11,7 @@ PG_CONFIG ?= pg_config
 ART_DIR ?= $(shell $(PG_CONFIG) --includedir-server)/extension/bench_radix_tree
 
 ART_SOURCES := $(wildcard $(ART_DIR)/tidstore.c $(ART_DIR)/tidstore/*.c)
-OBJS = limits.o resources.o stress.o stress_tidstore.o stress_writers.o stress_tree.o $(notdir $(ART_SOURCES:.c=.o))
+OBJS = limits.o resources.o stress.o stress_readers.o stress_tidstore.o stress_writers.o stress_tree.o $(notdir $(ART_SOURCES:.c=.o))
 PG_CPPFLAGS = -I$(ART_DIR)
 vpath %.c $(ART_DIR) $(ART_DIR)/tidstore
 

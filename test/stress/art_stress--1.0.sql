@@ -8,6 +8,20 @@ AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 CREATE FUNCTION stress_writers(workers int4, rows int4, shuffled bool) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 
+-- The first gives, as text, the first two arguments of the others.
+CREATE FUNCTION trees_create() RETURNS text
+AS 'MODULE_PATHNAME' LANGUAGE C;
+CREATE FUNCTION trees_read(area int8, board int8, rounds int8) RETURNS bool
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION trees_reads_so_far(area int8, board int8) RETURNS int8
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION trees_churn(area int8, board int8, tides int4) RETURNS int8
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION trees_starve(area int8, board int8, bytes int8) RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION trees_stall(area int8, board int8, begins bool) RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
 CREATE FUNCTION segments_of_stores(stores int4, megabytes int4, max_bytes int8) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 CREATE FUNCTION empty_a_starved_tree() RETURNS int8

@@ -21,6 +21,7 @@ typedef struct Triple
 #define RT_DECLARE
 #define RT_DEFINE
 #define RT_USE_DELETE
+#define RT_USE_EXTENDED
 #define RT_DEBUG
 #define RT_VALUE_TYPE uint64
 #include "radixtree.h"
@@ -35,7 +36,9 @@ PG_FUNCTION_INFO_V1(embedder);
 #define RT_DECLARE
 #define RT_DEFINE
 #define RT_USE_DELETE
+#define RT_USE_EXTENDED
 #define RT_SHMEM
+#define RT_CONCURRENT
 #define RT_VALUE_TYPE Triple
 #include "radixtree.h"
 
@@ -44,6 +47,7 @@ PG_FUNCTION_INFO_V1(embedder);
 #define RT_DECLARE
 #define RT_DEFINE
 #define RT_USE_DELETE
+#define RT_USE_EXTENDED
 #define RT_VALUE_TYPE char
 #define RT_VARLEN_VALUE_SIZE(text) (strlen(text) + 1)
 #define RT_RUNTIME_EMBEDDABLE_VALUE

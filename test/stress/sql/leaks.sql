@@ -41,6 +41,10 @@ SELECT * FROM leaks($$bench_vacuum_tids('{"(1,1)"}')$$, 1000);
 SELECT * FROM leaks($$bench_shuffle_search(0, 10, true, true)$$, 500);
 SELECT * FROM leaks($$bench_load_random_int(10)$$, 1000);
 SELECT * FROM leaks($$bench_node_churn(4)$$, 1000);
+SELECT * FROM leaks($$bench_keys('{1, 2}')$$, 1000);
+SELECT * FROM leaks($$bench_buffer_map(2, 1, 0)$$, 20);
+SELECT * FROM leaks($$bench_buffer_map(2, 1, 2)$$, 20);
+SELECT * FROM leaks($$bench_concurrent(1, 1, 1)$$, 2);
 SELECT * FROM leaks($$bench_info()$$, 1000);
 
 SET bench_radix_tree.memory_limit = '2MB';

@@ -46,7 +46,7 @@ typedef struct Reader
 	bool loaded_version; /* since the last barrier */
 	bool loaded_data;
 	bool began_watch;
-	bool has_begun; /* it has loaded a version in this read */
+	bool has_begun; /* it has a watch in this read */
 	int nap;		/* so many stores of the writer's */
 	ucontext_t context;
 	char stack[STACK_BYTES];
@@ -194,7 +194,7 @@ before_access(const void *address, bool is_store)
 	CHECK(!is_store && !running->began_watch);
 	before_load();
 
-	/* Before that come only assertions. */
+	/* Before that comes only the top node's slot, which the first check covers. */
 	running->loaded_data = running->has_begun;
 }
 
@@ -226,8 +226,13 @@ observe_reader(FakeEvent event)
 		running->has_begun = running->loaded_version = true;
 	}
 	else if (event == FAKE_READ_BARRIER)
+	{
 		running->loaded_version = running->loaded_data = running->began_watch =
 			false;
+
+		/* A read from the top node has the watch that an earlier one began. */
+		running->has_begun = true;
+	}
 	else if (event == FAKE_INTERRUPT_CHECK && running == &fresh_reader)
 		elog(ERROR, "cancelled");
 	else if (event == FAKE_WAIT)
