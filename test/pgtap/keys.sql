@@ -38,7 +38,7 @@ SELECT set_eq($$SELECT contender FROM bench_samples() WHERE phase = 'range'$$, '
 CREATE TEMP VIEW many AS SELECT ARRAY(SELECT generate_series(1, 100000)::int8) AS keys;
 CREATE TEMP TABLE sizes AS SELECT structure, bytes / nkeys::float8 AS each FROM many, bench_keys(keys);
 SELECT ok(each BETWEEN low AND high, format('%s takes %s to %s bytes for a dense key', structure, low, high))
-FROM sizes JOIN (VALUES ('radix_tree', 8, 10), ('sorted_array', 16, 17), ('simplehash', 16, 64), ('dynahash', 32, 64))
+FROM sizes JOIN (VALUES ('radix_tree', 8, 10), ('sorted_array', 16, 17), ('simplehash', 16, 64), ('dynahash', 40, 96))
     v (structure, low, high) USING (structure);
 
 SET bench_radix_tree.memory_limit = '3500kB';

@@ -54,7 +54,7 @@ SET bench_radix_tree.memory_limit = '13MB';
 SELECT results_eq($$SELECT structure, bytes IS NULL, note ~ 'memory_limit' FROM bench_buffer_map(100000, 100, 0)$$,
                   $$VALUES ('radix_tree', false, false), ('dynahash', true, true)$$,
                   'a table that outgrows memory_limit gets a note');
-SELECT set_eq($$SELECT reads_per_second IS NULL, note ~ 'memory_limit'
+SELECT set_eq($$SELECT reads_per_second IS NULL AS no_figure, note ~ 'memory_limit'
                 FROM bench_concurrent(1, 0, 600000, 'dense') WHERE structure IN ('radix_tree', 'dshash')$$,
               'VALUES (false, NULL), (true, true)', 'so does a map');
 

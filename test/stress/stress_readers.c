@@ -29,6 +29,7 @@ typedef struct Triple
 #define RT_CONCURRENT
 #define RT_USE_DELETE
 #define RT_USE_EXTENDED
+#define RT_DEBUG
 #define RT_VALUE_TYPE uint64
 #include "radixtree.h"
 
@@ -40,6 +41,7 @@ typedef struct Triple
 #define RT_CONCURRENT
 #define RT_USE_DELETE
 #define RT_USE_EXTENDED
+#define RT_DEBUG
 #define RT_VALUE_TYPE Triple
 #include "radixtree.h"
 
