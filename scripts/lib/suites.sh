@@ -71,7 +71,6 @@ run_server() {
 # rest of the source, so it sees only the installed headers.
 run_module() {
 	local dir=$WORK/module/$1
-	local scripts=("$dir"/t/*.sh)
 
 	mkdir -p "$WORK/module" && cp -R "$WORK/source/test/$1" "$dir" &&
 		pgxs_make "$dir" -f Makefile -f "$WORK/source/toolchain.mk" install || return
@@ -80,7 +79,7 @@ run_module() {
 		mkdir -p "$ROOT/test/$1/results" && cp "$dir"/results/* "$ROOT/test/$1/results"
 		return 1
 	}
-	[[ ! -e ${scripts[0]} ]] || prove_scripts "${scripts[@]}"
+	[[ ! -d $dir/t ]] || prove_scripts "$dir"/t/*.sh
 }
 
 # These tests make their own clusters, from the server and flags we started with.

@@ -30,6 +30,14 @@ COPY (
 			('build_ms', build_ms, 'build'), ('combine_ms', combine_ms, 'combine'), ('iterate_ms', iterate_ms, 'iterate'),
 			('heap_ms', heap_ms, 'heap'), ('total_ms', total_ms, 'total')
 		) AS m (metric, value, phase)
+		UNION ALL
+		SELECT section, benchmark, size, structure, metric, value, NULL, phase
+		FROM map_runs r, LATERAL (
+			VALUES ('bytes', bytes::float8, NULL)
+			UNION ALL
+			SELECT phase || '_ns', (ns).value, phase FROM round_times
+			WHERE (section, benchmark, contender) = (r.section, r.benchmark, r.structure)
+		) AS m (metric, value, phase)
 	)
 	-- A spreadsheet has no infinity, so the ratio of a single round gets no bounds.
 	SELECT 2 AS format, section, benchmark, size, contender, metric,

@@ -177,3 +177,22 @@ CREATE VIEW bitmap_ratios AS
 		speedup(section, benchmark, 'total', 'tidstore', 'tidbitmap') AS faster
 	FROM bitmap_runs ours JOIN bitmap_runs theirs USING (section, benchmark)
 	WHERE ours.store = 'tidstore' AND theirs.store = 'tidbitmap';
+
+-- Maps of keys or of buffer tags: one row for each structure of each call.  Ours is the first.
+CREATE TABLE map_runs (section text, benchmark text, structure text, size int8, bytes int8, id serial);
+
+-- "call" is a subquery for the structure, the size and the bytes.
+CREATE PROCEDURE run_maps(section text, benchmark text, call text) LANGUAGE plpgsql AS $$
+BEGIN
+	PERFORM progress(benchmark);
+	EXECUTE format('INSERT INTO map_runs SELECT $1, $2, * FROM %s r', call) USING section, benchmark;
+	PERFORM keep_rounds(section, benchmark);
+END $$;
+
+CREATE FUNCTION map_ns(m map_runs, phase text) RETURNS numeric STABLE
+	RETURN tenths((round_time(m.section, m.benchmark, phase, m.structure)).value);
+
+-- The structure's time, as a multiple of ours.
+CREATE FUNCTION map_times(m map_runs, phase text) RETURNS text STABLE
+	RETURN (SELECT times(speedup(section, benchmark, phase, structure, m.structure)) FROM map_runs
+		WHERE (section, benchmark) = (m.section, m.benchmark) ORDER BY id LIMIT 1);

@@ -182,5 +182,26 @@ CALL target(:'topic', 'our lossy pages there', 'cap', 0, 'SELECT benchmark, loss
 \C :topic
 SELECT * FROM show_targets(:'topic');
 
+\set topic 'Targets: The tree for shared use'
+SELECT format('CALL target(%L, %L, %L, %s, %L)', :'topic', target, 'each', goal,
+	format('SELECT benchmark, speedup(section, benchmark, %L, structure, %L) FROM map_runs
+		WHERE section = %L AND structure = %L AND benchmark LIKE %L', phase, rival, section, ours, benchmarks))
+FROM (VALUES
+	('reads beside a writer, against the server''s tree', 5, 'concurrent', '%1 read, 1 write', 'read', 'radix_tree_concurrent', 'core_radix_tree'),
+	('reads beside a writer, against dshash', 2, 'concurrent', '%1 read, 1 write', 'read', 'radix_tree_concurrent', 'dshash'),
+	('reads alone, against our locked tree', 1, 'concurrent', '%0 write', 'read', 'radix_tree_concurrent', 'radix_tree'),
+	('writes alone, against our locked tree', 1 / 1.3, 'concurrent', '%0 read%', 'write', 'radix_tree_concurrent', 'radix_tree'),
+	('buffer lookups, real tags', 2, 'buffers', 'real%', 'lookup', 'radix_tree', 'dynahash'),
+	('buffer lookups, a million tags', 2, 'buffers', 'generated%', 'lookup', 'radix_tree', 'dynahash'),
+	('dropping a small relation, a million tags', 100, 'buffers', 'generated%', 'drop', 'radix_tree', 'dynahash')
+) AS t (target, goal, section, benchmarks, phase, ours, rival) \gexec
+CALL target(:'topic', 'buffer map: times smaller', 'each', 1,
+	$$SELECT benchmark, ratio(b.bytes, a.bytes) FROM map_runs a JOIN map_runs b USING (section, benchmark)
+	WHERE section = 'buffers' AND a.structure = 'radix_tree' AND b.structure = 'dynahash'$$);
+CALL target(:'topic', 'deleting random keys, against the server''s tree', 'each', 1.5,
+	$$SELECT benchmark, speedup(section, benchmark, 'delete', 'radix_tree', 'core_radix_tree') $$ || :'random_keys');
+\C :topic
+SELECT * FROM show_targets(:'topic');
+
 \C 'All targets'
 SELECT verdict, count(*) FROM targets GROUP BY verdict ORDER BY count DESC;

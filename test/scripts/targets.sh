@@ -18,8 +18,12 @@ VALUES ('vacuum', 'a', 'shuffled', 'tidstore', 100000, 500000),
 	('vacuum', 'c', 'heap', 'core_tidstore', 10, 65536),
 	('vacuum', 'c', 'heap', 'tidstore_shared', 10, 262144);
 INSERT INTO tree_runs (section, benchmark, bytes, core_bytes) VALUES ('keys', 'sparse_timestamps', 104, 100);
+INSERT INTO map_runs (section, benchmark, structure, bytes)
+VALUES ('concurrent', 'dense: 0 read, 1 write', 'radix_tree_concurrent', NULL),
+	('buffers', 'real workers 1', 'radix_tree', 110), ('buffers', 'real workers 1', 'dynahash', 99);
 INSERT INTO ratios (section, benchmark, phase, contender, baseline, ratio)
-VALUES ('vacuum', 'a', 'lookup', 'tidstore', 'core_tidstore', (1.1, 1.1 / 1.03, 1.1 * 1.03)),
+VALUES ('concurrent', 'dense: 0 read, 1 write', 'write', 'radix_tree_concurrent', 'radix_tree', (0.8, 0.78, 0.82)),
+	('vacuum', 'a', 'lookup', 'tidstore', 'core_tidstore', (1.1, 1.1 / 1.03, 1.1 * 1.03)),
 	('vacuum', 'b', 'lookup', 'tidstore', 'core_tidstore', (17.6, 17.6 / 1.04, 17.6 * 1.04)),
 	('vacuum', 'c', 'lookup', 'tidstore', 'core_tidstore', (1.4, 1.3, 1.49)),
 	('vacuum', 'c', 'lookup', 'tidstore_shared', 'tidstore', (0.8, 0.5, 1)),
@@ -55,6 +59,8 @@ verdict "6% slower" 'other keys: load|each >= 0.952|0.940 [0.930, 0.950]|1|spars
 verdict "an interval across the goal" 'other keys: search|each >= 0.952|0.940 [0.930, 0.960]|1|sparse_timestamps|unclear'
 verdict "or across a cap" 'lookup time, as a multiple of local|each <= 1.3|1.250 [1.000, 2.000]|1|c|unclear'
 verdict "a single round" 'iteration with decoding|each >= 1|2.000 [?]|1|a|unclear'
+verdict "25% slower" 'writes alone, against our locked tree|each >= 0.769|0.800 [0.780, 0.820]|1|dense: 0 read, 1 write|met'
+verdict "a larger map" 'buffer map: times smaller|each >= 1|0.900|1|real workers 1|MISSED'
 verdict "one stray control in ten" 'The control: identical code differed by over 3% in 1 of 10 ratios, and by up to 10.0%.'
 like "two are too many" "$output" 'WARNING:  this machine is too noisy.* 2 of 10 ratios.*HINT:  Stop other work'
 done_testing
