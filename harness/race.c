@@ -289,7 +289,8 @@ record_round(Race *race, int phase, int round)
 		if (!entrant->running || measured->operations == 0)
 			continue;
 		sample = palloc(sizeof(Sample));
-		*sample = (Sample){entrant->name, race->build, number, *measured};
+		*sample = (Sample){entrant->name, race->build, number, *measured,
+						   race->course->turns_end_by_clock};
 		record->samples = lappend(record->samples, sample);
 		record->nrounds = number;
 		measurement_add(&entrant->runs[phase][race->nruns], measured);

@@ -57,6 +57,9 @@ typedef struct Course
 	 * same contender in each of a few builds, so there are at least two in a run.
 	 */
 	bool has_single_turn;
+
+	/* In a round all have the same time, where in others they have the same work. */
+	bool turns_end_by_clock;
 	size_t state_size;
 	size_t reserved_bytes; /* of memory_limit, held outside the call's context */
 	void (*run_heat)(Heat *heat, void *arg);

@@ -148,6 +148,7 @@ bench_concurrent(PG_FUNCTION_ARGS)
 	Leader leader;
 	Course course = {
 		.phases = {[ROLE_READ] = "read", [ROLE_WRITE] = "write"},
+		.turns_end_by_clock = true,
 		.state_size = sizeof(OpenMap),
 		.run_heat = run_maps,
 		.dismiss = drop_map,

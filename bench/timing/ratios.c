@@ -31,7 +31,7 @@ samples_of(const PhaseRecord *phase, const char *contender)
 	return samples;
 }
 
-/* The rounds in which both did the same work.  Returns their number. */
+/* The rounds in which both had the same work or time.  Returns their number. */
 static int
 pair_rounds(List *baseline, List *contender, RoundRatio *ratios)
 {
@@ -44,9 +44,11 @@ pair_rounds(List *baseline, List *contender, RoundRatio *ratios)
 		const Sample *b = list_nth(contender, j);
 
 		if (a->round == b->round &&
-			a->measured.operations == b->measured.operations)
+			(a->ended_by_clock ||
+			 a->measured.operations == b->measured.operations))
 			ratios[n++] =
-				(RoundRatio){a->build, (double) a->measured.ns / b->measured.ns};
+				(RoundRatio){a->build, ns_per_operation(&a->measured) /
+										   ns_per_operation(&b->measured)};
 		i += a->round <= b->round;
 		j += b->round <= a->round;
 	}
