@@ -106,6 +106,10 @@ art_prefetch_next_move(ArtTree *tree, const ArtPool *pool)
 	ArtRef ref = tree->ctl->root;
 	int shift = ART_TOP_SHIFT;
 
+	/* Keys that came in order have much the same way, which is in the cache. */
+	if ((key ^ tree->prefetched_key) >> 32 == 0)
+		return;
+	tree->prefetched_key = key;
 	for (; art_ref_kind(ref) == ART_FULL; shift -= ART_SPAN)
 	{
 		ArtNode *node = art_node_at(tree, ref, shared);
@@ -212,7 +216,7 @@ art_can_make_node(ArtTree *tree, int size_class, bool concurrent)
  * Replace the link's node by a copy in another size class, and return that.
  * The caller releases the old one.  Raises an error when memory is short.
  */
-static inline ArtNode *
+static pg_attribute_always_inline ArtNode *
 art_resize_node(ArtTree *tree, ArtLink link, ArtNode *old, int size_class,
 				bool concurrent)
 {

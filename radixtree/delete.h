@@ -12,12 +12,6 @@
 #ifndef ART_DELETE_H
 #define ART_DELETE_H
 
-enum
-{
-	/* With fewer, their nodes are in the CPU's cache, and prefetching only costs. */
-	ART_LEAVES_TO_PREFETCH = 100000,
-};
-
 static inline bool
 art_can_shrink(int size_class, int count)
 {
@@ -26,11 +20,10 @@ art_can_shrink(int size_class, int count)
 
 /* Move a node that is about to lose a child to a smaller class, if memory allows. */
 static art_noinline bool
-art_shrink(ArtTree *tree, ArtLink link, ArtNode *old)
+art_shrink(ArtTree *tree, ArtLink link, ArtNode *old, bool concurrent)
 {
 	ArtRef old_ref = *link.slot;
 	int size_class = old->size_class;
-	bool concurrent = art_is_concurrent(tree);
 
 	while (art_can_shrink(size_class, old->count - 1))
 		size_class--;
@@ -185,8 +178,7 @@ art_give_back(ArtTree *tree, Size cell_size, bool concurrent)
 		return;
 	if (!art_cell_fits_slot(cell_size) && unlikely(art_wants_sweep(ctl)))
 		art_sweep_leaves(tree, cell_size);
-	if (art_cell_fits_slot(cell_size) &&
-		ctl->leaves.count > ART_LEAVES_TO_PREFETCH)
+	if (art_cell_fits_slot(cell_size) && art_has_many_leaves(ctl))
 		art_prefetch_next_move(tree, &ctl->leaves);
 	if (unlikely(ctl->num_keys == 0))
 	{
@@ -244,7 +236,7 @@ art_remove(ArtTree *tree, uint64 key, bool whole_node, Size cell_size,
 		}
 		else if (unlikely(art_can_shrink(node->size_class, node->count - 1)) &&
 				 !art_wants_full_node(tree, link) &&
-				 art_shrink(tree, link, node))
+				 art_shrink(tree, link, node, concurrent))
 			link = art_root_link(tree);
 		else
 			break;

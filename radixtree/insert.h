@@ -130,10 +130,9 @@ art_next_class(const ArtTree *tree, ArtLink link, const ArtNode *node,
 /* Add a key to the link's node, which has no room for it. */
 static art_noinline void
 art_grow(ArtTree *tree, ArtLink link, uint64 key, const void *cell,
-		 Size cell_size)
+		 Size cell_size, bool concurrent)
 {
 	bool shared = art_is_shared(tree);
-	bool concurrent = art_is_concurrent(tree);
 	ArtRef old_ref = *link.slot;
 	ArtNode *old = art_node_at(tree, old_ref, shared);
 	int shift = art_path_shift(old->path);
@@ -246,8 +245,6 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 		}
 
 		node = art_node_at(tree, ref, shared);
-		if (kind == ART_VECTOR)
-			art_prefetch_vector_slots(node);
 		if (ref & ART_SKIPS)
 		{
 			if (!art_path_covers(node->path, key))
@@ -267,7 +264,7 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 
 			if (kind != ART_FULL && !art_node_has_room(node))
 			{
-				art_grow(tree, link, key, cell, cell_size);
+				art_grow(tree, link, key, cell, cell_size, concurrent);
 				break;
 			}
 			entry = art_new_entry(tree, shift, key, cell, cell_size, shared,

@@ -103,9 +103,11 @@ art_cursor_enter(ArtCursor *cursor, ArtNode *node)
 		return;
 
 	level->node = node;
-	level->unvisited = art_node_chunks_in(node, lowest, highest);
+	level->unvisited = art_node_chunks(node);
+	art_set_keep_range(&level->unvisited, lowest, highest);
 	cursor->depth++;
-	if (shift > 0 && art_node_kind(node) >= ART_VECTOR)
+	if (shift > 0 && art_has_many_leaves(cursor->tree->ctl) &&
+		art_node_kind(node) >= ART_VECTOR)
 		art_prefetch_children(cursor->tree, node, lowest, highest);
 }
 

@@ -27,7 +27,16 @@ enum
 
 	/* or is left of what lived then: random deletes empty few blocks before that. */
 	ART_SWEEP_LEFT_PART = 16,
+
+	/* Fewer are in the CPU's cache with their nodes, and prefetching only costs. */
+	ART_MANY_LEAVES = 100000,
 };
+
+static inline bool
+art_has_many_leaves(const ArtControl *ctl)
+{
+	return ctl->leaves.count > ART_MANY_LEAVES;
+}
 
 static inline bool
 art_leaves_can_move(Size cell_size, bool concurrent)

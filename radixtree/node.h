@@ -188,6 +188,18 @@ art_set_highest(const ArtChunkSet *set)
 	return -1;
 }
 
+/* In place, as a copy would wait for the stores of single words before it. */
+static inline void
+art_set_keep_range(ArtChunkSet *set, int lowest, int highest)
+{
+	Assert(lowest >= 0 && lowest <= highest && highest < ART_FANOUT);
+	for (int i = 0; i < ART_SET_WORDS; i++)
+		if (i < lowest / 64 || i > highest / 64)
+			set->words[i] = 0;
+	set->words[lowest / 64] &= PG_UINT64_MAX << (lowest % 64);
+	set->words[highest / 64] &= PG_UINT64_MAX >> (63 - highest % 64);
+}
+
 static inline ArtKind
 art_ref_kind(ArtRef ref)
 {
@@ -428,21 +440,6 @@ art_node_chunks(ArtNode *node)
 	return set;
 }
 
-/* Only those from "lowest" to "highest". */
-static inline ArtChunkSet
-art_node_chunks_in(ArtNode *node, int lowest, int highest)
-{
-	ArtChunkSet set = art_node_chunks(node);
-
-	Assert(lowest >= 0 && lowest <= highest && highest < ART_FANOUT);
-	for (int i = 0; i < ART_SET_WORDS; i++)
-		if (i < lowest / 64 || i > highest / 64)
-			set.words[i] = 0;
-	set.words[lowest / 64] &= PG_UINT64_MAX << (lowest % 64);
-	set.words[highest / 64] &= PG_UINT64_MAX >> (63 - highest % 64);
-	return set;
-}
-
 static inline void
 art_copy_list(ArtNode *to, ArtNode *from)
 {
@@ -481,7 +478,7 @@ art_copy_indexed_to_full(ArtFullNode *to, ArtIndexedNode *from)
 }
 
 /* Fill a new node, of any class with enough room, from an old one. */
-static inline void
+static art_noinline void
 art_node_copy(ArtNode *to, ArtNode *from)
 {
 	ArtKind to_kind = art_node_kind(to);

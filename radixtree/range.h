@@ -12,10 +12,10 @@
 static pg_attribute_always_inline int
 art_nearest_chunk(ArtNode *node, int from, bool upward)
 {
-	ArtChunkSet chunks = upward ?
-							 art_node_chunks_in(node, from, ART_FANOUT - 1) :
-							 art_node_chunks_in(node, 0, from);
+	ArtChunkSet chunks = art_node_chunks(node);
 
+	art_set_keep_range(&chunks, upward ? from : 0,
+					   upward ? ART_FANOUT - 1 : from);
 	return upward ? art_set_pop(&chunks) : art_set_highest(&chunks);
 }
 
@@ -124,12 +124,14 @@ art_strip_node(ArtTree *tree, ArtNode *node, uint64 first, uint64 key,
 	int shift = art_path_shift(node->path);
 	int lowest =
 		art_path_covers(node->path, first) ? art_chunk(first, shift) : 0;
-	ArtChunkSet chunks = art_node_chunks_in(node, lowest, art_chunk(key, shift));
+	ArtChunkSet chunks = art_node_chunks(node);
 	int chunk;
+
+	art_set_keep_range(&chunks, lowest, art_chunk(key, shift));
+	art_set_remove(&chunks, art_chunk(key, shift));
 
 	/* Slots will move, and freeing a leaf moves only leaves. */
 	art_forget_nodes(tree);
-	art_set_remove(&chunks, art_chunk(key, shift));
 	while (node->count > 2 && (chunk = art_set_highest(&chunks)) >= 0)
 	{
 		ArtSlot *slot = art_node_find(node, kind, (uint8) chunk);

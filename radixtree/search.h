@@ -65,8 +65,6 @@ art_descend(ArtTree *tree, uint64 key, bool shared)
 		if (kind == ART_LEAF || kind == ART_EMPTY)
 			break;
 		node = art_node_at(tree, ref, shared);
-		if (kind == ART_VECTOR)
-			art_prefetch_vector_slots(node);
 		if (ref & ART_SKIPS)
 		{
 			if (!art_path_covers(node->path, key))

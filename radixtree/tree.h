@@ -83,6 +83,8 @@ typedef struct ArtTree
 
 	ArtSpace space;
 	MemoryContext box_context; /* for local variable-length values */
+
+	uint64 prefetched_key; /* see art_prefetch_next_move */
 } ArtTree;
 
 static pg_attribute_always_inline ArtNode *
