@@ -92,6 +92,7 @@ art_split(ArtTree *tree, ArtLink link, uint64 other, uint64 key,
 	bool needs_leaves = art_needs_leaf(shift, cell_size);
 	ArtRef ref;
 	ArtNode *node;
+	ArtSlot *slot;
 
 	Assert(shift <= link.shift && (shift > 0 || art_ref_kind(old) == ART_LEAF));
 	if (needs_leaves)
@@ -100,11 +101,11 @@ art_split(ArtTree *tree, ArtLink link, uint64 other, uint64 key,
 	node = art_node_at(tree, ref, shared);
 	art_node_init(node, size_class, art_make_path(key, shift));
 
-	*art_node_add(node, kind, art_chunk(other, shift)) =
-		needs_leaves ? art_tag_child(tree, old, shift - ART_SPAN, shared) :
-					   art_leaf_at(tree, old, shared)->cell[0];
+	slot = art_node_add(node, kind, art_chunk(other, shift));
 	*art_node_add(node, kind, art_chunk(key, shift)) =
 		art_new_entry(tree, shift, key, cell, cell_size, shared, concurrent);
+	*slot = needs_leaves ? art_tag_child(tree, old, shift - ART_SPAN, shared) :
+						   art_leaf_at(tree, old, shared)->cell[0];
 	art_relink(tree, link, art_tag_node(ref, node, link.shift), key, concurrent);
 	art_remember_write(tree, link, node->path);
 	if (!needs_leaves)
