@@ -95,3 +95,34 @@ TEST(tree_lock_is_one_for_all_processes)
 	rig->type->unlock(rig->trees[0]);
 	tree_close(rig);
 }
+
+/* Only a tree with this many leaves prefetches as it iterates and deletes. */
+TEST(large_tree_is_iterated_and_emptied)
+{
+	static const TreeType *const types[] = {&local_word, &shared_word};
+	const uint64 nkeys = 120000;
+
+	for (Size t = 0; t < lengthof(types); t++)
+	{
+		TreeRig *rig = tree_open(types[t]);
+		uint64 visited = 0;
+		uint64 previous = 0;
+		const uint64 *value;
+		uint64 key;
+		void *iter;
+
+		for (uint64 i = 0; i < nkeys; i++)
+			CHECK(!rig->type->set(rig->tree, scramble(i), &i));
+		iter = rig->type->begin_iterate(rig->tree, 0, PG_UINT64_MAX);
+		for (; (value = rig->type->iterate_next(iter, &key)) != NULL; visited++)
+		{
+			CHECK(key == scramble(*value) && (visited == 0 || key > previous));
+			previous = key;
+		}
+		rig->type->end_iterate(iter);
+		CHECK(visited == nkeys);
+		for (uint64 i = 0; i < nkeys; i++)
+			CHECK(rig->type->remove(rig->tree, scramble(i)));
+		tree_close(rig);
+	}
+}
