@@ -97,12 +97,11 @@ art_fill_hole(ArtTree *tree, const ArtPool *pool, ArtRef hole)
  * loading the node that points to that: the first on its way that is not a full one.
  */
 static inline void
-art_prefetch_next_move(ArtTree *tree, const ArtPool *pool)
+art_prefetch_next_move(ArtTree *tree)
 {
 	bool shared = art_is_shared(tree);
-	uint64 key =
-		((ArtLeaf *) art_address(&tree->space, art_pool_topmost(pool), shared))
-			->key;
+	ArtRef topmost = art_pool_topmost(&tree->ctl->leaves) | ART_LEAF;
+	uint64 key = art_leaf_at(tree, topmost, shared)->key;
 	ArtRef ref = tree->ctl->root;
 	int shift = ART_TOP_SHIFT;
 

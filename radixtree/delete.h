@@ -179,7 +179,7 @@ art_give_back(ArtTree *tree, Size cell_size, bool concurrent)
 	if (!art_cell_fits_slot(cell_size) && unlikely(art_wants_sweep(ctl)))
 		art_sweep_leaves(tree, cell_size);
 	if (art_cell_fits_slot(cell_size) && art_has_many_leaves(ctl))
-		art_prefetch_next_move(tree, &ctl->leaves);
+		art_prefetch_next_move(tree);
 	if (unlikely(ctl->num_keys == 0))
 	{
 		art_block_free(&tree->space, ctl->space.stash);

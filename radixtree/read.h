@@ -157,6 +157,7 @@ static pg_attribute_always_inline ArtReading
 art_read_from_root(ArtTree *tree, ArtTop *top, uint64 key, void *cell,
 				   Size cell_size)
 {
+	/* The Assert of art_concurrent_control would load what no watch covers. */
 	ArtConcurrentControl *ctl = (ArtConcurrentControl *) tree->ctl;
 	ArtWatch watch = art_watch(&ctl->root_guard);
 	ArtSlot root;

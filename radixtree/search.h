@@ -14,15 +14,6 @@ enum
 	ART_BATCH_SIZE = 32,
 };
 
-/* Which slot is wanted depends on a cache miss, so load the likely ones meanwhile. */
-static inline void
-art_prefetch_vector_slots(const ArtNode *node)
-{
-	art_prefetch((const char *) node + 112);
-	art_prefetch((const char *) node + 176);
-	art_prefetch((const char *) node + 240);
-}
-
 /*
  * Follow "key" down to a last-level node, which is returned, or to a leaf,
  * which may hold another key.  Returns 0 if it leads to neither.
@@ -116,6 +107,15 @@ art_last_level_cell(ArtTree *tree, ArtRef ref, uint64 key, Size cell_size,
 
 	Assert(art_node_at(tree, ref, shared)->path == art_make_path(key, 0));
 	return slot ? art_slot_cell(tree, slot, cell_size, shared) : NULL;
+}
+
+/* Which slot is wanted depends on a cache miss, so load the likely ones meanwhile. */
+static inline void
+art_prefetch_vector_slots(const ArtNode *node)
+{
+	art_prefetch((const char *) node + 112);
+	art_prefetch((const char *) node + 176);
+	art_prefetch((const char *) node + 240);
 }
 
 /* The key's cell, or NULL. */
