@@ -106,7 +106,7 @@ def chart(results: dict[Case, Turns]) -> list[str]:
 
     script: list[str] = charts.begin(900, 150 + 36 * len(cases))
     script += [
-        "set multiplot title 'Whole VACUUM: times faster than core, with 95% intervals' font ',15'",
+        "set title 'Whole VACUUM: times faster than core, with 95% intervals' font ',15'",
         "set key below reverse Left samplen 1",
         "set arrow from 1, graph 0 to 1, graph 1 nohead linecolor rgb '#555555'",
         "set offsets 0.1, 0.1",
