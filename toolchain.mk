@@ -4,7 +4,7 @@
 # adapts it to a machine with another compiler or C library, as with
 # conda-forge's packages.  It suits any extension:
 #
-#   make -f Makefile -f path/to/toolchain.mk
+#   make -f Makefile -f path/to/toolchain.mk with_llvm=no
 
 ifneq ($(ENV_CC),)
 CC = $(ENV_CC)
