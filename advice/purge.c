@@ -3,8 +3,11 @@
  * purge.c
  *	  The rows that a user's DELETE would remove, found by a SELECT.
  *
- * The query returns each row's TID and its columns that can be toasted.  A scan passes those
- * on as the pointers that they are, so no value is ever fetched.
+ * There is one query, of the table that the user named.  A query of each partition or child
+ * would differ in its row type, rights, policies and pruning.
+ *
+ * The query's locks are gone by the time that its TIDs are used.  The calling statement's
+ * snapshot keeps VACUUM from those rows, so only a rewrite of the table can move them.
  *
  *-------------------------------------------------------------------------
  */
@@ -13,152 +16,237 @@
 #include "access/detoast.h"
 #include "access/genam.h"
 #include "access/table.h"
+#include "access/tableam.h"
 #include "access/toast_internals.h"
-#include "executor/executor.h"
-#include "tcop/tcopprot.h"
+#include "catalog/pg_am.h"
+#include "miscadmin.h"
+#include "storage/bufmgr.h"
+#include "utils/acl.h"
 #include "utils/fmgroids.h"
-#include "utils/snapmgr.h"
+#include "utils/fmgrprotos.h"
+#include "utils/hsearch.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/rls.h"
 
 #include "advice/purge.h"
 #include "harness/memory.h"
 #include "relation/condition.h"
-#include "relation/gate.h"
 
 #define WRITER_BYTES (256 * 1024)
-#define ROWS_PER_LIMIT_CHECK 4096
+#define ROWS_PER_LIMIT_CHECK 256
 
 /* The column "chunk_id" comes first in every TOAST relation. */
 #define ANUM_CHUNK_ID 1
 
-typedef struct Receiver
+/* A table in which some row matched, or a TOAST relation. */
+typedef struct PurgedTable
 {
-	DestReceiver base;
-	ArtTidStoreWriter *rows;
-	ArtTidStoreWriter *chunks;
-	Relation toast; /* or NULL */
-	Oid toast_index;
-	uint64 nrows;
-} Receiver;
+	Oid relid;
+	Oid filenode;
+	ArtTidStore *rows; /* NULL if it is no heap, whose TIDs may be anything */
+	ArtTidStoreWriter *writer; /* until they are all there */
+} PurgedTable;
 
-static void
-add_chunks(Receiver *receiver, Oid value_id)
+struct Purge
 {
-	ScanKeyData key;
-	SysScanDesc scan;
-	HeapTuple chunk;
+	DestReceiver receiver;
+	MemoryContext context;
+	HTAB *tables; /* of PurgedTable */
+	uint64 unchecked_rows;
+	bool is_over_limit;
+};
 
-	ScanKeyInit(&key, ANUM_CHUNK_ID, BTEqualStrategyNumber, F_OIDEQ,
-				ObjectIdGetDatum(value_id));
-	scan = systable_beginscan(receiver->toast, receiver->toast_index, true,
-							  GetActiveSnapshot(), 1, &key);
-	while (HeapTupleIsValid(chunk = systable_getnext(scan)))
-		ArtTidStoreWriteTids(receiver->chunks, &chunk->t_self, 1);
-	systable_endscan(scan);
+/* The table must be locked. */
+static Oid
+filenode_of(Oid relid)
+{
+	return DatumGetObjectId(
+		DirectFunctionCall1(pg_relation_filenode, ObjectIdGetDatum(relid)));
 }
 
+static PurgedTable *
+enter_table(Purge *purge, Oid relid)
+{
+	bool found;
+	PurgedTable *entry = hash_search(purge->tables, &relid, HASH_ENTER, &found);
+	Relation table;
+
+	if (found)
+		return entry;
+	*entry = (PurgedTable){relid};
+	table = table_open(relid, NoLock);
+	if (table->rd_rel->relam == HEAP_TABLE_AM_OID)
+	{
+		entry->filenode = filenode_of(relid);
+		entry->rows = ArtTidStoreCreateLocal(WRITER_BYTES, true);
+		entry->writer = ArtTidStoreBeginWrite(entry->rows, WRITER_BYTES);
+	}
+	table_close(table, NoLock);
+	return entry;
+}
+
+/* An error here would pass for the condition's, so the limit only ends the query. */
 static bool
 receive_row(TupleTableSlot *slot, DestReceiver *self)
 {
-	Receiver *receiver = (Receiver *) self;
+	Purge *purge = (Purge *) self;
+	MemoryContext old_context = MemoryContextSwitchTo(purge->context);
+	PurgedTable *entry;
 
 	slot_getallattrs(slot);
-	ArtTidStoreWriteTids(receiver->rows,
-						 (ItemPointer) DatumGetPointer(slot->tts_values[0]), 1);
-	for (int i = 1; i < slot->tts_nvalid; i++)
-	{
-		struct varlena *value =
-			(struct varlena *) DatumGetPointer(slot->tts_values[i]);
-		struct varatt_external pointer;
+	entry = enter_table(purge, DatumGetObjectId(slot->tts_values[0]));
+	if (entry->writer != NULL)
+		ArtTidStoreWriteTids(entry->writer,
+							 (ItemPointer) DatumGetPointer(slot->tts_values[1]),
+							 1);
 
-		if (slot->tts_isnull[i] || !VARATT_IS_EXTERNAL_ONDISK(value))
-			continue;
-		VARATT_EXTERNAL_GET_POINTER(pointer, value);
-		add_chunks(receiver, pointer.va_valueid);
+	/* A check visits the memory contexts of every table. */
+	if (++purge->unchecked_rows >=
+		ROWS_PER_LIMIT_CHECK + (uint64) hash_get_num_entries(purge->tables))
+	{
+		purge->unchecked_rows = 0;
+		purge->is_over_limit = memory_limit_remaining() == 0;
 	}
-	if (++receiver->nrows % ROWS_PER_LIMIT_CHECK == 0 &&
-		memory_limit_remaining() == 0)
-		memory_limit_exceeded("the rows of delete_where");
-	return true;
+	MemoryContextSwitchTo(old_context);
+	return !purge->is_over_limit;
 }
 
-static List *
-list_columns(Relation table)
+Purge *
+purge_find(Relation root, const char *condition)
 {
-	TupleDesc tupdesc = RelationGetDescr(table);
-	List *names = list_make1("ctid");
+	HASHCTL options = {.keysize = sizeof(Oid),
+					   .entrysize = sizeof(PurgedTable),
+					   .hcxt = CurrentMemoryContext};
+	Purge *purge = palloc(sizeof(Purge));
+	HASH_SEQ_STATUS scan;
+	PurgedTable *entry;
+	Query *query;
 
-	for (int i = 0;
-		 OidIsValid(table->rd_rel->reltoastrelid) && i < tupdesc->natts; i++)
+	*purge = (Purge){*None_Receiver, CurrentMemoryContext,
+					 hash_create("purged tables", 16, &options,
+								 HASH_ELEM | HASH_BLOBS | HASH_CONTEXT)};
+	purge->receiver.receiveSlot = receive_row;
+
+	/* The query's own memory is the server's, and not under memory_limit. */
+	MemoryContextSwitchTo(AllocSetContextCreate(
+		CurTransactionContext, "delete_where", ALLOCSET_DEFAULT_SIZES));
+	query = condition_to_query(root, true, list_make2("tableoid", "ctid"),
+							   condition);
+	query_run(query_plan(query, condition), condition, &purge->receiver);
+	MemoryContextDelete(MemoryContextSwitchTo(purge->context));
+	if (purge->is_over_limit)
+		return NULL;
+
+	hash_seq_init(&scan, purge->tables);
+	while ((entry = hash_seq_search(&scan)) != NULL)
+	{
+		if (entry->writer != NULL)
+			ArtTidStoreEndWrite(entry->writer);
+	}
+	return purge;
+}
+
+ArtTidStore *
+purge_rows(const Purge *purge, Relation heap)
+{
+	Oid relid = RelationGetRelid(heap);
+	PurgedTable *entry = hash_search(purge->tables, &relid, HASH_FIND, NULL);
+
+	if (entry == NULL)
+		return ArtTidStoreCreateLocal(WRITER_BYTES, true);
+	if (entry->filenode != filenode_of(relid))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("\"%s\" was rewritten meanwhile",
+					   RelationGetRelationName(heap)));
+	return entry->rows;
+}
+
+/* A value's id is not used again while any chunk has it, so any snapshot will do. */
+static void
+add_chunks(ArtTidStoreWriter *writer, TupleTableSlot *row, Relation toast,
+		   Oid toast_index)
+{
+	slot_getallattrs(row);
+	for (int i = 0; i < row->tts_nvalid; i++)
+	{
+		struct varatt_external pointer;
+		struct varlena *value;
+		ScanKeyData key;
+		SysScanDesc scan;
+		HeapTuple chunk;
+
+		if (row->tts_isnull[i] ||
+			TupleDescAttr(row->tts_tupleDescriptor, i)->attlen != -1)
+			continue;
+		value = (struct varlena *) DatumGetPointer(row->tts_values[i]);
+		if (!VARATT_IS_EXTERNAL_ONDISK(value))
+			continue;
+		VARATT_EXTERNAL_GET_POINTER(pointer, value);
+		ScanKeyInit(&key, ANUM_CHUNK_ID, BTEqualStrategyNumber, F_OIDEQ,
+					ObjectIdGetDatum(pointer.va_valueid));
+		scan =
+			systable_beginscan(toast, toast_index, true, SnapshotAny, 1, &key);
+		while (HeapTupleIsValid(chunk = systable_getnext(scan)))
+			ArtTidStoreWriteTids(writer, &chunk->t_self, 1);
+		systable_endscan(scan);
+	}
+}
+
+/* The rows are read again, as a child may have columns that the query did not see. */
+void
+purge_add_chunks(Purge *purge, Relation table)
+{
+	Relation toast = table_open(table->rd_rel->reltoastrelid, AccessShareLock);
+	Oid toast_index =
+		toast_get_valid_index(RelationGetRelid(toast), AccessShareLock);
+	bool has_chunks = RelationGetNumberOfBlocks(toast) > 0;
+	size_t room = memory_limit_remaining();
+	PurgedTable *chunks = enter_table(purge, RelationGetRelid(toast));
+	TupleTableSlot *row = table_slot_create(table, NULL);
+	ArtTidStoreIter *iter = ArtTidStoreBeginIterate(purge_rows(purge, table));
+	ArtTidStoreIterResult *block;
+
+	while (has_chunks && (block = ArtTidStoreIterateNext(iter)) != NULL)
+	{
+		OffsetNumber offsets[MaxOffsetNumber];
+		int count = ArtTidStoreGetBlockOffsets(block, offsets, MaxOffsetNumber);
+
+		CHECK_FOR_INTERRUPTS();
+		for (int i = 0; i < count; i++)
+		{
+			ItemPointerData tid;
+
+			ItemPointerSet(&tid, block->blkno, offsets[i]);
+			if (table_tuple_fetch_row_version(table, &tid, SnapshotAny, row))
+				add_chunks(chunks->writer, row, toast, toast_index);
+		}
+		if (ArtTidStoreMemoryUsage(chunks->rows) > room)
+			memory_limit_exceeded("the values of delete_where");
+	}
+	ArtTidStoreEndIterate(iter);
+	ArtTidStoreEndWrite(chunks->writer);
+	ExecDropSingleTupleTableSlot(row);
+	table_close(toast, AccessShareLock);
+}
+
+/* The number of a row's chunks gives away the length of its values. */
+bool
+purge_may_count_chunks(Oid root, Relation table)
+{
+	Oid relid = RelationGetRelid(table);
+	TupleDesc tupdesc = RelationGetDescr(table);
+
+	if (pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
+		check_enable_rls(relid, InvalidOid, true) != RLS_ENABLED)
+		return true;
+	for (int i = 0; i < tupdesc->natts; i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(tupdesc, i);
 
-#ifdef ATTRIBUTE_GENERATED_VIRTUAL
-		if (column->attgenerated == ATTRIBUTE_GENERATED_VIRTUAL)
-			continue;
-#endif
-		if (column->attlen == -1 && !column->attisdropped)
-			names = lappend(names, pstrdup(NameStr(column->attname)));
+		if (column->attlen == -1 && !column->attisdropped &&
+			get_attnum(root, NameStr(column->attname)) == InvalidAttrNumber)
+			return false;
 	}
-	return names;
-}
-
-static void
-run_query(Query *query, const char *condition, DestReceiver *receiver)
-{
-	bool was_read_only = read_only_begin();
-
-	/* With no cursor option the plan is not parallel, so no worker has to copy a value. */
-	QueryDesc *desc = CreateQueryDesc(pg_plan_query(query, condition, 0, NULL),
-									  condition, GetActiveSnapshot(),
-									  InvalidSnapshot, receiver, NULL, NULL, 0);
-
-	ExecutorStart(desc, 0);
-#if PG_VERSION_NUM >= 180000
-	ExecutorRun(desc, ForwardScanDirection, 0);
-#else
-	ExecutorRun(desc, ForwardScanDirection, 0, true);
-#endif
-	ExecutorFinish(desc);
-	ExecutorEnd(desc);
-	FreeQueryDesc(desc);
-	read_only_end(was_read_only);
-}
-
-void
-purge_check(Oid root, const char *condition)
-{
-	gate_require_every_row(root);
-	condition_to_query_under(root, root, NIL, condition);
-}
-
-Purge
-purge_find(Oid root, Relation table, const char *condition)
-{
-	Oid relid = RelationGetRelid(table);
-	Oid toastid = table->rd_rel->reltoastrelid;
-	Purge purge = {ArtTidStoreCreateLocal(WRITER_BYTES, true),
-				   ArtTidStoreCreateLocal(WRITER_BYTES, true)};
-	Receiver receiver = {*None_Receiver,
-						 ArtTidStoreBeginWrite(purge.rows, WRITER_BYTES),
-						 ArtTidStoreBeginWrite(purge.chunks, WRITER_BYTES)};
-
-	/* A query of root would not heed the table's own policies, but ours would. */
-	gate_require_every_row(root);
-	gate_require_every_row(relid);
-
-	receiver.base.receiveSlot = receive_row;
-	if (OidIsValid(toastid))
-	{
-		receiver.toast = table_open(toastid, AccessShareLock);
-		receiver.toast_index = toast_get_valid_index(toastid, AccessShareLock);
-	}
-	run_query(
-		condition_to_query_under(root, relid, list_columns(table), condition),
-		condition, &receiver.base);
-	if (receiver.toast != NULL)
-		table_close(receiver.toast, AccessShareLock);
-
-	ArtTidStoreEndWrite(receiver.rows);
-	ArtTidStoreEndWrite(receiver.chunks);
-	return purge;
+	return true;
 }

@@ -12,16 +12,21 @@
 
 #include "tidstore.h"
 
-typedef struct Purge
-{
-	ArtTidStore *rows;
-	ArtTidStore *chunks; /* of their values, in the TOAST relation */
-} Purge;
+typedef struct Purge Purge;
 
-/* Raise the errors that the condition would raise in a query of root, short of running it. */
-extern void purge_check(Oid root, const char *condition);
+/*
+ * Run the condition on root and all tables under it, inside read_only_try().  The errors
+ * are those of the user's own query.  Returns NULL if the rows exceed memory_limit.
+ */
+extern Purge *purge_find(Relation root, const char *condition);
 
-/* For root, or an open table under it.  The query's locks stay until the subtransaction ends. */
-extern Purge purge_find(Oid root, Relation table, const char *condition);
+/* The rows of one of those tables, or of a TOAST relation whose chunks were added. */
+extern ArtTidStore *purge_rows(const Purge *purge, Relation heap);
+
+/* Find the chunks of the values of a table's rows.  They are in the current context. */
+extern void purge_add_chunks(Purge *purge, Relation table);
+
+/* Do those chunks tell only of columns that the user may read? */
+extern bool purge_may_count_chunks(Oid root, Relation table);
 
 #endif /* BENCH_ADVICE_PURGE_H */

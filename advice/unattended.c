@@ -4,26 +4,26 @@
  *	  Planning many heaps, whatever is wrong with some of them.
  *
  * Each heap is planned in a subtransaction that is always rolled back.  So an error only
- * skips that heap, and no lock, pin or setting outlives it, not even a condition's.
+ * skips that heap, and no lock, pin or setting outlives it.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "access/xact.h"
 #include "catalog/pg_class.h"
 #include "miscadmin.h"
 #include "storage/proc.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
-#include "utils/resowner.h"
 #include "utils/syscache.h"
 
 #include "advice/planner.h"
 #include "advice/progress.h"
 #include "advice/purge.h"
+#include "harness/memory.h"
 #include "relation/gate.h"
+#include "relation/read_only.h"
 
 /*
  * That outlasts a short ALTER TABLE, or a VACUUM's truncation.  But one ALTER TABLE can
@@ -36,11 +36,13 @@ typedef struct Walk
 {
 	const PlanRequest *request;
 	int waits_in_vain;
-	Purge purge;		  /* of the table at hand, if it has been found */
 	bool is_in_condition; /* so that an error is the user's, and not the heap's */
-} Walk;
+	Purge *purge;		  /* NULL without delete_where */
+	HeapPlan plan;		  /* of the heap at hand */
 
-typedef void (*Step)(Walk *walk, HeapPlan *plan);
+	/* NULL if the purge knows what it takes from the latest table's TOAST relation. */
+	const char *why_no_chunks;
+} Walk;
 
 static void
 limit_lock_wait(const Walk *walk)
@@ -52,42 +54,14 @@ limit_lock_wait(const Walk *walk)
 						  PGC_S_SESSION, GUC_ACTION_LOCAL, true, ERROR, false);
 }
 
-/* Returns the step's error, or NULL. */
-static ErrorData *
-run_in_subtransaction(Walk *walk, Step step, HeapPlan *plan)
-{
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		limit_lock_wait(walk);
-		step(walk, plan);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	RollbackAndReleaseCurrentSubTransaction();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-	return error;
-}
-
 /* Returns why the step failed, or NULL.  A cancel and a bad condition end the call. */
 static const char *
-attempt(Walk *walk, Step step, HeapPlan *plan)
+attempt(Walk *walk, ReadOnlyStep step)
 {
 	ErrorData *error;
 
 	walk->is_in_condition = false;
-	error = run_in_subtransaction(walk, step, plan);
+	error = read_only_try(step, walk);
 	if (error == NULL)
 		return NULL;
 	if (error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE)
@@ -103,60 +77,81 @@ attempt(Walk *walk, Step step, HeapPlan *plan)
 }
 
 static void
-check_condition(Walk *walk, HeapPlan *plan)
+run_condition(void *arg)
 {
+	Walk *walk = arg;
+	Relation root;
+
+	limit_lock_wait(walk);
+	root = gate_open_root(walk->request->root);
+
 	walk->is_in_condition = true;
-	purge_check(walk->request->root, walk->request->delete_where);
+	gate_require_every_row(walk->request->root);
+	walk->purge = purge_find(root, walk->request->delete_where);
+	walk->is_in_condition = false;
+
+	if (walk->purge == NULL)
+		memory_limit_exceeded("the rows of delete_where");
+	gate_close_heap(root);
+}
+
+static ArtTidStore *
+find_purged(Walk *walk, Relation heap)
+{
+	Oid root = walk->request->root;
+
+	if (heap->rd_rel->relkind == RELKIND_TOASTVALUE &&
+		RelationGetRelid(heap) != root)
+	{
+		if (walk->why_no_chunks != NULL)
+			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+					errmsg("%s", walk->why_no_chunks));
+	}
+	else if (!purge_may_count_chunks(root, heap))
+		walk->why_no_chunks = "its table has columns that you may not read";
+	else if (OidIsValid(heap->rd_rel->reltoastrelid))
+	{
+		purge_add_chunks(walk->purge, heap);
+		walk->why_no_chunks = NULL;
+	}
+	return purge_rows(walk->purge, heap);
 }
 
 static void
-plan_one_heap(Walk *walk, HeapPlan *plan)
+plan_one_heap(void *arg)
 {
-	const PlanRequest *request = walk->request;
-	Relation heap = gate_open_heap_under(request->root, plan->relid,
-										 request->delete_where == NULL);
-	ArtTidStore *purged = NULL;
+	Walk *walk = arg;
+	Relation heap;
 
-	if (request->delete_where != NULL &&
-		heap->rd_rel->relkind == RELKIND_TOASTVALUE &&
-		plan->relid != request->root)
-	{
-		if (walk->purge.chunks == NULL)
-			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-					errmsg("its table was skipped"));
-		purged = walk->purge.chunks;
-	}
-	else if (request->delete_where != NULL)
-	{
-		walk->is_in_condition = true;
-		walk->purge = purge_find(request->root, heap, request->delete_where);
-		walk->is_in_condition = false;
-		purged = walk->purge.rows;
-	}
-	plan_heap(plan, heap, request, purged);
+	limit_lock_wait(walk);
+	heap = gate_open_heap_under(walk->request->root, walk->plan.relid,
+								walk->purge == NULL);
+	plan_heap(&walk->plan, heap, walk->request,
+			  walk->purge != NULL ? find_purged(walk, heap) : NULL);
 }
 
 static void
 report_heap(Walk *walk, Oid relid, const char *skip_reason,
 			PlanCallback callback, void *arg)
 {
-	HeapPlan plan = {relid};
+	HeapPlan *plan = &walk->plan;
 
 	CHECK_FOR_INTERRUPTS();
+	*plan = (HeapPlan){relid};
 	if (skip_reason == NULL)
-		skip_reason = attempt(walk, plan_one_heap, &plan);
+		skip_reason = attempt(walk, plan_one_heap);
 	if (skip_reason != NULL)
 	{
-		plan = (HeapPlan){relid, skip_reason};
+		*plan = (HeapPlan){relid, skip_reason};
 		for (RunKind kind = RUN_AUTOVACUUM; kind <= RUN_MANUAL; kind++)
 		{
 			RunPlan *run = palloc0(sizeof(RunPlan));
 
 			run->kind = kind;
-			plan.runs = lappend(plan.runs, run);
+			plan->runs = lappend(plan->runs, run);
 		}
 	}
-	callback(&plan, arg);
+	callback(plan, arg);
 }
 
 /* False for a table that has no storage.  One that is gone is reported as such. */
@@ -190,7 +185,7 @@ plan_each_heap(const PlanRequest *request, PlanCallback callback, void *arg)
 	ListCell *cell;
 
 	if (request->delete_where != NULL)
-		skip_all = attempt(&walk, check_condition, NULL);
+		skip_all = attempt(&walk, run_condition);
 	progress_refresh();
 
 	old_context = MemoryContextSwitchTo(context);
@@ -200,7 +195,7 @@ plan_each_heap(const PlanRequest *request, PlanCallback callback, void *arg)
 
 		if (!find_storage(lfirst_oid(cell), &toastid))
 			continue;
-		walk.purge = (Purge){0};
+		walk.why_no_chunks = "its table was skipped";
 		report_heap(&walk, lfirst_oid(cell), skip_all, callback, arg);
 		if (OidIsValid(toastid))
 			report_heap(&walk, toastid, skip_all, callback, arg);

@@ -1,30 +1,31 @@
 /*-------------------------------------------------------------------------
  *
  * condition.c
- *	  A user's condition on a table, as a query that can only read.
+ *	  A user's condition on a table, as the query that the user would write.
  *
- * The condition never becomes part of a longer text.  Its parse tree goes into that of a
- * SELECT, which the server then treats like any other: with the caller's rights.
+ * The condition is parsed as a WHERE clause by itself, so it cannot reach into the rest of
+ * the query.  From there on the server does all, as for any SELECT of that role: names,
+ * rights, partitions and inheritance children.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "catalog/pg_authid.h"
+#include "executor/executor.h"
 #include "nodes/makefuncs.h"
-#include "parser/parse_relation.h"
 #include "parser/parser.h"
 #include "tcop/tcopprot.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 
 #include "compat.h"
 #include "relation/condition.h"
 
-/* An error's position is within the condition, and not within the user's query. */
+/* An error's position is within the clause, and not within the user's query. */
 static void
-report_condition(void *arg)
+report_clause(void *clause)
 {
 	int position = geterrposition();
 
@@ -32,49 +33,31 @@ report_condition(void *arg)
 	{
 		errposition(0);
 		internalerrposition(position);
-		internalerrquery(arg);
+		internalerrquery(clause);
 	}
 	else
-		errcontext("condition \"%s\"", (const char *) arg);
+		errcontext("condition \"%s\"", (const char *) clause);
 }
 
-/* The parser's mode for an expression also takes the other clauses of a SELECT. */
-static Node *
-parse_expression(const char *condition)
+/*
+ * In this mode the parser takes what would follow SELECT, of which all is optional.  An
+ * expression alone would be taken for a target list, where "*" and "ALL x" are valid.
+ */
+static RawStmt *
+parse_clause(const char *clause)
 {
 	RawStmt *raw =
-		linitial_node(RawStmt, raw_parser(condition, RAW_PARSE_PLPGSQL_EXPR));
-	SelectStmt *select = castNode(SelectStmt, raw->stmt);
+		linitial_node(RawStmt, raw_parser(clause, RAW_PARSE_PLPGSQL_EXPR));
 	SelectStmt *bare = makeNode(SelectStmt);
 
-	bare->targetList = select->targetList;
-	if (list_length(select->targetList) != 1 ||
-		linitial_node(ResTarget, select->targetList)->name != NULL ||
-		!equal(select, bare))
+	bare->whereClause = castNode(SelectStmt, raw->stmt)->whereClause;
+	if (!equal(raw->stmt, bare))
 		ereport(
 			ERROR, errcode(ERRCODE_SYNTAX_ERROR),
 			errmsg("a condition must be one expression"),
 			errhint(
 				"Give only what would follow WHERE, such as \"price < 100\"."));
-	return linitial_node(ResTarget, select->targetList)->val;
-}
-
-static RangeVar *
-name_table(Oid root, Oid relid)
-{
-	char *schema = get_namespace_name(get_rel_namespace(relid));
-	char *name = get_rel_name(relid);
-	char *root_name = get_rel_name(root);
-	RangeVar *table;
-
-	if (schema == NULL || name == NULL || root_name == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-				errmsg("relation with OID %u was dropped meanwhile", relid));
-	table = makeRangeVar(schema, name, -1);
-	table->inh = false;
-	if (relid != root)
-		table->alias = makeAlias(root_name, NIL);
-	return table;
+	return raw;
 }
 
 static List *
@@ -97,66 +80,69 @@ make_targets(List *column_names)
 }
 
 Query *
-condition_to_query_under(Oid root, Oid relid, List *column_names,
-						 const char *condition)
+condition_to_query(Relation table, bool with_children, List *column_names,
+				   const char *condition)
 {
-	ErrorContextCallback context = {error_context_stack, report_condition,
-									unconstify(char *, condition)};
-	RangeVar *table = name_table(root, relid);
-	SelectStmt *select = makeNode(SelectStmt);
-	RawStmt *raw = makeNode(RawStmt);
-	RangeTblEntry *entry;
-	List *queries;
+	char *clause = psprintf("WHERE %s", condition);
+	ErrorContextCallback context = {error_context_stack, report_clause, clause};
+	RangeVar *name =
+		makeRangeVar(get_namespace_name(RelationGetNamespace(table)),
+					 pstrdup(RelationGetRelationName(table)), -1);
+	RawStmt *raw;
+	SelectStmt *select;
 	Query *query;
 
+	Assert(XactReadOnly && IsSubTransaction());
+	name->inh = with_children;
+
 	error_context_stack = &context;
+	raw = parse_clause(clause);
+	select = castNode(SelectStmt, raw->stmt);
 	select->targetList = make_targets(column_names);
-	select->fromClause = list_make1(table);
-	select->whereClause = parse_expression(condition);
-	raw->stmt = (Node *) select;
-	queries = compat_analyze_and_rewrite(raw, condition, NULL, 0, NULL);
+	select->fromClause = list_make1(name);
+	query = linitial_node(
+		Query, compat_analyze_and_rewrite(raw, clause, NULL, 0, NULL));
 	error_context_stack = context.previous;
 
-	/* A lock keeps the table's name, but not its schema's. */
-	query = linitial_node(Query, queries);
-	entry = linitial_node(RangeTblEntry, query->rtable);
-	if (entry->relid != relid)
+	/* The caller's lock keeps the table's name, but not its schema's. */
+	if (linitial_node(RangeTblEntry, query->rtable)->relid !=
+		RelationGetRelid(table))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 				errmsg("the schema of \"%s\" was renamed meanwhile",
-					   table->relname));
-
-	/* The gate has checked root.  A subquery on the same table has an entry of its own. */
-	if (relid != root)
-	{
-#if PG_VERSION_NUM >= 160000
-		getRTEPermissionInfo(query->rteperminfos, entry)->checkAsUser =
-			BOOTSTRAP_SUPERUSERID;
-#else
-		entry->checkAsUser = BOOTSTRAP_SUPERUSERID;
-#endif
-	}
+					   name->relname));
 	return query;
 }
 
-Query *
-condition_to_query(Relation heap, const char *condition)
+PlannedStmt *
+query_plan(Query *query, const char *text)
 {
-	return condition_to_query_under(RelationGetRelid(heap),
-									RelationGetRelid(heap), NIL, condition);
-}
-
-/* From 16 on, the setting cannot be changed for the length of a function. */
-bool
-read_only_begin(void)
-{
-	bool was_read_only = XactReadOnly;
-
-	XactReadOnly = true;
-	return was_read_only;
+	Assert(XactReadOnly && IsSubTransaction());
+#if PG_VERSION_NUM >= 190000
+	return pg_plan_query(query, text, 0, NULL, NULL);
+#else
+	return pg_plan_query(query, text, 0, NULL);
+#endif
 }
 
 void
-read_only_end(bool was_read_only)
+query_run(PlannedStmt *plan, const char *text, DestReceiver *receiver)
 {
-	XactReadOnly = was_read_only;
+	QueryDesc *desc;
+
+	Assert(XactReadOnly && IsSubTransaction());
+
+	/* To an older snapshot, a table that was rewritten while we waited for it is empty. */
+	PushActiveSnapshot(GetTransactionSnapshot());
+	desc = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot,
+						   receiver, NULL, NULL, 0);
+	ExecutorStart(desc, 0);
+#if PG_VERSION_NUM >= 180000
+	ExecutorRun(desc, ForwardScanDirection, 0);
+#else
+	ExecutorRun(desc, ForwardScanDirection, 0, true);
+#endif
+	ExecutorFinish(desc);
+	ExecutorEnd(desc);
+	FreeQueryDesc(desc);
+	PopActiveSnapshot();
 }

@@ -1,34 +1,33 @@
 /*-------------------------------------------------------------------------
  *
  * condition.h
- *	  A user's condition on a table, as a query that can only read.
+ *	  A user's condition on a table, as the query that the user would write.
+ *
+ * Analyzing, planning and running a query can each run the user's code, so all of that
+ * belongs inside read_only_run() or read_only_try().
  *
  *-------------------------------------------------------------------------
  */
-#ifndef BENCH_RELATION_CONDITION_H
-#define BENCH_RELATION_CONDITION_H
+#ifndef RELATION_CONDITION_H
+#define RELATION_CONDITION_H
 
 #include "nodes/parsenodes.h"
+#include "nodes/plannodes.h"
+#include "tcop/dest.h"
 #include "utils/relcache.h"
 
 /*
- * "SELECT FROM ONLY heap WHERE condition", analyzed and rewritten.  The text is parsed by
- * itself, and anything but one expression raises an error.
+ * "SELECT columns FROM [ONLY] table WHERE condition", analyzed and rewritten.  Anything
+ * but one expression raises an error.
  */
-extern Query *condition_to_query(Relation heap, const char *condition);
+extern Query *condition_to_query(Relation table, bool with_children,
+								 List *column_names, const char *condition);
 
-/*
- * The same for root or a table under it, with these columns.  The condition is written for
- * root, and as in a query of root, the caller's rights on another table do not count.
- */
-extern Query *condition_to_query_under(Oid root, Oid relid, List *column_names,
-									   const char *condition);
+/* The plan is never parallel. */
+extern PlannedStmt *query_plan(Query *query, const char *text);
 
-/*
- * Forbid writes, for as long as a condition is planned or run.  Returns what
- * read_only_end takes; the abort after an error ends it too.
- */
-extern bool read_only_begin(void);
-extern void read_only_end(bool was_read_only);
+/* Run a plan to its end, or until the receiver has had enough. */
+extern void query_run(PlannedStmt *plan, const char *text,
+					  DestReceiver *receiver);
 
-#endif /* BENCH_RELATION_CONDITION_H */
+#endif /* RELATION_CONDITION_H */

@@ -273,6 +273,20 @@ gate_open_heap(Oid relid)
 	return open_heap(relid, relid, ERROR);
 }
 
+Relation
+gate_open_root(Oid root)
+{
+	Relation rel;
+
+	if (get_rel_relkind(root) != RELKIND_PARTITIONED_TABLE)
+		return gate_open_heap(root);
+	rel = try_relation_open(root, AccessShareLock);
+	if (rel == NULL)
+		report_missing(root, ERROR);
+	check_storage(rel, ERROR);
+	return rel;
+}
+
 /*
  * A table that is gone needs no VACUUM, and another session's temporary one is
  * that session's business.  A TOAST relation is counted with its table.

@@ -21,6 +21,9 @@
  */
 extern Relation gate_open_heap(Oid relid);
 
+/* The same, or a partitioned table, for a query that will check the rights itself. */
+extern Relation gate_open_root(Oid root);
+
 /*
  * The OIDs of the heaps under root: itself or its partitions, each followed
  * by its TOAST relation.  InvalidOid stands for the database.  Raises the

@@ -16,7 +16,6 @@
 #include "executor/nodeIndexscan.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/plancat.h"
-#include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -70,7 +69,7 @@ plan_bitmap_scan(Query *query, const char *condition, bool with_any_index)
 	}
 	PG_TRY();
 	{
-		plan = pg_plan_query(copyObject(query), condition, 0, NULL);
+		plan = query_plan(copyObject(query), condition);
 	}
 	PG_FINALLY();
 	{
@@ -79,15 +78,6 @@ plan_bitmap_scan(Query *query, const char *condition, bool with_any_index)
 	PG_END_TRY();
 	AtEOXact_GUC(true, nest_level);
 	return plan;
-}
-
-static void
-start_query(IndexInput *input, PlannedStmt *plan, const char *condition)
-{
-	input->query =
-		CreateQueryDesc(plan, condition, GetActiveSnapshot(), InvalidSnapshot,
-						None_Receiver, NULL, NULL, 0);
-	ExecutorStart(input->query, EXEC_FLAG_SKIP_TRIGGERS);
 }
 
 /* Of a BitmapAnd we take one input, and test each row for the rest. */
@@ -111,24 +101,8 @@ collect_index_scans(IndexInput *input, PlanState *node)
 			lappend(input->index_scans, castNode(BitmapIndexScanState, node));
 }
 
-/* Returns false, with nothing started, if the plan is no plain bitmap scan. */
-static bool
-try_plan(IndexInput *input, Query *query, const char *condition,
-		 bool with_any_index)
-{
-	PlannedStmt *plan = plan_bitmap_scan(query, condition, with_any_index);
-
-	if (!IsA(plan->planTree, BitmapHeapScan))
-		return false;
-	start_query(input, plan, condition);
-	input->heap_scan = castNode(BitmapHeapScanState, input->query->planstate);
-	input->needs_test = plan->planTree->qual != NIL;
-	collect_index_scans(input, outerPlanState(input->heap_scan));
-	return true;
-}
-
 static void
-require_tids_one_by_one(const IndexInput *input, const char *condition)
+require_tids_one_by_one(const IndexInput *input)
 {
 	ListCell *cell;
 
@@ -142,7 +116,7 @@ require_tids_one_by_one(const IndexInput *input, const char *condition)
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg(
 					"condition \"%s\" needs the %s index \"%s\", which cannot fill a TidStore",
-					condition, get_am_name(index->rd_rel->relam),
+					input->condition, get_am_name(index->rd_rel->relam),
 					RelationGetRelationName(index)),
 				errdetail(
 					"Indexes such as GIN and BRIN give their TIDs only to the server's own bitmap."),
@@ -152,23 +126,38 @@ require_tids_one_by_one(const IndexInput *input, const char *condition)
 }
 
 IndexInput *
-index_input_open(Relation heap, const char *condition)
+index_input_plan(Relation heap, const char *condition)
 {
 	IndexInput *input = palloc0(sizeof(IndexInput));
-	Query *query = condition_to_query(heap, condition);
+	Query *query = condition_to_query(heap, false, NIL, condition);
 
 	input->heap = heap;
 	input->is_volatile = contain_volatile_functions((Node *) query);
-	if (!try_plan(input, query, condition, false) &&
-		!try_plan(input, query, condition, true))
+	input->condition = condition;
+	input->plan = plan_bitmap_scan(query, condition, false);
+	if (!IsA(input->plan->planTree, BitmapHeapScan))
+		input->plan = plan_bitmap_scan(query, condition, true);
+	if (!IsA(input->plan->planTree, BitmapHeapScan))
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("no index of \"%s\" serves condition \"%s\"",
 				   RelationGetRelationName(heap), condition),
 			errhint(
 				"It must be one for which the server can make a plain bitmap scan: not constant in whole or part, and not a join."));
-	require_tids_one_by_one(input, condition);
 	return input;
+}
+
+void
+index_input_start(IndexInput *input)
+{
+	input->query =
+		CreateQueryDesc(input->plan, input->condition, GetActiveSnapshot(),
+						InvalidSnapshot, None_Receiver, NULL, NULL, 0);
+	ExecutorStart(input->query, EXEC_FLAG_SKIP_TRIGGERS);
+	input->heap_scan = castNode(BitmapHeapScanState, input->query->planstate);
+	input->needs_test = input->plan->planTree->qual != NIL;
+	collect_index_scans(input, outerPlanState(input->heap_scan));
+	require_tids_one_by_one(input);
 }
 
 void

@@ -14,6 +14,8 @@
 
 typedef struct IndexInput
 {
+	const char *condition;
+	PlannedStmt *plan;
 	QueryDesc *query;
 	Relation heap;
 	BitmapHeapScanState *heap_scan;
@@ -23,8 +25,12 @@ typedef struct IndexInput
 	bool is_volatile; /* and then need not fail it the next time */
 } IndexInput;
 
-/* Raises an error unless an index that gives TIDs one by one serves the condition. */
-extern IndexInput *index_input_open(Relation heap, const char *condition);
+/*
+ * One of these raises an error unless an index that gives TIDs one by one serves the
+ * condition.  The first takes its locks, and the second the active snapshot.
+ */
+extern IndexInput *index_input_plan(Relation heap, const char *condition);
+extern void index_input_start(IndexInput *input);
 extern void index_input_close(IndexInput *input);
 
 extern void index_input_feed(IndexInput *input, Feeding *feeding);

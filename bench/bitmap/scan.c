@@ -21,8 +21,8 @@
 
 #include "bench/bitmap/index_input.h"
 #include "harness/args.h"
-#include "relation/condition.h"
 #include "relation/gate.h"
+#include "relation/read_only.h"
 #include "rivals/mix.h"
 #include "rivals/tid.h"
 
@@ -30,6 +30,9 @@ PG_FUNCTION_INFO_V1(bench_bitmap_scan);
 
 typedef struct TableScan
 {
+	BenchCall *call;
+	Oid relid;
+	List *conditions;
 	BitmapContest contest;
 	Relation heap;
 	Snapshot snapshot;
@@ -218,17 +221,49 @@ open_table(Oid relid)
 	return heap;
 }
 
+static void
+run_scans(void *arg)
+{
+	TableScan *scan = arg;
+	BitmapContest *contest = &scan->contest;
+
+	scan->heap = open_table(scan->relid);
+	for (int i = 0; i < contest->ninputs; i++)
+		scan->inputs[i] =
+			index_input_plan(scan->heap, list_nth(scan->conditions, i));
+
+	/* To an older snapshot, a table that was rewritten while we waited for it is empty. */
+	PushCopiedSnapshot(GetTransactionSnapshot());
+	scan->snapshot = GetActiveSnapshot();
+	contest->table_blocks = RelationGetNumberOfBlocks(scan->heap);
+	scan->slot = table_slot_create(scan->heap, NULL);
+	for (int i = 0; i < contest->ninputs; i++)
+	{
+		index_input_start(scan->inputs[i]);
+		scan->any_needs_test |= scan->inputs[i]->needs_test;
+		scan->any_is_volatile |= scan->inputs[i]->is_volatile;
+	}
+
+	bitmap_contest_run(scan->call, contest);
+
+	for (int i = 0; i < contest->ninputs; i++)
+		index_input_close(scan->inputs[i]);
+	ExecDropSingleTupleTableSlot(scan->slot);
+	PopActiveSnapshot();
+	gate_close_heap(scan->heap);
+}
+
 Datum
 bench_bitmap_scan(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
-	Oid relid = DatumGetObjectId(arg_required(fcinfo, 0, "rel"));
-	List *conditions = arg_text_array(fcinfo, 1, "conditions");
 	TableScan *scan = palloc0(sizeof(TableScan));
 	BitmapContest *contest = &scan->contest;
-	bool was_read_only;
 
-	*contest = (BitmapContest){.ninputs = list_length(conditions),
+	scan->call = call;
+	scan->relid = DatumGetObjectId(arg_required(fcinfo, 0, "rel"));
+	scan->conditions = arg_text_array(fcinfo, 1, "conditions");
+	*contest = (BitmapContest){.ninputs = list_length(scan->conditions),
 							   .visits_heap = true,
 							   .feed = feed,
 							   .consume = visit_pages,
@@ -237,28 +272,6 @@ bench_bitmap_scan(PG_FUNCTION_ARGS)
 	contest->is_or = arg_operation_is_or(fcinfo, 2);
 	contest->work_mem_bytes = arg_bitmap_work_mem(fcinfo, 3);
 
-	was_read_only = read_only_begin();
-	scan->heap = open_table(relid);
-
-	/* The caller's may be from before a rewrite of the table that our lock waited for. */
-	PushCopiedSnapshot(GetTransactionSnapshot());
-	scan->snapshot = GetActiveSnapshot();
-	contest->table_blocks = RelationGetNumberOfBlocks(scan->heap);
-	scan->slot = table_slot_create(scan->heap, NULL);
-	for (int i = 0; i < contest->ninputs; i++)
-	{
-		scan->inputs[i] = index_input_open(scan->heap, list_nth(conditions, i));
-		scan->any_needs_test |= scan->inputs[i]->needs_test;
-		scan->any_is_volatile |= scan->inputs[i]->is_volatile;
-	}
-
-	bitmap_contest_run(call, contest);
-
-	for (int i = 0; i < contest->ninputs; i++)
-		index_input_close(scan->inputs[i]);
-	ExecDropSingleTupleTableSlot(scan->slot);
-	PopActiveSnapshot();
-	gate_close_heap(scan->heap);
-	read_only_end(was_read_only);
+	read_only_run(run_scans, scan);
 	return bench_call_end(call);
 }

@@ -44,15 +44,16 @@ is 'no lock, setting or xid is left' "$(sql BEGIN 'SELECT FROM bench_vacuum_plan
 release
 setup 'DROP TABLE damaged, torn'
 
-# A condition that waits for an advisory lock holds the plan where we want it.
+# The planner runs an immutable function before it looks for children, and so one
+# that waits for an advisory lock holds the plan where we want it.
 
-setup 'CREATE TABLE p (id int) PARTITION BY LIST (id)' 'CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)' \
-	'CREATE TABLE p2 PARTITION OF p FOR VALUES IN (2)' 'CREATE TABLE p3 PARTITION OF p FOR VALUES IN (3)' \
-	'INSERT INTO p SELECT 1 FROM generate_series(1, 50000)' 'INSERT INTO p VALUES (3)' \
-	'CREATE FUNCTION pause() RETURNS bool SET lock_timeout = 0 LANGUAGE sql
+setup 'CREATE TABLE p (id int)' 'CREATE TABLE p1 () INHERITS (p)' 'CREATE TABLE p2 () INHERITS (p)' \
+	'CREATE TABLE p3 () INHERITS (p)' 'INSERT INTO p1 SELECT 1 FROM generate_series(1, 50000)' 'INSERT INTO p3 VALUES (3)' \
+	'CREATE FUNCTION pause() RETURNS bool IMMUTABLE SET lock_timeout = 0 LANGUAGE sql
 		AS $$ SELECT pg_advisory_xact_lock_shared(1) IS NOT NULL $$'
 hold 'SELECT pg_advisory_lock(1)'
-outcomes "'p', delete_where => '(SELECT pause())'" >"$work/rows" &
+sql BEGIN 'LOCK p1 IN ACCESS SHARE MODE' "SELECT relation, status, note
+	FROM bench_vacuum_plan('p', delete_where => 'pause()') WHERE run = 'manual'" >"$work/rows" &
 plan=$!
 wait_for "SELECT count(*) = 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
 setup 'DROP TABLE p2'
@@ -60,8 +61,8 @@ sql BEGIN 'LOCK p1' COMMIT &
 wait_for "SELECT count(*) = 1 FROM pg_locks WHERE relation = 'p1'::regclass AND NOT granted"
 release
 wait $plan $!
-like 'it gives way to DDL' "$(<"$work/rows")" 'p1 skipped  gave way to a process that waits to lock "p1"'
-like 'a table that was dropped meanwhile' "$(<"$work/rows")" '[0-9]+ skipped  relation with OID [0-9]+ does not exist'
+like 'it gives way to DDL' "$(<"$work/rows")" 'p1 skipped gave way to a process that waits to lock "p1"'
+like 'a table that was dropped meanwhile' "$(<"$work/rows")" '[0-9]+ skipped relation with OID [0-9]+ does not exist'
 like 'and goes on' "$(<"$work/rows")" '^p3 exact '
 
 fails 'a timeout ends the call' 1 'statement timeout' sql 'SET statement_timeout = 200' \
