@@ -32,21 +32,35 @@ enum
 	ARG_PIDS,
 	ARG_XMINS,
 	ARG_WITH_CATALOGS,
-	ARG_STANDBY_REMEDY,
 	ARG_NEXT_XID,
+	ARG_END_QUERIES,
+	ARG_DROP_SLOTS,
 	NUM_ARGS
 };
 
-/* If only its connection were ended, a standby would come back with the same xmin. */
-#define STANDBY_REMEDY \
-	"/* on the standby */ SELECT pg_terminate_backend(pid) FROM pg_stat_activity" \
-	" WHERE backend_xmin = %L AND pid <> pg_backend_pid()"
-
+/* A synced slot follows one of the primary's, which has a row of its own. */
 #if PG_VERSION_NUM >= 170000
 #define SLOT_SINCE "inactive_since"
+#define NOT_SYNCED " AND NOT synced"
 #else
 #define SLOT_SINCE "NULL"
+#define NOT_SYNCED ""
 #endif
+
+/*
+ * A connected standby only passes on the xmin of its queries and its logical slots, so the
+ * remedy belongs there.  Its own connection and slot are left alone, and so are those of
+ * any standby that follows it.
+ */
+#define ON_THE_STANDBY "'/* on the standby */ '"
+#define END_QUERIES \
+	"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE backend_xmin = %L" \
+	" AND pid <> pg_backend_pid() AND datid IS NOT NULL AND pg_is_in_recovery()"
+#define DROP_SLOTS \
+	"SELECT CASE WHEN NOT temporary THEN pg_drop_replication_slot(slot_name) END" \
+	" FROM pg_replication_slots, pg_terminate_backend(active_pid, 10000)" \
+	" WHERE slot_type = 'logical' AND age(catalog_xmin) >= age(%L::xid)" NOT_SYNCED \
+	" AND pg_is_in_recovery() /* bench_vacuum_blockers() there names the slot */"
 
 /*
  * The function's search_path is pg_catalog.  age() counts from its first call in the
@@ -65,7 +79,8 @@ static const char *const blockers_query =
 	"  FROM session WHERE NOT is_standby"
 	"  UNION ALL"
 	"  SELECT 'standby', application_name, pid, age(xmin), backend_start,"
-	"    format($4, xmin), false"
+	"    concat(" ON_THE_STANDBY
+	", format($5, xmin), '; ', format($6, xmin)), false"
 	"  FROM session WHERE is_standby"
 	"  UNION ALL"
 	"  SELECT 'prepared', gid, NULL, age(xmin), prepared,"
@@ -75,7 +90,8 @@ static const char *const blockers_query =
 	"  UNION ALL"
 	"  SELECT 'slot', slot_name::text, active_pid, age(oldest), " SLOT_SINCE ","
 	"    CASE WHEN NOT active THEN format('SELECT pg_drop_replication_slot(%L)', slot_name)"
-	"      WHEN slot_type = 'physical' AND oldest = xmin THEN format($4, xmin)"
+	"      WHEN slot_type = 'physical' THEN " ON_THE_STANDBY
+	"        || format(CASE WHEN oldest = xmin THEN $5 ELSE $6 END, oldest)"
 	"      WHEN temporary THEN format('SELECT pg_terminate_backend(%s)', active_pid)"
 	"      ELSE format('SELECT pg_drop_replication_slot(%L)"
 	" FROM pg_terminate_backend(%s, 10000)', slot_name, active_pid) END,"
@@ -84,7 +100,7 @@ static const char *const blockers_query =
 	"    SELECT CASE WHEN $3 AND (xmin IS NULL OR age(catalog_xmin) > age(xmin))"
 	"      THEN catalog_xmin ELSE xmin END AS oldest) s"
 	"  WHERE oldest IS NOT NULL AND wal_status IS DISTINCT FROM 'lost')"
-	"SELECT kind, name, pid, greatest(age - age($5), 0), since, remedy, catalogs_only "
+	"SELECT kind, name, pid, greatest(age - age($4), 0), since, remedy, catalogs_only "
 	"FROM blocker ORDER BY age DESC, since, pid, name";
 
 /* A database is taken with its own catalogs, but not the few that all databases share. */
@@ -114,8 +130,8 @@ run_blockers_query(HorizonScope scope)
 		initArrayResult(XIDOID, CurrentMemoryContext, false);
 	Oid types[NUM_ARGS] = {
 		[ARG_PIDS] = INT4ARRAYOID,	   [ARG_XMINS] = XIDARRAYOID,
-		[ARG_WITH_CATALOGS] = BOOLOID, [ARG_STANDBY_REMEDY] = TEXTOID,
-		[ARG_NEXT_XID] = XIDOID,
+		[ARG_WITH_CATALOGS] = BOOLOID, [ARG_END_QUERIES] = TEXTOID,
+		[ARG_DROP_SLOTS] = TEXTOID,	   [ARG_NEXT_XID] = XIDOID,
 	};
 	Datum values[NUM_ARGS];
 	int nholders;
@@ -134,7 +150,8 @@ run_blockers_query(HorizonScope scope)
 	values[ARG_PIDS] = makeArrayResult(pids, CurrentMemoryContext);
 	values[ARG_XMINS] = makeArrayResult(xmins, CurrentMemoryContext);
 	values[ARG_WITH_CATALOGS] = BoolGetDatum(scope >= HORIZON_CATALOG);
-	values[ARG_STANDBY_REMEDY] = CStringGetTextDatum(STANDBY_REMEDY);
+	values[ARG_END_QUERIES] = CStringGetTextDatum(END_QUERIES);
+	values[ARG_DROP_SLOTS] = CStringGetTextDatum(DROP_SLOTS);
 	values[ARG_NEXT_XID] = TransactionIdGetDatum(ReadNextTransactionId());
 
 	/* pg_stat_activity would stay as it was at its first use in this transaction. */

@@ -98,12 +98,51 @@ is 'with it, a standby names its own sessions' "$(PGPORT=5433 blockers 'kind, na
 judge_blocker 'a standby' t 'standby replica t f' 5433
 forget_held
 
+walsender() { sql 'SELECT pid FROM pg_stat_replication' | grep .; }
+
+# judge_slot_on_standby NAME VIEW COLUMN REGEX: the standby passes on its logical slot's xmin.
+judge_slot_on_standby() {
+	local sender
+	((version >= 16)) || return 0
+
+	sender=$(walsender) || exit
+	PGPORT=5433 setup "SELECT pg_create_logical_replication_slot('lagging', 'pgoutput')" &
+	until PGPORT=5433 sql 'SELECT confirmed_flush_lsn FROM pg_replication_slots' | grep -q .; do
+		setup 'SELECT pg_log_standby_snapshot()' 'SELECT pg_sleep(0.1)'
+	done
+	wait $!
+	wait_for "SELECT $3::text = '$(PGPORT=5433 sql 'SELECT catalog_xmin FROM pg_replication_slots')' FROM $2"
+	setup 'SELECT pg_current_xact_id()'
+	wait_for 'SELECT count(*) = 0 FROM pg_replication_slots WHERE xmin = catalog_xmin'
+	ok "$1: on the primary, the remedy does no harm" sql "$(blockers remedy decoded)"
+	is "$1: the standby names the slot" "$(PGPORT=5433 blockers name decoded)" lagging
+	judge_blocker "$1" decoded "$4" 5433
+	is "$1: the standby is still connected" "$(walsender)" "$sender"
+}
+
+judge_slot_on_standby "a standby's logical slot" pg_stat_replication backend_xmin 'standby replica t f'
+
+# A standby that follows the standby passes its xmin on through it.
+PGPORT=5433 pg_basebackup -D "$work/second" -R -c fast --no-sync || exit
+start_server second -p 5434
+PGPORT=5434 hold 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT'
+kill_rows t
+wait_for "SELECT backend_xmin::text = '$(PGPORT=5434 sql "SELECT backend_xmin FROM pg_stat_activity
+	WHERE application_name = 'held'")' FROM pg_stat_replication"
+sender=$(PGPORT=5433 walsender) || exit
+PGPORT=5433 ok 'the remedy for a chain of standbys' sql "$(blockers remedy t)"
+is 'leaves the second connected' "$(PGPORT=5433 walsender)" "$sender"
+PGPORT=5434 release
+pg_ctl stop -s -D "$work/second"
+setup 'VACUUM t'
+
 setup "SELECT pg_create_physical_replication_slot('kept')"
 pg_ctl stop -s -D "$work/standby"
 start_server standby -p 5433 -c primary_slot_name=kept
 hold_on_standby pg_replication_slots xmin
 judge_blocker 'a standby with a slot' t 'slot kept t f' 5433
 forget_held
+judge_slot_on_standby "a logical slot behind the standby's own" pg_replication_slots catalog_xmin 'slot kept t t'
 pg_ctl stop -s -D "$work/standby"
 wait_for 'SELECT NOT active FROM pg_replication_slots'
 judge_blocker 'the slot of a standby that is gone' t 'slot kept t f'
