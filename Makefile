@@ -17,7 +17,7 @@ VPATH := $(filter-out .,$(SOURCE))
 sources = $(sort $(patsubst $(SOURCE)/%,%,$(wildcard $(addprefix $(SOURCE)/,$(1)))))
 
 OBJS := $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c tidstore.c \
-	$(addsuffix /*.c,advice bench/* harness harness/workload relation rivals tidstore)))
+	$(addsuffix /*.c,advice bench/* bench/harness/workload common common/relation tidstore)))
 
 # For scripts/bench: the sources of the user's stores, and a changed copy of the
 # server's lib/radixtree.h.  The race of that copy is built only with one.
@@ -27,7 +27,7 @@ DATA := $(call sources,$(EXTENSION)--*.sql)
 EXTRA_CLEAN = build $(OBJS:.o=.d)
 
 # All that another extension needs to use the tree and the TidStore.
-EMBEDDABLE := $(call sources,compat.h radixtree.h radixtree/*.h tidstore.[ch] tidstore/*.[ch])
+EMBEDDABLE := $(call sources,radixtree.h radixtree/*.h tidstore.[ch] tidstore/*.[ch])
 
 REGRESS := $(basename $(notdir $(call sources,sql/*.sql)))
 REGRESS_OPTS = --load-extension=$(EXTENSION)
@@ -53,7 +53,7 @@ PG_CPPFLAGS += -DHAVE_ROARING $(patsubst -I%,-isystem %,$(call roaring_config,--
 ROARING_LIBDIR := $(filter-out /usr/lib%,$(firstword $(wildcard \
 	$(call roaring_config,--variable=libdir) $(call roaring_config,--variable=prefix)/lib)))
 SHLIB_LINK += $(foreach d,$(ROARING_LIBDIR),-L$(d) -Wl,-rpath,$(d)) $(ROARING_LIBS)
-# See rivals/roaring_library.c.  A static copy is private once it is not exported.
+# See bench/rivals/roaring_library.c.  A static copy is private once it is not exported.
 ROARING_LINUX_LINK = -ldl -Wl,--exclude-libs,libroaring.a
 endif
 
@@ -69,6 +69,9 @@ include $(SOURCE)/toolchain.mk
 ifeq ($(PORTNAME),linux)
 SHLIB_LINK += -Wl,-Bsymbolic $(ROARING_LINUX_LINK)
 endif
+
+# A user's store includes "rivals/store.h".
+$(USER_STORES:.c=.o): override CPPFLAGS += -I$(SOURCE)/bench
 
 # So that a change to one function leaves the others' alignment as it was.  And a
 # twin starts a page only if the linker gets its code as one section.

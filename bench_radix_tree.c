@@ -17,11 +17,11 @@
 #include <roaring/roaring_version.h>
 #endif
 
-#include "compat.h"
-#include "harness/call.h"
-#include "harness/settings.h"
-#include "harness/workload/workload.h"
-#include "rivals/tree.h"
+#include "bench/harness/workload/workload.h"
+#include "bench/rivals/tree.h"
+#include "common/call.h"
+#include "common/compat.h"
+#include "common/settings.h"
 
 PG_MODULE_MAGIC;
 

@@ -11,8 +11,8 @@
 #include "miscadmin.h"
 
 #include "advice/forecast.h"
-#include "harness/args.h"
-#include "harness/call.h"
+#include "common/args.h"
+#include "common/call.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_advice);
 

@@ -20,9 +20,9 @@
 #include "utils/backend_status.h"
 #include "utils/builtins.h"
 
-#include "harness/call.h"
-#include "relation/gate.h"
-#include "relation/horizon.h"
+#include "common/call.h"
+#include "common/relation/gate.h"
+#include "common/relation/horizon.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_blockers);
 

@@ -25,9 +25,9 @@
 #include "utils/fmgroids.h"
 
 #include "advice/cost.h"
-#include "harness/workload/random.h"
-#include "relation/btree_page.h"
-#include "relation/gate.h"
+#include "common/random.h"
+#include "common/relation/btree_page.h"
+#include "common/relation/gate.h"
 
 #define SAMPLE_LEAVES 512
 

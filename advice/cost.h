@@ -9,7 +9,7 @@
 #define BENCH_ADVICE_COST_H
 
 #include "advice/outlook.h"
-#include "relation/cache.h"
+#include "common/relation/cache.h"
 
 /* What must be found out while the heap is open. */
 typedef struct CostBasis

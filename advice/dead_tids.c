@@ -9,10 +9,10 @@
 
 #include "catalog/pg_type.h"
 
-#include "harness/args.h"
-#include "harness/call.h"
-#include "relation/gate.h"
-#include "relation/heap_reader.h"
+#include "common/args.h"
+#include "common/call.h"
+#include "common/relation/gate.h"
+#include "common/relation/heap_reader.h"
 
 PG_FUNCTION_INFO_V1(bench_dead_tids);
 

@@ -21,9 +21,9 @@
 
 #include "advice/forecast.h"
 #include "advice/model.h"
-#include "compat.h"
-#include "harness/memory.h"
-#include "harness/store_args.h"
+#include "bench/harness/store_args.h"
+#include "common/compat.h"
+#include "common/memory.h"
 
 /* Half of the /dev/shm that a container gets by default. */
 #define MAX_REAL_CORE_BYTES (32 * 1024 * 1024)

@@ -20,7 +20,7 @@
 #include "port/pg_bitutils.h"
 
 #include "advice/model.h"
-#include "compat.h"
+#include "common/compat.h"
 
 #define KB ((size_t) 1024)
 #define MB (1024 * KB)

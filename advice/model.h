@@ -8,7 +8,7 @@
 #ifndef BENCH_ADVICE_MODEL_H
 #define BENCH_ADVICE_MODEL_H
 
-#include "rivals/store.h"
+#include "bench/rivals/store.h"
 
 /* Up to so many offsets of a block fit in the tree's slot and need no leaf. */
 #define CORE_OFFSETS_IN_SLOT 3

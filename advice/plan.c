@@ -13,8 +13,8 @@
 #include "miscadmin.h"
 
 #include "advice/planner.h"
-#include "harness/args.h"
-#include "harness/call.h"
+#include "common/args.h"
+#include "common/call.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_plan);
 

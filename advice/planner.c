@@ -15,8 +15,8 @@
 #include "advice/planner.h"
 #include "advice/progress.h"
 #include "advice/trigger.h"
-#include "harness/args.h"
-#include "relation/gate.h"
+#include "common/args.h"
+#include "common/relation/gate.h"
 
 /* Takes one page to more than the largest table. */
 #define MAX_SCALE 1e10

@@ -16,7 +16,7 @@
 #include "miscadmin.h"
 
 #include "advice/scene.h"
-#include "harness/workload/random.h"
+#include "common/random.h"
 
 /* Beyond the slots of any table. */
 #define NO_SLOT 1e15

@@ -30,8 +30,8 @@
 #include "utils/rls.h"
 
 #include "advice/purge.h"
-#include "harness/memory.h"
-#include "relation/condition.h"
+#include "common/memory.h"
+#include "common/relation/condition.h"
 
 #define WRITER_BYTES (256 * 1024)
 #define ROWS_PER_LIMIT_CHECK 256

@@ -13,7 +13,7 @@
 #include "utils/memutils.h"
 
 #include "advice/forecast.h"
-#include "harness/call.h"
+#include "common/call.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_ranking);
 

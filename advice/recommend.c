@@ -18,7 +18,7 @@
 #include "utils/builtins.h"
 
 #include "advice/planner.h"
-#include "harness/call.h"
+#include "common/call.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_settings);
 

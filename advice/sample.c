@@ -21,8 +21,8 @@
 #include "miscadmin.h"
 
 #include "advice/scene.h"
-#include "harness/memory.h"
-#include "harness/workload/random.h"
+#include "common/memory.h"
+#include "common/random.h"
 
 /* More runs narrow the error, and longer ones save seeks. */
 #define WANTED_RUNS 512

@@ -11,7 +11,7 @@
 #include "optimizer/plancat.h"
 
 #include "advice/scene.h"
-#include "relation/gate.h"
+#include "common/relation/gate.h"
 
 /* About a millisecond of cached pages, and well under a second of slow reads. */
 #define PAGES_PER_GIVE_WAY 64

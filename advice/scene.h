@@ -12,7 +12,7 @@
 #define BENCH_ADVICE_SCENE_H
 
 #include "advice/survey.h"
-#include "relation/visibility.h"
+#include "common/relation/visibility.h"
 
 /* For the whole table.  Doubles, as a scaled one can outgrow any integer. */
 typedef struct SceneTotals

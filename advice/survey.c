@@ -22,11 +22,11 @@
 #include "utils/rel.h"
 
 #include "advice/survey.h"
-#include "harness/args.h"
-#include "harness/memory.h"
-#include "harness/settings.h"
-#include "relation/gate.h"
-#include "relation/horizon.h"
+#include "common/args.h"
+#include "common/memory.h"
+#include "common/relation/gate.h"
+#include "common/relation/horizon.h"
+#include "common/settings.h"
 
 /* Three numbers of up to five bytes. */
 #define MAX_OUTLINE_PAGE_BYTES 15

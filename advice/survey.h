@@ -11,7 +11,7 @@
 #include "fmgr.h"
 
 #include "advice/settings.h"
-#include "relation/heap_reader.h"
+#include "common/relation/heap_reader.h"
 #include "tidstore.h"
 
 /* Whether VACUUM scans the indexes, once it has dead items. */

@@ -19,7 +19,7 @@
 #include "utils/fmgrprotos.h"
 
 #include "advice/trigger.h"
-#include "relation/gate.h"
+#include "common/relation/gate.h"
 
 /* Fewer changes, or a smaller part of the way to a trigger, tell nothing of the future. */
 #define ENOUGH_CHANGES 100

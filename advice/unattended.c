@@ -21,9 +21,9 @@
 #include "advice/planner.h"
 #include "advice/progress.h"
 #include "advice/purge.h"
-#include "harness/memory.h"
-#include "relation/gate.h"
-#include "relation/read_only.h"
+#include "common/memory.h"
+#include "common/relation/gate.h"
+#include "common/relation/read_only.h"
 
 /*
  * That outlasts a short ALTER TABLE, or a VACUUM's truncation.  But one ALTER TABLE can

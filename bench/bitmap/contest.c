@@ -16,10 +16,10 @@
 
 #include "bench/bitmap/contest.h"
 #include "bench/bitmap/peak.h"
-#include "harness/args.h"
-#include "harness/memory.h"
-#include "harness/pass.h"
-#include "harness/race.h"
+#include "bench/harness/pass.h"
+#include "bench/harness/race.h"
+#include "common/args.h"
+#include "common/memory.h"
 
 /* TIDs between checks for a cancel and of memory_limit. */
 #define FEED_CHUNK 16384

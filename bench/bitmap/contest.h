@@ -9,7 +9,7 @@
 #define BENCH_BITMAP_CONTEST_H
 
 #include "bench/bitmap/bitmap.h"
-#include "harness/call.h"
+#include "common/call.h"
 
 #define MAX_BITMAP_INPUTS 100
 

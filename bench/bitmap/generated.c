@@ -12,11 +12,11 @@
 #include "miscadmin.h"
 
 #include "bench/bitmap/contest.h"
-#include "harness/args.h"
-#include "harness/memory.h"
-#include "harness/workload/random.h"
-#include "harness/workload/workload.h"
-#include "rivals/tid.h"
+#include "bench/harness/workload/workload.h"
+#include "bench/rivals/tid.h"
+#include "common/args.h"
+#include "common/memory.h"
+#include "common/random.h"
 
 PG_FUNCTION_INFO_V1(bench_bitmap);
 

@@ -22,8 +22,8 @@
 #include "utils/snapmgr.h"
 
 #include "bench/bitmap/index_input.h"
-#include "compat.h"
-#include "relation/condition.h"
+#include "common/compat.h"
+#include "common/relation/condition.h"
 
 static const char *const other_ways[] = {"enable_seqscan", "enable_indexscan",
 										 "enable_indexonlyscan",

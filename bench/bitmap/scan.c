@@ -20,11 +20,11 @@
 #include "utils/snapmgr.h"
 
 #include "bench/bitmap/index_input.h"
-#include "harness/args.h"
-#include "relation/gate.h"
-#include "relation/read_only.h"
-#include "rivals/mix.h"
-#include "rivals/tid.h"
+#include "bench/rivals/tid.h"
+#include "common/args.h"
+#include "common/mix.h"
+#include "common/relation/gate.h"
+#include "common/relation/read_only.h"
 
 PG_FUNCTION_INFO_V1(bench_bitmap_scan);
 

@@ -15,11 +15,11 @@
 #include "bench/btree/layout.h"
 #include "bench/btree/search.h"
 #include "bench/btree/sort.h"
-#include "harness/args.h"
-#include "harness/call.h"
-#include "harness/memory.h"
-#include "harness/race.h"
-#include "relation/gate.h"
+#include "bench/harness/race.h"
+#include "common/args.h"
+#include "common/call.h"
+#include "common/memory.h"
+#include "common/relation/gate.h"
 
 PG_FUNCTION_INFO_V1(bench_btree_search);
 PG_FUNCTION_INFO_V1(bench_btree_layout);

@@ -17,7 +17,7 @@
 #include "miscadmin.h"
 
 #include "bench/btree/copy.h"
-#include "harness/memory.h"
+#include "common/memory.h"
 
 typedef struct Copier
 {

@@ -9,8 +9,8 @@
 #define BTREE_COPY_H
 
 #include "bench/btree/shape.h"
-#include "compat.h"
-#include "relation/btree_page.h"
+#include "common/compat.h"
+#include "common/relation/btree_page.h"
 
 /*
  * Every link leads to a validated page of the right level, and every chain of

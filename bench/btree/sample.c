@@ -10,8 +10,8 @@
 #include "miscadmin.h"
 
 #include "bench/btree/sample.h"
-#include "harness/memory.h"
-#include "harness/workload/random.h"
+#include "common/memory.h"
+#include "common/random.h"
 
 #define SAMPLE_STREAM 60
 

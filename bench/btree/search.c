@@ -19,8 +19,8 @@
 #include "utils/memutils.h"
 
 #include "bench/btree/search.h"
-#include "harness/memory.h"
-#include "harness/workload/random.h"
+#include "common/memory.h"
+#include "common/random.h"
 
 #define KEY_STREAM 61
 

@@ -10,7 +10,7 @@
 
 #include "bench/btree/descend.h"
 #include "bench/btree/sample.h"
-#include "harness/stopwatch.h"
+#include "bench/harness/stopwatch.h"
 
 typedef struct SearchKeys SearchKeys;
 

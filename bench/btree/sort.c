@@ -16,7 +16,7 @@
 #include "utils/sortsupport.h"
 
 #include "bench/btree/sort.h"
-#include "harness/memory.h"
+#include "common/memory.h"
 
 typedef struct SortItem
 {

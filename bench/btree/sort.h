@@ -9,7 +9,7 @@
 #define BTREE_SORT_H
 
 #include "bench/btree/sample.h"
-#include "harness/stopwatch.h"
+#include "bench/harness/stopwatch.h"
 
 typedef struct TupleSorter TupleSorter;
 

@@ -11,7 +11,7 @@
 #include "utils/memutils.h"
 
 #include "bench/buffers/backends.h"
-#include "harness/phases.h"
+#include "bench/harness/phases.h"
 
 /* Lookups between checks for a cancel. */
 #define LOOKUP_CHUNK 8192

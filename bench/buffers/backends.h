@@ -9,7 +9,7 @@
 #define BENCH_BUFFERS_BACKENDS_H
 
 #include "bench/buffers/table.h"
-#include "harness/crew.h"
+#include "bench/harness/crew.h"
 
 #define NUM_TABLE_TYPES 2
 

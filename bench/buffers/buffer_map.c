@@ -10,10 +10,10 @@
 #include "miscadmin.h"
 
 #include "bench/buffers/backends.h"
-#include "harness/args.h"
-#include "harness/memory.h"
-#include "harness/pass.h"
-#include "harness/phases.h"
+#include "bench/harness/pass.h"
+#include "bench/harness/phases.h"
+#include "common/args.h"
+#include "common/memory.h"
 
 PG_FUNCTION_INFO_V1(bench_buffer_map);
 

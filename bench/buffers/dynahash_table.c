@@ -22,7 +22,7 @@
 #include "utils/hsearch.h"
 
 #include "bench/buffers/table.h"
-#include "rivals/store.h"
+#include "bench/rivals/store.h"
 
 /* A multiple of any size of page. */
 #define ADDRESS_ALIGN ((uintptr_t) 2 * 1024 * 1024)

@@ -14,8 +14,8 @@
 #include "storage/buf_internals.h"
 
 #include "bench/buffers/tags.h"
-#include "harness/memory.h"
-#include "harness/workload/random.h"
+#include "common/memory.h"
+#include "common/random.h"
 
 StaticAssertDecl(sizeof(PageTag) == sizeof(BufferTag) &&
 					 offsetof(PageTag, block) == offsetof(BufferTag, blockNum),

@@ -18,7 +18,7 @@
 #include "postgres.h"
 
 #include "bench/buffers/table.h"
-#include "rivals/store.h"
+#include "bench/rivals/store.h"
 
 #define RT_PREFIX rt
 #define RT_SCOPE static inline

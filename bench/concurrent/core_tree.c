@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "compat.h"
+#include "common/compat.h"
 
 #ifdef HAVE_CORE_RADIX_TREE
 #define MAP_NAME "core_radix_tree"

@@ -10,8 +10,8 @@
 #include "lib/dshash.h"
 
 #include "bench/concurrent/map.h"
-#include "rivals/mix.h"
-#include "rivals/store.h"
+#include "bench/rivals/store.h"
+#include "common/mix.h"
 
 typedef struct Entry
 {

@@ -12,7 +12,7 @@
 
 #include "utils/dsa.h"
 
-#include "compat.h"
+#include "common/compat.h"
 
 typedef struct SharedMapType
 {

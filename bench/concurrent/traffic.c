@@ -19,9 +19,9 @@
 #include "utils/memutils.h"
 
 #include "bench/concurrent/traffic.h"
-#include "harness/phases.h"
-#include "harness/workload/random.h"
-#include "rivals/store.h"
+#include "bench/harness/phases.h"
+#include "bench/rivals/store.h"
+#include "common/random.h"
 
 #define RUN_UP_NS 3000000
 #define TURN_NS 20000000

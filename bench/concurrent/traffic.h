@@ -9,7 +9,7 @@
 #define BENCH_CONCURRENT_TRAFFIC_H
 
 #include "bench/concurrent/map.h"
-#include "harness/crew.h"
+#include "bench/harness/crew.h"
 
 typedef enum Role
 {

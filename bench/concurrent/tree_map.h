@@ -15,7 +15,7 @@
 #include "storage/lwlock.h"
 
 #include "bench/concurrent/map.h"
-#include "rivals/store.h"
+#include "bench/rivals/store.h"
 
 #define RT_PREFIX rt
 #define RT_SCOPE static inline

@@ -10,7 +10,7 @@
  */
 #include "postgres.h"
 
-#include "harness/record.h"
+#include "bench/harness/record.h"
 
 #define TREE_NAME CONTROL_NAME
 #define TREE_HEADER "lib/radixtree.h"

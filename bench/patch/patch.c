@@ -9,12 +9,12 @@
  */
 #include "postgres.h"
 
+#include "bench/harness/key_race.h"
+#include "bench/harness/pass.h"
+#include "bench/harness/workload/workload.h"
 #include "bench/patch/twin.h"
-#include "harness/args.h"
-#include "harness/key_race.h"
-#include "harness/pass.h"
-#include "harness/settings.h"
-#include "harness/workload/workload.h"
+#include "common/args.h"
+#include "common/settings.h"
 
 /* The stock twin and the patched one.  The control comes after them. */
 #define NUM_COMPARED 2

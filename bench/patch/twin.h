@@ -8,7 +8,7 @@
 #ifndef BENCH_PATCH_TWIN_H
 #define BENCH_PATCH_TWIN_H
 
-#include "rivals/tree.h"
+#include "bench/rivals/tree.h"
 
 /* Each twin's code starts a page of 2^12 bytes, so equal code lies alike in the caches. */
 #define TWIN_ALIGN_BITS 12

@@ -3,7 +3,7 @@
  * twin_impl.h
  *	  One header as a tree of plain keys, and as a store of TIDs.
  *
- * Define PAGE_STORE as the store's variable, and what rivals/tree_impl.h needs.
+ * Define PAGE_STORE as the store's variable, and what bench/rivals/tree_impl.h needs.
  *
  * The server's TidStore is compiled into the server, so we cannot put another tree
  * under it.  This store uses the tree in the same ways: a key for each block, values of
@@ -21,7 +21,7 @@
 __asm__(".text\n.p2align " CppAsString2(TWIN_ALIGN_BITS));
 
 #define TREE_CORE
-#include "rivals/tree_impl.h"
+#include "bench/rivals/tree_impl.h"
 
 /*
  * The head is a row of 16-bit fields.  The lowest has a bit that is the tree's, and

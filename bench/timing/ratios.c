@@ -9,9 +9,9 @@
 
 #include "miscadmin.h"
 
-#include "harness/args.h"
-#include "harness/call.h"
-#include "harness/statistics.h"
+#include "bench/harness/statistics.h"
+#include "common/args.h"
+#include "common/call.h"
 
 PG_FUNCTION_INFO_V1(bench_ratios);
 PG_FUNCTION_INFO_V1(bench_samples);

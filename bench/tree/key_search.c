@@ -9,9 +9,9 @@
 
 #include <ctype.h>
 
+#include "bench/harness/key_race.h"
 #include "bench/tree/tree_shape.h"
-#include "harness/args.h"
-#include "harness/key_race.h"
+#include "common/args.h"
 
 PG_FUNCTION_INFO_V1(bench_fixed_height_search);
 PG_FUNCTION_INFO_V1(bench_load_random_int);

@@ -11,12 +11,12 @@
 
 #include "miscadmin.h"
 
+#include "bench/harness/pass.h"
+#include "bench/harness/workload/workload.h"
+#include "bench/rivals/types.h"
 #include "bench/tree/tree_shape.h"
-#include "harness/args.h"
-#include "harness/memory.h"
-#include "harness/pass.h"
-#include "harness/workload/workload.h"
-#include "rivals/types.h"
+#include "common/args.h"
+#include "common/memory.h"
 
 PG_FUNCTION_INFO_V1(bench_seq_search);
 PG_FUNCTION_INFO_V1(bench_shuffle_search);

@@ -8,8 +8,8 @@
 #ifndef BENCH_TREE_TREE_SHAPE_H
 #define BENCH_TREE_TREE_SHAPE_H
 
-#include "harness/call.h"
-#include "rivals/tree.h"
+#include "bench/rivals/tree.h"
+#include "common/call.h"
 
 typedef struct TreeShape
 {

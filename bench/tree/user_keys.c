@@ -10,11 +10,11 @@
 #include "lib/qunique.h"
 #include "miscadmin.h"
 
-#include "harness/args.h"
-#include "harness/key_race.h"
-#include "harness/memory.h"
-#include "harness/pass.h"
-#include "rivals/tree.h"
+#include "bench/harness/key_race.h"
+#include "bench/harness/pass.h"
+#include "bench/rivals/tree.h"
+#include "common/args.h"
+#include "common/memory.h"
 
 PG_FUNCTION_INFO_V1(bench_keys);
 

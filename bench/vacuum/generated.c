@@ -7,10 +7,10 @@
  */
 #include "postgres.h"
 
-#include "harness/args.h"
-#include "harness/pass.h"
-#include "harness/store_args.h"
-#include "harness/workload/workload.h"
+#include "bench/harness/pass.h"
+#include "bench/harness/store_args.h"
+#include "bench/harness/workload/workload.h"
+#include "common/args.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum);
 PG_FUNCTION_INFO_V1(bench_vacuum_shape);

@@ -10,9 +10,9 @@
 
 #include "port/atomics.h"
 
-#include "harness/crew.h"
-#include "harness/workload/input.h"
-#include "rivals/store.h"
+#include "bench/harness/crew.h"
+#include "bench/harness/workload/input.h"
+#include "bench/rivals/store.h"
 
 /* The crew's parts. */
 enum

@@ -10,9 +10,9 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "bench/harness/phases.h"
+#include "bench/harness/store_args.h"
 #include "bench/vacuum/parallel.h"
-#include "harness/phases.h"
-#include "harness/store_args.h"
 
 /* Blocks claimed at a time, and so set under one hold of the lock by a store that needs it. */
 #define RANGE_BLOCKS 1024

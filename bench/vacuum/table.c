@@ -12,13 +12,13 @@
 #include "utils/builtins.h"
 #include "utils/rel.h"
 
-#include "harness/args.h"
-#include "harness/pass.h"
-#include "harness/settings.h"
-#include "harness/store_args.h"
-#include "relation/btree_page.h"
-#include "relation/gate.h"
-#include "relation/heap_reader.h"
+#include "bench/harness/pass.h"
+#include "bench/harness/store_args.h"
+#include "common/args.h"
+#include "common/relation/btree_page.h"
+#include "common/relation/gate.h"
+#include "common/relation/heap_reader.h"
+#include "common/settings.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_table);
 

@@ -11,16 +11,15 @@ from collections.abc import Iterator
 # A part may include itself and the parts that it names here.  Each names only
 # those above it, so there is no cycle.
 MAY_INCLUDE: dict[str, set[str]] = {}
-MAY_INCLUDE["compat"] = set()
-MAY_INCLUDE["radixtree"] = {"compat"}
-MAY_INCLUDE["tidstore"] = {"compat", "radixtree"}
-MAY_INCLUDE["server"] = {"compat", "radixtree", "tidstore"}
-MAY_INCLUDE["relation"] = {"compat", "tidstore"}
-MAY_INCLUDE["rivals"] = {"compat", "radixtree", "tidstore"}
-MAY_INCLUDE["harness"] = MAY_INCLUDE["rivals"] | {"rivals"}
-MAY_INCLUDE["advice"] = MAY_INCLUDE["harness"] | {"harness", "relation"}
-MAY_INCLUDE["bench"] = MAY_INCLUDE["advice"]
-MAY_INCLUDE["bench_radix_tree"] = MAY_INCLUDE["harness"] | {"harness"}
+MAY_INCLUDE["radixtree"] = set()
+MAY_INCLUDE["tidstore"] = {"radixtree"}
+MAY_INCLUDE["server"] = {"radixtree", "tidstore"}
+MAY_INCLUDE["common"] = {"radixtree", "tidstore"}
+MAY_INCLUDE["bench/rivals"] = MAY_INCLUDE["common"] | {"common"}
+MAY_INCLUDE["bench/harness"] = MAY_INCLUDE["bench/rivals"] | {"bench/rivals"}
+MAY_INCLUDE["bench"] = MAY_INCLUDE["bench/harness"] | {"bench/harness"}
+MAY_INCLUDE["advice"] = MAY_INCLUDE["bench"]
+MAY_INCLUDE["bench_radix_tree"] = MAY_INCLUDE["bench"]
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
@@ -45,7 +44,7 @@ def our_includes(path: str) -> Iterator[tuple[int, str]]:
 
 def faults(path: str) -> Iterator[str]:
     part = part_of(path)
-    allowed = MAY_INCLUDE.get(part.split("/")[0])
+    allowed = MAY_INCLUDE.get(part, MAY_INCLUDE.get(part.split("/")[0]))
     if allowed is None:
         yield f"{path}: {part} has no place in scripts/lib/layers.py"
         return

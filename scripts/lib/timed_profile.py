@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# harness/stopwatch.c writes the one, and perf script the other.
+# bench/harness/stopwatch.c writes the one, and perf script the other.
 STRETCH = re.compile(r"timed: (\d+) (\d+) (\d+) (\w+) (\w+)$")
 SAMPLE = re.compile(r"\s*(\d+) +(\d+)\.(\d{9}): +[0-9a-f]+ (.+)")
 

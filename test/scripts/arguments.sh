@@ -46,9 +46,9 @@ for option in --store --patch; do
 	fails "$option, a folder" 1 'cannot read the file "test"' scripts/bench $option test
 	: >"$file"
 	fails "$option, an empty file" 1 'is empty' scripts/bench $option "$file"
-	iconv -t UTF-16 compat.h >"$file"
+	iconv -t UTF-16 radixtree.h >"$file"
 	fails "$option, UTF-16" 1 'save it in UTF-8' scripts/bench $option "$file"
-	diff -u compat.h tidstore.h >"$file" || true
+	diff -u radixtree.h tidstore.h >"$file" || true
 	fails "$option, a diff" 1 'is a diff' scripts/bench $option "$file"
 done
 fails "--report on --btree" 2 'does not cover' scripts/bench --btree --report x

@@ -22,11 +22,11 @@ with_include() {
 
 mapfile -t files < <(find . -name test -prune -o -name scripts -prune -o -name docs -prune -o -name '*.[ch]' -printf '%P\n')
 ok 'the source keeps to its layers' python3 -B scripts/lib/layers.py "${files[@]}"
-ok 'downwards' with_include bench/tree/new.c harness/pass.h
+ok 'downwards' with_include bench/tree/new.c bench/harness/pass.h
 ok "the server's header of the same name" with_include radixtree/new.h access/tidstore.h
-fails 'upwards' 1 'new.c:1: rivals must not include harness/args.h' with_include rivals/new.c harness/args.h
+fails 'upwards' 1 'new.c:1: bench/rivals must not include bench/harness/pass.h' with_include bench/rivals/new.c bench/harness/pass.h
 fails 'by a relative path' 1 'must not include tidstore.h' with_include radixtree/new.h ../tidstore.h
 fails 'one benchmark in another' 1 'bench/tree must not' with_include bench/tree/new.c bench/btree/copy.h
 fails 'a benchmark in the advice' 1 'advice must not' with_include advice/new.c bench/vacuum/parallel.h
-fails 'an unknown folder' 1 'has no place' with_include misc/new.c compat.h
+fails 'an unknown folder' 1 'has no place' with_include misc/new.c common/compat.h
 done_testing

@@ -34,7 +34,7 @@ work_FLAGS = -O1 -Wl,--wrap=memcpy,--wrap=memmove
 work_TESTS = rig/main.c $(wildcard fake/*.c work/*.c)
 build/work/product/%.o: COMMON += -fsanitize-coverage=trace-pc
 statistics_FLAGS = -O1 $(SANITIZE)
-statistics_TESTS = rig/main.c $(wildcard fake/*.c statistics/*.c) product/harness/statistics.c
+statistics_TESTS = rig/main.c $(wildcard fake/*.c statistics/*.c) product/bench/harness/statistics.c
 stepped_FLAGS = -O1
 stepped_TESTS = rig/main.c $(wildcard fake/*.c stepped/*.c) $(CONCURRENT_TYPES:%=types/%.c)
 build/stepped/types/%.o: COMMON += -fsanitize=thread --param=tsan-instrument-func-entry-exit=0 \

@@ -10,7 +10,7 @@ cd "$(dirname "$0")/../.." || exit
 fake=$PWD/test/unit/fake
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-cp -R radixtree.h radixtree tidstore.h tidstore.c tidstore compat.h "$copy"
+cp -R radixtree.h radixtree tidstore.h tidstore.c tidstore "$copy"
 cd "$copy" || exit
 
 compile() { "${CC:-gcc}" -Wall -Werror -I"$fake" "$@"; }

@@ -6,7 +6,7 @@
 . test/upgrade/lib/release.sh
 
 installed=$(pg_config --includedir-server)/extension/bench_radix_tree
-library=(compat.h radixtree.h radixtree tidstore.h tidstore.c tidstore)
+library=(radixtree.h radixtree tidstore.h tidstore.c tidstore)
 
 # It stands for any source that a later release drops or renames.
 echo '#error this is a source of an earlier release' >"$installed/tidstore/dropped.c"

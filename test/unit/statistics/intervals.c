@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * test/unit/statistics/intervals.c
- *	  The intervals of harness/statistics.c, on a made-up machine whose truth we know.
+ *	  The intervals of bench/harness/statistics.c, on a made-up machine whose truth we know.
  *
  *-------------------------------------------------------------------------
  */
@@ -13,7 +13,7 @@
 
 #include "check.h"
 #include "dice.h"
-#include "harness/statistics.h"
+#include "bench/harness/statistics.h"
 
 #define TRIALS 3000
 #define MOST_ROUNDS 200
@@ -71,7 +71,7 @@ estimate_in_context(const RoundRatio *rounds, int n)
 	return ratio;
 }
 
-/* Two contenders take turns as in harness/race.c.  The second is "truth" times faster. */
+/* Two contenders take turns as in bench/harness/race.c.  The second is "truth" times faster. */
 static Estimate
 simulate(const Machine *machine, const int *schedule, double truth, Dice *dice)
 {

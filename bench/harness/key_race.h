@@ -1,0 +1,64 @@
+/*-------------------------------------------------------------------------
+ *
+ * key_race.h
+ *	  Maps of plain 64-bit keys: load, lookup, iteration and delete, all checked.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BENCH_HARNESS_KEY_RACE_H
+#define BENCH_HARNESS_KEY_RACE_H
+
+#include "bench/harness/workload/keys.h"
+#include "bench/rivals/tree.h"
+#include "common/call.h"
+
+typedef enum KeyPhase
+{
+	KEYS_LOAD,
+	KEYS_LOOKUP,   /* or the churn */
+	KEYS_IN_ORDER, /* all keys, or the ranges */
+	KEYS_DELETE,
+	KEYS_MISS,
+	NUM_KEY_PHASES,
+} KeyPhase;
+
+typedef struct MapFigures
+{
+	/* Set by the caller. */
+	const KeyOps *ops;
+	void (*inspect)(const Store *store, void *arg); /* sees it loaded */
+	void *inspect_arg;
+
+	bool over_limit; /* then nothing below is valid */
+	size_t bytes;
+	double ns[NUM_KEY_PHASES]; /* for each key; 0 for what it did not do */
+	double load_ms;
+	double work_ms; /* of one search of the probes, or of the churn */
+} MapFigures;
+
+typedef struct KeyRace
+{
+	KeySet set;
+	uint64 nkeys; /* the different ones, or 0 if the first map is to tell */
+
+	/* If set, absent keys to look up, as many as the probes. */
+	const uint64 *misses;
+
+	/* If set, these are read in place of all keys in order. */
+	KeyRange *ranges;
+	int nranges;
+	int range_length; /* the keys in each */
+
+	/* If set, these are deleted and put back, in place of the phases after the load. */
+	const uint64 *churn_keys;
+	int nchurn_keys;
+
+	MapFigures *maps;
+	int nmaps;
+	bool may_leave_out; /* maps that do not fit, as long as one does */
+} KeyRace;
+
+/* Returns the number of different keys.  A map that does not fit is an error. */
+extern uint64 key_race_run(BenchCall *call, const KeyRace *race);
+
+#endif /* BENCH_HARNESS_KEY_RACE_H */

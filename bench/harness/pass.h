@@ -1,0 +1,52 @@
+/*-------------------------------------------------------------------------
+ *
+ * pass.h
+ *	  The simulated vacuum pass.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BENCH_HARNESS_PASS_H
+#define BENCH_HARNESS_PASS_H
+
+#include "bench/harness/workload/input.h"
+#include "bench/rivals/store.h"
+#include "common/call.h"
+#include "common/compat.h"
+
+/* The note of a store that has no figures for want of memory. */
+#define NOTE_OVER_LIMIT "does not fit in bench_radix_tree.memory_limit"
+
+/* One store's part in a comparison.  Times are sums over all passes. */
+typedef struct PassFigures
+{
+	/* Set by the caller. */
+	const StoreType *type;
+	const char *name; /* in bench_ratios(), if not the type's */
+	void (*inspect)(const Store *store, void *arg); /* sees it loaded */
+	void *inspect_arg;
+
+	bool over_limit; /* then nothing below is valid */
+	uint64 passes;
+	uint64 matches;
+	size_t peak_bytes;
+	double load_ms;
+	double lookup_ns; /* of one */
+	double lookup_spread;
+	double iterate_ms;
+} PassFigures;
+
+/* work_mem_bytes (from arg_work_mem) is 0 for one pass. */
+extern void vacuum_pass_measure(BenchCall *call, const PassInput *input,
+								PassFigures *figures, int nstores,
+								size_t work_mem_bytes);
+
+/*
+ * Measure each of "types" (from arg_store_types) on a finished input, and add
+ * a bench_vacuum_result row for each to the call.
+ */
+extern void vacuum_pass_run(BenchCall *call, const PassInput *input,
+							List *types, size_t work_mem_bytes);
+
+compat_noreturn extern void report_no_store_fits(List *types);
+
+#endif /* BENCH_HARNESS_PASS_H */

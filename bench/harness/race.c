@@ -1,0 +1,542 @@
+/*-------------------------------------------------------------------------
+ *
+ * race.c
+ *	  The timing engine: contenders take short turns, in random order.
+ *
+ * A machine's speed drifts, and some of its noise is periodic.  Within a round all
+ * contenders meet nearly the same machine, and a random order keeps any one of them
+ * from always getting the slow turn.  Where a structure lies in memory is worth a few
+ * percent, so all are built several times.
+ *
+ * A heat starts with everybody.  When they outgrow memory_limit together, the largest
+ * is put off to a later heat, which the baseline runs too if both fit.  Later builds
+ * keep to the heats so found.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "bench/harness/race.h"
+#include "bench/harness/statistics.h"
+#include "bench/rivals/store.h"
+#include "common/memory.h"
+#include "common/random.h"
+
+/* A run has as many builds as take about this long on the clocks, within that limit. */
+#define NS_PER_RUN 0.8e9
+#define MAX_BUILDS_PER_RUN 4
+
+/* And so for the brief ones. */
+#define BRIEF_NS_PER_RUN 0.7e9
+#define MAX_BRIEF_BUILDS_PER_RUN 16
+
+/* The default baseline is the first of these that runs, or else the first of all. */
+static const char *const servers_own[] = {
+	"core_tidstore", "core_tidstore_shared", "core_radix_tree", "dynahash",
+	"dshash",
+#ifndef HAVE_CORE_RADIX_TREE
+	"array_minmax",
+#endif
+};
+
+typedef struct Entrant
+{
+	Runner runner;	  /* first, so that a Runner leads to its Entrant */
+	const char *name; /* NULL if it does not run */
+	bool over_limit;
+	int heat;			   /* unless it is the baseline */
+	bool without_baseline; /* the two do not fit together */
+
+	bool running; /* in the present heat */
+	size_t held;
+
+	Measurement runs[RACE_MAX_PHASES][BENCH_MAX_REPEATS];
+} Entrant;
+
+struct Heat
+{
+	Race *race;
+	Entrant **order; /* of the present turns */
+	int nlanes;
+	int next;
+	bool reverse_next; /* the order */
+	bool is_brief;
+};
+
+struct Race
+{
+	const Course *course;
+	Record *record;
+	PhaseRecord *phases[RACE_MAX_PHASES];
+	Entrant *entrants; /* the contenders, and then the control */
+	int nentrants;
+	Entrant *baseline;
+	size_t memory_limit;
+	Rng rng;
+	int nruns;
+	int build;
+	int builds_per_run;
+	int brief_builds_per_run;
+	bool has_own_control;
+	Heat heat;
+};
+
+static bool
+is_in_race(const Entrant *entrant)
+{
+	return entrant->name != NULL && !entrant->over_limit;
+}
+
+/* NULL if nobody is left. */
+static Entrant *
+choose_baseline(const Race *race)
+{
+	int ncontenders = race->nentrants - 1;
+
+	for (int own = 0; own <= lengthof(servers_own); own++)
+	{
+		for (Entrant *entrant = race->entrants;
+			 entrant < race->entrants + ncontenders; entrant++)
+		{
+			if (is_in_race(entrant) &&
+				(own == lengthof(servers_own) ||
+				 strcmp(entrant->name, servers_own[own]) == 0))
+				return entrant;
+		}
+	}
+	return NULL;
+}
+
+/* Who comes later finds the branch predictor trained, so each comes later as often. */
+Runner *
+heat_first_turn(Heat *heat)
+{
+	if (heat->reverse_next)
+	{
+		for (int low = 0, high = heat->nlanes - 1; low < high; low++, high--)
+		{
+			Entrant *entrant = heat->order[low];
+
+			heat->order[low] = heat->order[high];
+			heat->order[high] = entrant;
+		}
+	}
+	else
+		rng_shuffle(&heat->race->rng, heat->order, heat->nlanes,
+					sizeof(Entrant *));
+	heat->reverse_next = !heat->reverse_next;
+	heat->next = 0;
+	return heat_next_turn(heat);
+}
+
+Runner *
+heat_next_turn(Heat *heat)
+{
+	CHECK_FOR_INTERRUPTS();
+	while (heat->next < heat->nlanes)
+	{
+		Entrant *entrant = heat->order[heat->next++];
+
+		if (entrant->running)
+			return &entrant->runner;
+	}
+	return NULL;
+}
+
+int
+heat_lanes(const Heat *heat)
+{
+	return heat->nlanes;
+}
+
+bool
+heat_is_brief(const Heat *heat)
+{
+	return heat->is_brief;
+}
+
+static size_t
+held_by_others(const Heat *heat, const Entrant *entrant)
+{
+	size_t held = 0;
+
+	for (int i = 0; i < heat->nlanes; i++)
+	{
+		if (heat->order[i] != entrant && heat->order[i]->running)
+			held += heat->order[i]->held;
+	}
+	return held;
+}
+
+size_t
+heat_memory_for(const Heat *heat, const Runner *runner)
+{
+	size_t others = held_by_others(heat, (const Entrant *) runner);
+	size_t limit = heat->race->memory_limit;
+
+	return others < limit ? limit - others : 1;
+}
+
+static void
+dismiss(const Race *race, Entrant *entrant)
+{
+	Assert(entrant->running);
+	entrant->running = false;
+	if (race->course->dismiss != NULL)
+		race->course->dismiss(&entrant->runner, race->course->arg);
+}
+
+/* Of the runners besides the baseline: how many there are, and the largest. */
+static int
+count_challengers(const Heat *heat, Entrant **largest)
+{
+	int count = 0;
+
+	for (int i = 0; i < heat->nlanes; i++)
+	{
+		Entrant *entrant = heat->order[i];
+
+		if (entrant->running && entrant != heat->race->baseline &&
+			(count++ == 0 || entrant->held > (*largest)->held))
+			*largest = entrant;
+	}
+	return count;
+}
+
+/* Take a runner out of this heat, which has no room for it. */
+static void
+put_off(Heat *heat, Entrant *entrant)
+{
+	Race *race = heat->race;
+	Entrant *largest = NULL;
+
+	if (entrant == race->baseline)
+	{
+		for (int i = 0; i < heat->nlanes; i++)
+			heat->order[i]->without_baseline |= heat->order[i]->running;
+	}
+	else
+	{
+		entrant->without_baseline |= count_challengers(heat, &largest) == 1;
+		entrant->heat++;
+	}
+	dismiss(race, entrant);
+}
+
+void
+heat_account(Heat *heat, Runner *runner, size_t size, size_t held, bool refused)
+{
+	Race *race = heat->race;
+	Entrant *entrant = (Entrant *) runner;
+
+	entrant->held = Max(size, held);
+	if (size > race->memory_limit ||
+		(refused && held_by_others(heat, entrant) == 0))
+	{
+		entrant->over_limit = true;
+		dismiss(race, entrant);
+	}
+	else if (refused)
+		put_off(heat, entrant);
+
+	while (held_by_others(heat, NULL) > race->memory_limit)
+	{
+		Entrant *largest = NULL;
+		int nchallengers = count_challengers(heat, &largest);
+
+		if (nchallengers + race->baseline->running == 1)
+			break;
+		put_off(heat, nchallengers > 1 ? largest : race->baseline);
+	}
+}
+
+static void
+enter_heat(Race *race, Entrant *entrant)
+{
+	Runner *runner = &entrant->runner;
+
+	runner->lane = race->heat.nlanes;
+	race->heat.order[race->heat.nlanes++] = entrant;
+	entrant->running = true;
+	entrant->held = 0;
+	memset(runner->state, 0, race->course->state_size);
+	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
+	{
+		for (int round = 0; round < RACE_MAX_ROUNDS; round++)
+			runner->watches[phase][round] =
+				(Stopwatch){race->course->phases[phase], entrant->name};
+	}
+}
+
+/* Only of those that have finished the heat. */
+static void
+record_round(Race *race, int phase, int round)
+{
+	PhaseRecord *record = race->phases[phase];
+	MemoryContext old_context = MemoryContextSwitchTo(race->record->context);
+	int number = record->nrounds + 1;
+
+	for (Entrant *entrant = race->entrants;
+		 entrant < race->entrants + race->nentrants; entrant++)
+	{
+		const Measurement *measured =
+			&entrant->runner.watches[phase][round].total;
+		Sample *sample;
+
+		if (!entrant->running || measured->operations == 0)
+			continue;
+		sample = palloc(sizeof(Sample));
+		*sample = (Sample){entrant->name, race->build, number, *measured,
+						   race->course->turns_end_by_clock};
+		record->samples = lappend(record->samples, sample);
+		record->nrounds = number;
+		measurement_add(&entrant->runs[phase][race->nruns], measured);
+	}
+	MemoryContextSwitchTo(old_context);
+}
+
+/* Run those that have entered.  Returns true if the baseline finished. */
+static bool
+run_heat(Race *race)
+{
+	Heat *heat = &race->heat;
+	bool baseline_finished;
+
+	heat->reverse_next = false;
+	race->course->run_heat(heat, race->course->arg);
+	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
+	{
+		for (int round = 0; round < RACE_MAX_ROUNDS; round++)
+			record_round(race, phase, round);
+	}
+
+	baseline_finished = race->baseline->running;
+	foreach_turn(runner, heat)
+		dismiss(race, (Entrant *) runner);
+	heat->nlanes = 0;
+	return baseline_finished;
+}
+
+static void
+run_build(Race *race)
+{
+	bool baseline_finished = false;
+	bool any_later = true;
+
+	race->build++;
+	for (int number = 0; any_later; number++)
+	{
+		bool with_baseline = is_in_race(race->baseline);
+
+		any_later = false;
+		for (Entrant *entrant = race->entrants;
+			 entrant < race->entrants + race->nentrants; entrant++)
+		{
+			if (!is_in_race(entrant) || entrant == race->baseline ||
+				entrant->heat < number)
+				continue;
+
+			/* Any that runs now may yet be put off. */
+			any_later = true;
+			if (entrant->heat == number)
+			{
+				enter_heat(race, entrant);
+				with_baseline &= !entrant->without_baseline;
+			}
+		}
+		if (race->heat.nlanes == 0)
+			continue;
+		if (with_baseline)
+			enter_heat(race, race->baseline);
+		baseline_finished |= run_heat(race);
+	}
+
+	if (!baseline_finished && is_in_race(race->baseline))
+	{
+		enter_heat(race, race->baseline);
+		run_heat(race);
+	}
+}
+
+static Race *
+race_create(BenchCall *call, const Course *course, const char *const *names,
+			int ncontenders)
+{
+	size_t left = memory_limit_remaining();
+	MemoryContext old_context = MemoryContextSwitchTo(bench_call_frame(call));
+	Race *race = palloc0(sizeof(Race));
+
+	race->course = course;
+	race->record = bench_call_record(call);
+	race->memory_limit = Max(left - Min(left, course->reserved_bytes), 1);
+	race->builds_per_run = 1;
+	race->has_own_control = names[ncontenders - 1] != NULL &&
+							strcmp(names[ncontenders - 1], CONTROL_NAME) == 0;
+	race->nentrants = ncontenders + 1;
+	race->entrants = palloc0(race->nentrants * sizeof(Entrant));
+	race->heat = (Heat){race, palloc(race->nentrants * sizeof(Entrant *))};
+
+	/* Not from the seed, or an unlucky order would come again in every call. */
+	race->rng.state = rng_mix(wall_clock_ns());
+
+	for (int i = 0; i < race->nentrants; i++)
+	{
+		race->entrants[i].name = i < ncontenders ? names[i] : NULL;
+		race->entrants[i].runner.contender = i;
+		race->entrants[i].runner.state = palloc(course->state_size);
+	}
+
+	MemoryContextSwitchTo(race->record->context);
+	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
+	{
+		race->phases[phase] = palloc0(sizeof(PhaseRecord));
+		race->phases[phase]->name = course->phases[phase];
+	}
+	MemoryContextSwitchTo(old_context);
+	return race;
+}
+
+/* A baseline that does not fit gives way to the next.  False if none is left. */
+static bool
+settle_baseline(Race *race)
+{
+	Entrant *control = &race->entrants[race->nentrants - 1];
+	Entrant *baseline = choose_baseline(race);
+
+	if (baseline != NULL && baseline != race->baseline && bench_control &&
+		!race->has_own_control)
+	{
+		control->name = CONTROL_NAME;
+		control->runner.contender = baseline->runner.contender;
+		control->over_limit = false;
+	}
+	race->baseline = baseline;
+	return baseline != NULL;
+}
+
+static void
+publish_phases(const Race *race)
+{
+	MemoryContext old_context = MemoryContextSwitchTo(race->record->context);
+
+	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
+	{
+		PhaseRecord *record = race->phases[phase];
+
+		if (record->samples == NIL)
+			continue;
+		record->baseline = race->baseline->name;
+		for (int i = 0; i < race->nentrants; i++)
+		{
+			if (is_in_race(&race->entrants[i]))
+				record->contenders =
+					lappend(record->contenders,
+							unconstify(char *, race->entrants[i].name));
+		}
+		race->record->phases = lappend(race->record->phases, record);
+	}
+	MemoryContextSwitchTo(old_context);
+}
+
+/* By the time that the first build took.  No ratio has a say, so this favours none. */
+static void
+plan_builds(Race *race)
+{
+	const Course *course = race->course;
+	double ns = 1;
+	double brief_ns = 1;
+
+	Assert(race->build == 1);
+	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
+	{
+		for (int i = 0; i < race->nentrants; i++)
+		{
+			ns += race->entrants[i].runs[phase][0].ns;
+			if (course->brief_phases & 1 << phase)
+				brief_ns += race->entrants[i].runs[phase][0].ns;
+		}
+	}
+
+	race->builds_per_run = (int) Max(Min(NS_PER_RUN / ns, MAX_BUILDS_PER_RUN),
+									 course->has_single_turn ? 2 : 1);
+	if (course->brief_phases != 0)
+		race->brief_builds_per_run =
+			(int) Min(BRIEF_NS_PER_RUN / brief_ns, MAX_BRIEF_BUILDS_PER_RUN);
+}
+
+Race *
+race_run(BenchCall *call, const Course *course, const char *const *names,
+		 int ncontenders)
+{
+	Race *race = race_create(call, course, names, ncontenders);
+	int repeats = bench_repeats;
+
+	for (; race->nruns < repeats; race->nruns++)
+	{
+		for (int i = 0; i < ncontenders; i++)
+		{
+			if (is_in_race(&race->entrants[i]))
+				report_progress("run %d of %d: %s", race->nruns + 1, repeats,
+								names[i]);
+		}
+		for (int i = 0; i < race->builds_per_run + race->brief_builds_per_run &&
+						settle_baseline(race);
+			 i++)
+		{
+			race->heat.is_brief = i >= race->builds_per_run;
+			run_build(race);
+
+			/* Whoever asks for one run wants answers and sizes, and soon. */
+			if (race->build == 1 && repeats > 1)
+				plan_builds(race);
+		}
+	}
+	if (settle_baseline(race))
+		publish_phases(race);
+	return race;
+}
+
+bool
+race_fitted(const Race *race, int contender)
+{
+	return !race->entrants[contender].over_limit;
+}
+
+/* Returns how many runs had any operation. */
+static int
+collect_runs(const Race *race, int contender, int phase, double *ns)
+{
+	int n = 0;
+
+	for (int run = 0; run < race->nruns; run++)
+	{
+		const Measurement *measured =
+			&race->entrants[contender].runs[phase][run];
+
+		if (measured->operations > 0)
+			ns[n++] = ns_per_operation(measured);
+	}
+	return n;
+}
+
+double
+race_ns(const Race *race, int contender, int phase)
+{
+	double ns[BENCH_MAX_REPEATS];
+	int n = collect_runs(race, contender, phase, ns);
+
+	return n > 0 ? median_of(ns, n) : 0;
+}
+
+double
+race_spread(const Race *race, int contender, int phase)
+{
+	double ns[BENCH_MAX_REPEATS];
+	int n = collect_runs(race, contender, phase, ns);
+	double median = n > 0 ? median_of(ns, n) : 0;
+
+	return median > 0 ? (ns[n - 1] - ns[0]) / median : 0;
+}

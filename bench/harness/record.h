@@ -1,0 +1,48 @@
+/*-------------------------------------------------------------------------
+ *
+ * record.h
+ *	  Every timed round of a benchmark call, kept until the connection's next one.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BENCH_HARNESS_RECORD_H
+#define BENCH_HARNESS_RECORD_H
+
+#include "nodes/pg_list.h"
+
+#include "bench/harness/stopwatch.h"
+
+/* One contender's part in one round. */
+typedef struct Sample
+{
+	const char *contender;
+	int build;
+	int round; /* from 1 within its phase; those that share it ran side by side */
+	Measurement measured;
+	bool ended_by_clock; /* so the others of its round did more or less work */
+} Sample;
+
+typedef struct PhaseRecord
+{
+	const char *name;
+	const char *baseline; /* the default one */
+	List *contenders;	  /* those with samples, in the caller's order */
+	List *samples;		  /* in the order of their builds */
+	int nrounds;
+} PhaseRecord;
+
+/* The names in it must be constants. */
+typedef struct Record
+{
+	MemoryContext context;
+	List *phases;
+} Record;
+
+/* Forget the latest record, and start one that goes with "parent" unless kept. */
+extern Record *record_begin(MemoryContext parent);
+extern void record_keep(Record *record);
+
+/* The phases of the latest call that ended well, or NIL. */
+extern List *record_latest(void);
+
+#endif /* BENCH_HARNESS_RECORD_H */

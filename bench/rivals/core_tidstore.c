@@ -1,0 +1,66 @@
+/*-------------------------------------------------------------------------
+ *
+ * core_tidstore.c
+ *	  The stores "core_tidstore" and "core_tidstore_shared": the server's own.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "bench/rivals/types.h"
+#include "common/compat.h"
+
+#ifdef HAVE_CORE_RADIX_TREE
+
+#include "access/tidstore.h"
+
+/* On a server with our patch, the usual names would follow dead_tid_store. */
+#ifdef HAVE_DEAD_TID_STORE
+#include "access/core_tidstore_names.h"
+#endif
+
+static inline void
+visit_block(TidStoreIterResult *result, BlockVisitor visit, void *arg)
+{
+#if PG_VERSION_NUM >= 180000
+	OffsetNumber offsets[MaxOffsetNumber];
+
+	visit(arg, result->blkno, offsets,
+		  TidStoreGetBlockOffsets(result, offsets, lengthof(offsets)));
+#else
+	visit(arg, result->blkno, result->offsets, result->num_offsets);
+#endif
+}
+
+#define TS(name) TidStore##name
+#include "bench/rivals/tidstore_impl.h"
+
+static const SharedStoreOps shared_ops = {TS_SHARED_OPS};
+
+#endif /* HAVE_CORE_RADIX_TREE */
+
+const StoreType core_tidstore_store = {
+	.name = "core_tidstore",
+	.description = "the server's TidStore, as in PostgreSQL 17 and later",
+#ifdef HAVE_CORE_RADIX_TREE
+	TS_CALLBACKS,
+	.create = ts_create_local,
+	.add_block = ts_add_block,
+#else
+	.needs = "PostgreSQL 17 or later",
+#endif
+};
+
+const StoreType core_tidstore_shared_store = {
+	.name = "core_tidstore_shared",
+	.description =
+		"the server's TidStore in shared memory, as in parallel VACUUM",
+#ifdef HAVE_CORE_RADIX_TREE
+	TS_CALLBACKS,
+	.create = ts_create_shared,
+	.add_block = ts_add_block,
+	.shared = &shared_ops,
+#else
+	.needs = "PostgreSQL 17 or later",
+#endif
+};

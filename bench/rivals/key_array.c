@@ -1,0 +1,157 @@
+/*-------------------------------------------------------------------------
+ *
+ * key_array.c
+ *	  The map "sorted_array": keys are appended, sorted once, and then only read.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "lib/qunique.h"
+#include "miscadmin.h"
+
+#include "bench/rivals/array.h"
+#include "bench/rivals/key_ops.h"
+
+typedef struct Entry
+{
+	uint64 key;
+	uint64 value;
+} Entry;
+
+typedef struct SortedArray
+{
+	Entry *entries;
+	uint64 count;
+	uint64 capacity;
+	MemoryContext context;
+} SortedArray;
+
+static inline int
+compare_entries(const void *a, const void *b)
+{
+	uint64 left = ((const Entry *) a)->key;
+	uint64 right = ((const Entry *) b)->key;
+
+	return (left > right) - (left < right);
+}
+
+#define ST_SORT sort_entries
+#define ST_ELEMENT_TYPE Entry
+#define ST_COMPARE compare_entries
+#define ST_CHECK_FOR_INTERRUPTS
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+static void
+reserve(Store *store, SortedArray *array, uint64 count)
+{
+	array->entries = store_grow_array(store, array->context, array->entries,
+									  &array->capacity, count, sizeof(Entry));
+}
+
+static void *
+sorted_create(Store *store)
+{
+	SortedArray *array = palloc0(sizeof(SortedArray));
+
+	array->context = store_data_context(store);
+	reserve(store, array, store->params.expected_tids);
+	return array;
+}
+
+static int
+sorted_set_keys(Store *store, const uint64 *keys, int nkeys)
+{
+	SortedArray *array = store->state;
+
+	reserve(store, array, array->count + nkeys);
+	if (store->over_limit)
+		return 0;
+	for (int i = 0; i < nkeys; i++)
+		array->entries[array->count + i] = (Entry){keys[i], ~keys[i]};
+	array->count += nkeys;
+	return nkeys;
+}
+
+static uint64
+sorted_seal_keys(Store *store)
+{
+	SortedArray *array = store->state;
+	uint64 appended = array->count;
+
+	sort_entries(array->entries, appended);
+	array->count = array->capacity =
+		qunique(array->entries, appended, sizeof(Entry), compare_entries);
+	array->entries = repalloc_huge(array->entries, array->count * sizeof(Entry));
+	return appended - array->count;
+}
+
+/* The last entry that is not above the key, or else the first.  As in array_inline. */
+static inline const Entry *
+search(const SortedArray *array, uint64 key)
+{
+	const Entry *base = array->entries;
+
+	for (uint64 n = array->count; n > 1;)
+	{
+		const Entry *middle = base + n / 2;
+
+		n -= n / 2;
+		array_prefetch(base + n / 2);
+		array_prefetch(middle + n / 2);
+		base = middle->key <= key ? middle : base;
+	}
+	return base;
+}
+
+static int
+sorted_find_keys(Store *store, const uint64 *keys, int nkeys)
+{
+	int right = 0;
+
+	for (int i = 0; i < nkeys; i++)
+	{
+		const Entry *entry = search(store->state, keys[i]);
+
+		right += entry->key == keys[i] && entry->value == ~keys[i];
+	}
+	return right;
+}
+
+static int
+sorted_count_keys(Store *store, const uint64 *keys, int nkeys)
+{
+	int present = 0;
+
+	for (int i = 0; i < nkeys; i++)
+		present += search(store->state, keys[i])->key == keys[i];
+	return present;
+}
+
+static int
+sorted_scan_range(Store *store, KeyRange range)
+{
+	const SortedArray *array = store->state;
+	const Entry *entry = search(array, range.first);
+	const Entry *end = array->entries + array->count;
+	int right = 0;
+
+	for (entry += entry->key < range.first;
+		 entry < end && entry->key <= range.last; entry++)
+		right += entry->value == ~entry->key;
+	return right;
+}
+
+static const StoreType sorted_array_type = {.name = "sorted_array",
+											.create = sorted_create};
+
+const KeyOps sorted_array_ops = {
+	.store_type = &sorted_array_type,
+	.set_keys = sorted_set_keys,
+	.seal_keys = sorted_seal_keys,
+	.count_keys = sorted_count_keys,
+	.find_keys = sorted_find_keys,
+	.scan_range = sorted_scan_range,
+};

@@ -1,0 +1,119 @@
+/*-------------------------------------------------------------------------
+ *
+ * registry.c
+ *	  The stores that SQL can name.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "bench/rivals/types.h"
+
+/* clang-format off */
+static const StoreType *const registry[] = {
+	&tidstore_store,
+	&array_store,
+	&array_minmax_store,
+	&intset_store,
+	&core_tidstore_store,
+	&radix_tree_store,
+	&tidstore_batch_store,
+	&tidstore_shared_store,
+	&core_tidstore_shared_store,
+	&array_inline_store,
+	&array_ranges_store,
+	&array_indexed_store,
+	&hash_store,
+	&tbm_store,
+	&roaring_store,
+	&flat_bitmap_store,
+	&radix_tree_split_store,
+	&radix_tree_offset_store,
+	&array_paged_store,
+	&array_bloom_store,
+	&none_store,
+};
+/* clang-format on */
+
+static const StoreType *const default_stores[] = {
+	&array_minmax_store, &intset_store,	  &core_tidstore_store,
+	&roaring_store,		 &tidstore_store,
+};
+
+static UserStore *user_stores = NULL;
+
+/* The dynamic loader runs this, so it must not raise an error. */
+void
+register_user_store(UserStore *entry)
+{
+	UserStore **link = &user_stores;
+
+	while (*link != NULL)
+		link = &(*link)->next;
+	*link = entry;
+}
+
+static bool
+is_name_taken(const UserStore *entry)
+{
+	const char *name = entry->type->name;
+	bool taken = strcmp(name, "all") == 0 || strcmp(name, CONTROL_NAME) == 0;
+
+	for (int i = 0; i < lengthof(registry); i++)
+		taken |= strcmp(name, registry[i]->name) == 0;
+	for (UserStore *other = user_stores; other != entry; other = other->next)
+		taken |= strcmp(name, other->type->name) == 0;
+	return taken;
+}
+
+static void
+check_user_store(const UserStore *entry)
+{
+	const StoreType *type = entry->type;
+	const char *name = type->name != NULL ? type->name : "";
+
+	if (name[0] == '\0' || strlen(name) >= NAMEDATALEN ||
+		name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")] != '\0')
+		ereport(ERROR, errcode(ERRCODE_INVALID_NAME),
+				errmsg("invalid name for a store: \"%s\"", name),
+				errhint("Use 1 to %d lower-case letters, digits and underscores.",
+						NAMEDATALEN - 1));
+	if (is_name_taken(entry))
+		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+				errmsg("the store name \"%s\" is taken", name));
+	if (type->create == NULL || type->add_block == NULL ||
+		type->contains == NULL || type->iterate == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("store \"%s\" lacks a callback", name),
+				errhint("It needs create, add_block, contains and iterate."));
+}
+
+/* The user's come last, which is how scripts/sql/setup.sql tells them. */
+static List *
+list_types(const StoreType *const *array, int count)
+{
+	List *types = NIL;
+
+	for (int i = 0; i < count; i++)
+		types = lappend(types, unconstify(StoreType *, array[i]));
+	for (UserStore *entry = user_stores; entry != NULL; entry = entry->next)
+	{
+		check_user_store(entry);
+		types = lappend(types, unconstify(StoreType *, entry->type));
+	}
+	return types;
+}
+
+/* All of them, available or not. */
+List *
+store_types(void)
+{
+	return list_types(registry, lengthof(registry));
+}
+
+/* Those that run unless others are named, available or not. */
+List *
+default_store_types(void)
+{
+	return list_types(default_stores, lengthof(default_stores));
+}

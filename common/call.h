@@ -1,0 +1,48 @@
+/*-------------------------------------------------------------------------
+ *
+ * call.h
+ *	  The frame of one SQL call: its memory, and the rows it returns.
+ *
+ * 	BenchCall *call = bench_call_begin(fcinfo);
+ *
+ * 	... allocate freely ...
+ * 	row_text(call, name);
+ * 	row_int8(call, count);
+ * 	row_end(call);
+ * 	return bench_call_end(call);
+ *
+ * That serves a function that returns one composite value, or a set of any type.
+ * Columns are given in order, and checked against the declared type.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef COMMON_CALL_H
+#define COMMON_CALL_H
+
+#include "fmgr.h"
+
+#include "bench/harness/record.h"
+
+typedef struct BenchCall BenchCall;
+
+extern BenchCall *bench_call_begin(FunctionCallInfo fcinfo);
+extern Datum bench_call_end(BenchCall *call);
+
+/* For a benchmark, whose rounds bench_ratios() and bench_samples() then show. */
+extern BenchCall *bench_call_begin_timed(FunctionCallInfo fcinfo);
+extern Record *bench_call_record(const BenchCall *call);
+
+/* For the harness's own memory, which memory_limit does not count. */
+extern MemoryContext bench_call_frame(const BenchCall *call);
+
+extern void row_datum(BenchCall *call, Oid type, Datum value);
+extern void row_bool(BenchCall *call, bool value);
+extern void row_int4(BenchCall *call, int32 value);
+extern void row_int8(BenchCall *call, int64 value);
+extern void row_float8(BenchCall *call, double value);
+extern void row_if_measured(BenchCall *call, double value); /* NULL for 0 */
+extern void row_text(BenchCall *call, const char *value);	/* may be NULL */
+extern void row_nulls(BenchCall *call, int ncolumns);
+extern void row_end(BenchCall *call);
+
+#endif /* COMMON_CALL_H */

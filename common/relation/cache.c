@@ -1,0 +1,84 @@
+/*-------------------------------------------------------------------------
+ *
+ * cache.c
+ *	  How much of a relation is in shared buffers.
+ *
+ * VACUUM is charged for a page by whether it finds it there, and whether it is the first
+ * to dirty it.  We ask the buffer mapping, which leaves the cache as it is.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/visibilitymap.h"
+#include "common/hashfn.h"
+#include "storage/buf_internals.h"
+#include "utils/rel.h"
+
+#include "common/relation/cache.h"
+
+#define SAMPLE_PAGES 1024
+
+typedef struct Tally
+{
+	int pages;
+	int cached;
+	int dirty;
+} Tally;
+
+static void
+tally_page(Tally *tally, Relation rel, BlockNumber block)
+{
+	BufferTag tag;
+	uint32 hash;
+	int id;
+
+#if PG_VERSION_NUM >= 160000
+	InitBufferTag(&tag, &rel->rd_locator, MAIN_FORKNUM, block);
+#else
+	INIT_BUFFERTAG(tag, rel->rd_node, MAIN_FORKNUM, block);
+#endif
+	hash = BufTableHashCode(&tag);
+	LWLockAcquire(BufMappingPartitionLock(hash), LW_SHARED);
+	id = BufTableLookup(&tag, hash);
+	tally->pages++;
+	if (id >= 0)
+	{
+		tally->cached++;
+		if (pg_atomic_read_u32(&GetBufferDescriptor(id)->state) & BM_DIRTY)
+			tally->dirty++;
+	}
+	LWLockRelease(BufMappingPartitionLock(hash));
+}
+
+CacheShares
+cache_shares(Relation rel)
+{
+	BlockNumber pages = RelationGetNumberOfBlocks(rel);
+	uint64 nsampled = Min(pages, SAMPLE_PAGES);
+	bool is_heap = rel->rd_index == NULL;
+	Buffer vm_buffer = InvalidBuffer;
+	Tally open = {0};
+	Tally others = {0};
+	const Tally *chosen;
+
+	if (pages == 0 || RelationUsesLocalBuffers(rel))
+		return (CacheShares){0};
+
+	for (uint64 i = 0; i < nsampled; i++)
+	{
+		/* Not evenly spaced, or a regular pattern in the table could mislead. */
+		BlockNumber block =
+			i * pages / nsampled + murmurhash32(i) % (pages / nsampled);
+
+		tally_page(is_heap && !VM_ALL_VISIBLE(rel, block, &vm_buffer) ? &open :
+																		&others,
+				   rel, block);
+	}
+	if (BufferIsValid(vm_buffer))
+		ReleaseBuffer(vm_buffer);
+
+	chosen = open.pages > 0 ? &open : &others;
+	return (CacheShares){(double) chosen->cached / chosen->pages,
+						 (double) chosen->dirty / chosen->pages};
+}

@@ -1,0 +1,327 @@
+/*-------------------------------------------------------------------------
+ *
+ * heap_reader.c
+ *	  One read-only scan of a heap for the TIDs that VACUUM would collect.
+ *
+ * Like VACUUM, we ignore pages added after the start and pass over those that
+ * the visibility map calls all-visible.  Our lock on the relation keeps it
+ * from being truncated.  Pages go through a ring of buffers, so that a large
+ * table does not push others out of the cache.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "access/visibilitymap.h"
+#include "miscadmin.h"
+#if PG_VERSION_NUM >= 170000
+#include "storage/read_stream.h"
+#endif
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "common/relation/heap_page.h"
+#include "common/relation/heap_reader.h"
+#include "common/relation/horizon.h"
+
+/* The TIDs assumed dead, from some block on. */
+typedef struct TidCursor
+{
+	const ItemPointerData *tids;
+	int ntids;
+} TidCursor;
+
+typedef struct HeapReader
+{
+	Relation heap;
+	BlockNumber rel_pages;
+	BufferAccessStrategy strategy;
+	HeapJudge judge;
+	TidCursor assumed;
+	const HeapSelection *selection; /* NULL in a scan for the dead TIDs alone */
+
+	/* For choosing blocks, which may run ahead of judging them. */
+	BlockNumber next_block;
+	uint32 next_selected;
+	Buffer vm_buffer;
+	TidCursor assumed_ahead;
+#if PG_VERSION_NUM >= 170000
+	ReadStream *stream;
+#endif
+} HeapReader;
+
+/* Move the cursor past the TIDs of a block, and return those. */
+static TidCursor
+take_tids(TidCursor *cursor, BlockNumber block)
+{
+	TidCursor taken = {cursor->tids, 0};
+
+	while (cursor->ntids > 0 &&
+		   ItemPointerGetBlockNumberNoCheck(cursor->tids) == block)
+	{
+		cursor->tids++;
+		cursor->ntids--;
+		taken.ntids++;
+	}
+	return taken;
+}
+
+/* Returns how many rows of the block the selection assumes dead. */
+static int
+get_assumed(const HeapSelection *selection, BlockNumber block,
+			OffsetNumber *offsets)
+{
+	int count;
+
+	if (selection == NULL || selection->assumed == NULL)
+		return 0;
+	count = ArtTidStoreGetBlock(selection->assumed, block, offsets,
+								MaxHeapTuplesPerPage);
+	return Min(count, MaxHeapTuplesPerPage);
+}
+
+static BlockNumber
+choose_block(HeapReader *reader)
+{
+	const HeapSelection *selection = reader->selection;
+	OffsetNumber offsets[MaxHeapTuplesPerPage];
+
+	if (selection != NULL && selection->blocks != NULL)
+		return reader->next_selected < selection->nblocks ?
+				   selection->blocks[reader->next_selected++] :
+				   InvalidBlockNumber;
+
+	while (reader->next_block < reader->rel_pages)
+	{
+		BlockNumber block = reader->next_block++;
+
+		CHECK_FOR_INTERRUPTS();
+		if (take_tids(&reader->assumed_ahead, block).ntids > 0 ||
+			!VM_ALL_VISIBLE(reader->heap, block, &reader->vm_buffer) ||
+			get_assumed(selection, block, offsets) > 0)
+			return block;
+	}
+	return InvalidBlockNumber;
+}
+
+#if PG_VERSION_NUM >= 170000
+
+static BlockNumber
+stream_choose_block(ReadStream *stream, void *reader, void *per_buffer_data)
+{
+	return choose_block(reader);
+}
+
+static void
+begin_reading(HeapReader *reader)
+{
+	reader->stream = read_stream_begin_relation(
+		READ_STREAM_MAINTENANCE, reader->strategy, reader->heap, MAIN_FORKNUM,
+		stream_choose_block, reader, 0);
+}
+
+/* Pin and share-lock the next page, and put its number in the visit. */
+static Buffer
+lock_next_page(HeapReader *reader, PageVisit *visit)
+{
+	Buffer buffer = read_stream_next_buffer(reader->stream, NULL);
+
+	if (BufferIsValid(buffer))
+	{
+		visit->blkno = BufferGetBlockNumber(buffer);
+		LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	}
+	return buffer;
+}
+
+static void
+end_reading(HeapReader *reader)
+{
+	read_stream_end(reader->stream);
+}
+
+#else /* no read streams */
+
+#define begin_reading(reader) ((void) 0)
+#define end_reading(reader) ((void) 0)
+
+static Buffer
+lock_next_page(HeapReader *reader, PageVisit *visit)
+{
+	visit->blkno = choose_block(reader);
+	if (visit->blkno == InvalidBlockNumber)
+		return InvalidBuffer;
+	return page_lock(visit, reader->strategy);
+}
+
+#endif
+
+/* Judge the page again, as if no transaction or slot were older than this moment. */
+static void
+find_held_items(HeapReader *reader, const PageVisit *visit, Page page,
+				TidCursor assumed, HeapPageReport *report)
+{
+	HeapJudge *judge = &reader->judge;
+	TransactionId horizon = judge->horizon;
+	int64 not_yet_removable = judge->not_yet_removable;
+	OffsetNumber offsets[MaxHeapTuplesPerPage];
+	int noffsets;
+
+	judge->horizon = ReadNextTransactionId();
+	noffsets = heap_page_dead_offsets(judge, visit, page, assumed.tids,
+									  assumed.ntids, offsets);
+	judge->horizon = horizon;
+	judge->not_yet_removable = not_yet_removable;
+
+	report->held_items = Max(noffsets - report->noffsets, 0);
+	if (reader->selection->is_released)
+	{
+		memcpy(report->offsets, offsets, noffsets * sizeof(OffsetNumber));
+		report->noffsets = noffsets;
+		report->is_dirtied = true;
+	}
+}
+
+static void
+describe_page(HeapReader *reader, const PageVisit *visit, Page page,
+			  HeapPageReport *report)
+{
+	HeapJudge *judge = &reader->judge;
+	int64 not_yet_removable = judge->not_yet_removable;
+	ItemPointerData tids[MaxHeapTuplesPerPage];
+	TidCursor assumed = {
+		tids, get_assumed(reader->selection, visit->blkno, report->offsets)};
+	HeapPageRows rows;
+
+	for (int i = 0; i < assumed.ntids; i++)
+		ItemPointerSet(&tids[i], visit->blkno, report->offsets[i]);
+	report->noffsets = heap_page_dead_offsets(judge, visit, page, assumed.tids,
+											  assumed.ntids, report->offsets);
+	rows = heap_page_rows(judge, visit, page);
+	report->kept_rows = Max(rows.kept - assumed.ntids, 0);
+	report->held_items = 0;
+	report->is_dirtied = rows.will_change || assumed.ntids > 0;
+
+	if (judge->not_yet_removable > not_yet_removable)
+		find_held_items(reader, visit, page, assumed, report);
+	else if (report->noffsets == 0)
+		report->is_dirtied = true; /* to be marked all-visible */
+}
+
+/* Returns false at the end. */
+static bool
+judge_next_page(HeapReader *reader, HeapPageReport *report)
+{
+	PageVisit visit;
+	Buffer buffer;
+
+	page_enter(&visit, reader->heap, InvalidBlockNumber);
+	buffer = lock_next_page(reader, &visit);
+	if (BufferIsValid(buffer))
+	{
+		TidCursor here = take_tids(&reader->assumed, visit.blkno);
+
+		report->block = visit.blkno;
+		if (reader->selection != NULL)
+			describe_page(reader, &visit, BufferGetPage(buffer), report);
+		else
+			report->noffsets = heap_page_dead_offsets(
+				&reader->judge, &visit, BufferGetPage(buffer), here.tids,
+				here.ntids, report->offsets);
+		UnlockReleaseBuffer(buffer);
+	}
+	page_leave(&visit);
+	return BufferIsValid(buffer);
+}
+
+/*
+ * From 15 on VACUUM always visits the last page.  14 passes over a long
+ * all-visible end too, unless it hopes to truncate the table.
+ */
+static BlockNumber
+vacuum_scan_end(const HeapReader *reader, BlockNumber read_end)
+{
+#if PG_VERSION_NUM < 150000
+	const BlockNumber shortest_skip = 32;
+	const StdRdOptions *options =
+		(const StdRdOptions *) reader->heap->rd_options;
+	BlockNumber freeable = reader->rel_pages - reader->judge.nonempty_pages;
+	bool may_truncate = (options == NULL || options->vacuum_truncate) &&
+						!OldSnapshotThresholdActive() &&
+						freeable >= Min(1000, reader->rel_pages / 16);
+
+	if (reader->rel_pages - read_end >= shortest_skip && !may_truncate)
+		return read_end;
+#endif
+	return reader->rel_pages;
+}
+
+static HeapCensus
+read_heap(HeapReader *reader, HeapPageCallback callback, void *arg)
+{
+	OffsetNumber offsets[MaxHeapTuplesPerPage];
+	HeapPageReport page = {.offsets = offsets};
+	HeapCensus census = {0};
+	BlockNumber read_end = 0;
+
+	reader->judge.horizon = vacuum_horizon(reader->heap);
+	reader->rel_pages = RelationGetNumberOfBlocks(reader->heap);
+	reader->strategy = GetAccessStrategy(BAS_BULKREAD);
+	reader->assumed_ahead = reader->assumed;
+
+	begin_reading(reader);
+	while (judge_next_page(reader, &page))
+	{
+		read_end = page.block + 1;
+		census.dead_items += page.noffsets;
+		census.dead_pages += page.noffsets > 0;
+		callback(arg, &page);
+	}
+	end_reading(reader);
+
+	if (BufferIsValid(reader->vm_buffer))
+		ReleaseBuffer(reader->vm_buffer);
+	FreeAccessStrategy(reader->strategy);
+
+	census.rel_pages = reader->rel_pages;
+	census.scan_end = vacuum_scan_end(reader, read_end);
+	census.not_yet_removable = reader->judge.not_yet_removable;
+	census.assumed_dead = reader->judge.assumed_dead;
+	return census;
+}
+
+typedef struct DeadBlockReceiver
+{
+	DeadBlockCallback callback;
+	void *arg;
+} DeadBlockReceiver;
+
+static void
+pass_on_dead_block(void *arg, const HeapPageReport *page)
+{
+	const DeadBlockReceiver *receiver = arg;
+
+	if (page->noffsets > 0)
+		receiver->callback(receiver->arg, page->block, page->offsets,
+						   page->noffsets);
+}
+
+HeapCensus
+heap_read_dead_tids(Relation heap, const ItemPointerData *assumed, int nassumed,
+					DeadBlockCallback callback, void *arg)
+{
+	HeapReader reader = {.heap = heap, .assumed = {assumed, nassumed}};
+	DeadBlockReceiver receiver = {callback, arg};
+
+	return read_heap(&reader, pass_on_dead_block, &receiver);
+}
+
+HeapCensus
+heap_read_pages(Relation heap, const HeapSelection *selection,
+				HeapPageCallback callback, void *arg)
+{
+	HeapReader reader = {.heap = heap, .selection = selection};
+
+	return read_heap(&reader, callback, arg);
+}
