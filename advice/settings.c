@@ -64,32 +64,36 @@ find_setting(VacuumSetting setting)
 #endif
 }
 
-/* Each type of setting has its values at another place. */
+/* The part that depends on a setting's type.  From 19 on the cast compiles, and is wrong. */
+#if PG_VERSION_NUM >= 190000
+#define TYPED(setting, type) (&(setting)->_##type)
+#else
+#define TYPED(setting, type) ((struct config_##type *) (setting))
+#endif
+
 #define SETTING_FIELD(setting, field) \
-	((setting)->vartype == PGC_ENUM ? \
-		 ((const struct config_enum *) (setting))->field : \
-	 (setting)->vartype == PGC_REAL ? \
-		 ((const struct config_real *) (setting))->field : \
-		 ((const struct config_int *) (setting))->field)
+	((setting)->vartype == PGC_ENUM ? TYPED(setting, enum)->field : \
+	 (setting)->vartype == PGC_REAL ? TYPED(setting, real)->field : \
+									  TYPED(setting, int)->field)
 
 static bool
 parse_setting(struct config_generic *setting, const char *typed, double *value)
 {
-	const struct config_real *real = (const struct config_real *) setting;
-	const struct config_int *integer = (const struct config_int *) setting;
 	int whole = 0;
 	bool is_valid;
 
 	if (setting->vartype == PGC_REAL)
 		return parse_real(typed, value, setting->flags, NULL) &&
-			   *value >= real->min && *value <= real->max;
+			   *value >= TYPED(setting, real)->min &&
+			   *value <= TYPED(setting, real)->max;
 
 	if (setting->vartype == PGC_ENUM)
-		is_valid = config_enum_lookup_by_name((struct config_enum *) setting,
-											  typed, &whole);
+		is_valid =
+			config_enum_lookup_by_name(TYPED(setting, enum), typed, &whole);
 	else
 		is_valid = parse_int(typed, &whole, setting->flags, NULL) &&
-				   whole >= integer->min && whole <= integer->max;
+				   whole >= TYPED(setting, int)->min &&
+				   whole <= TYPED(setting, int)->max;
 	*value = whole;
 	return is_valid;
 }

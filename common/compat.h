@@ -1,18 +1,15 @@
 /*-------------------------------------------------------------------------
  *
  * compat.h
- *	  Differences between PostgreSQL 14 to 18.
- *
- * Macros only, and no includes: the file travels with the tree and the
- * TidStore into other extensions.  Include postgres.h first.
+ *	  Differences between versions of PostgreSQL that several files meet.
  *
  *-------------------------------------------------------------------------
  */
 #ifndef ART_COMPAT_H
 #define ART_COMPAT_H
 
-#if PG_VERSION_NUM < 140000
-#error "PostgreSQL 14 or later is required"
+#ifndef pg_always_inline
+#define pg_always_inline pg_attribute_always_inline
 #endif
 
 /* lib/radixtree.h, access/tidstore.h and dsa_get_total_size() came in 17. */
@@ -54,14 +51,20 @@
 #endif
 
 /* Index scans with no ordering keys, and from 18 on with no instrumentation. */
-#if PG_VERSION_NUM >= 180000
+#if PG_VERSION_NUM >= 190000
+#define compat_index_beginscan(heap, index, snapshot, nkeys) \
+	index_beginscan(heap, index, snapshot, NULL, nkeys, 0, 0)
+#elif PG_VERSION_NUM >= 180000
 #define compat_index_beginscan(heap, index, snapshot, nkeys) \
 	index_beginscan(heap, index, snapshot, NULL, nkeys, 0)
-#define compat_index_beginscan_bitmap(index, snapshot, nkeys) \
-	index_beginscan_bitmap(index, snapshot, NULL, nkeys)
 #else
 #define compat_index_beginscan(heap, index, snapshot, nkeys) \
 	index_beginscan(heap, index, snapshot, nkeys, 0)
+#endif
+#if PG_VERSION_NUM >= 180000
+#define compat_index_beginscan_bitmap(index, snapshot, nkeys) \
+	index_beginscan_bitmap(index, snapshot, NULL, nkeys)
+#else
 #define compat_index_beginscan_bitmap(index, snapshot, nkeys) \
 	index_beginscan_bitmap(index, snapshot, nkeys)
 #endif

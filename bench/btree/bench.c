@@ -71,7 +71,7 @@ typedef struct Subject
 typedef struct Contest
 {
 	Subject *subject;
-	bits32 wanted;		 /* a bit for each variant or layout to report */
+	uint32 wanted;		 /* a bit for each variant or layout to report */
 	TupleSorter *sorter; /* for sorts */
 	IndexCopy *laid_out; /* for layouts */
 	double counts[NUM_PAGE_LAYOUTS]; /* from the untimed runs */
@@ -79,12 +79,12 @@ typedef struct Contest
 } Contest;
 
 /* A bit for each name that the second argument lists; all if it is NULL. */
-static bits32
+static uint32
 arg_name_set(FunctionCallInfo fcinfo, const char *argument, const char *kind,
 			 const char *const *first_name, int count, size_t stride)
 {
-	bits32 all = (1 << count) - 1;
-	bits32 set = 0;
+	uint32 all = (1 << count) - 1;
+	uint32 set = 0;
 	List *names;
 	ListCell *cell;
 
@@ -314,10 +314,10 @@ report_variants(BenchCall *call, const Contest *contest, const char *operation,
 }
 
 /* A sort has no bounds that could share a prefix. */
-static bits32
+static uint32
 variants_that_sort(void)
 {
-	bits32 set = 0;
+	uint32 set = 0;
 
 	for (int variant = 0; variant < lengthof(variants); variant++)
 	{
@@ -332,7 +332,7 @@ bench_btree_search(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Oid index = DatumGetObjectId(arg_required(fcinfo, 0, "idx"));
-	bits32 wanted =
+	uint32 wanted =
 		arg_name_set(fcinfo, "variants", "variant", &variants[0].name,
 					 lengthof(variants), sizeof(Variant));
 	Subject subject;

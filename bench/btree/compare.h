@@ -15,7 +15,7 @@
 #include "bench/btree/shape.h"
 
 /* Is the key's column before (< 0) or after (> 0) a value, in index order? */
-static pg_attribute_always_inline int
+static pg_always_inline int
 compare_column(ScanKey column, Datum value, bool isnull)
 {
 	int flags = column->sk_flags;
@@ -38,7 +38,7 @@ compare_column(ScanKey column, Datum value, bool isnull)
 }
 
 /* Break a tie of all the key's columns by the heap TID. */
-static pg_attribute_always_inline int
+static pg_always_inline int
 compare_heap_tid(BTScanInsert key, IndexTuple tuple, int tuple_columns)
 {
 	ItemPointer lowest = BTreeTupleGetHeapTID(tuple);
@@ -66,7 +66,7 @@ compare_heap_tid(BTScanInsert key, IndexTuple tuple, int tuple_columns)
  * *equal_columns is the number of leading columns known to be equal, which
  * are skipped.  On return it is the number found to be equal, those included.
  */
-static pg_attribute_always_inline int
+static pg_always_inline int
 compare_key(const KeyFormat *format, BTScanInsert key, IndexTuple tuple,
 			int *equal_columns, KeyShape shape)
 {

@@ -70,7 +70,7 @@ note_cache_lines(const Descent *descent, OffsetNumber offset, int *count)
 	}
 }
 
-static pg_attribute_always_inline int
+static pg_always_inline int
 compare_at(const Descent *descent, OffsetNumber offset, int *equal_columns,
 		   DescentOptions options)
 {
@@ -86,7 +86,7 @@ compare_at(const Descent *descent, OffsetNumber offset, int *equal_columns,
 					   options.shape);
 }
 
-static pg_attribute_always_inline void
+static pg_always_inline void
 prefetch_midpoint(Page page, int low, int high)
 {
 	if (low < high)
@@ -100,7 +100,7 @@ prefetch_midpoint(Page page, int low, int high)
  * every tuple between them.  Nothing is known on entry: in a live index, the
  * page's key range may have moved since its parent was read.
  */
-static pg_attribute_always_inline OffsetNumber
+static pg_always_inline OffsetNumber
 search_page(const Descent *descent, DescentOptions options)
 {
 	BTPageOpaque opaque = btree_page_opaque(descent->page);
@@ -140,7 +140,7 @@ search_page(const Descent *descent, DescentOptions options)
 }
 
 /* Are two pivot tuples the same bytes, apart from the downlinks? */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 same_pivot(IndexTuple a, IndexTuple b)
 {
 	return a->t_info == b->t_info && a->t_tid.ip_posid == b->t_tid.ip_posid &&
@@ -151,7 +151,7 @@ same_pivot(IndexTuple a, IndexTuple b)
  * Has the key's place moved to the right, by a split or a page deletion?
  * upper_bound, if not NULL, is a pivot that the key is known not to exceed.
  */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 must_move_right(const Descent *descent, IndexTuple upper_bound,
 				DescentOptions options)
 {
@@ -172,7 +172,7 @@ must_move_right(const Descent *descent, IndexTuple upper_bound,
  * Copy the separator to the right of a downlink, if there is a short one.  A
  * live search must copy it too: it unlocks the parent before it reads the child.
  */
-static pg_attribute_always_inline IndexTuple
+static pg_always_inline IndexTuple
 save_right_separator(Page parent, OffsetNumber downlink, SeparatorSpace *space)
 {
 	IndexTuple separator;
@@ -189,7 +189,7 @@ save_right_separator(Page parent, OffsetNumber downlink, SeparatorSpace *space)
 	return memcpy(space->bytes, separator, IndexTupleSize(separator));
 }
 
-static pg_attribute_always_inline LeafPosition
+static pg_always_inline LeafPosition
 descend(const IndexCopy *copy, BTScanInsert key, DescentOptions options)
 {
 	bool seen_lines[BLCKSZ / CACHE_LINE_BYTES];

@@ -22,6 +22,8 @@
 #include "varatt.h"
 #endif
 
+#include "common/compat.h"
+
 typedef enum KeyShape
 {
 	SHAPE_GENERIC,		   /* not specialized: index_getattr() */
@@ -55,7 +57,7 @@ typedef struct ColumnReader
 {
 	IndexTuple tuple;
 	const char *data;
-	const bits8 *null_bitmap; /* NULL if the tuple has none */
+	const uint8 *null_bitmap; /* NULL if the tuple has none */
 	int next_column;		  /* the first that we have not stepped over */
 	Size next_offset;		  /* where the column before that one ends */
 } ColumnReader;
@@ -70,18 +72,18 @@ pivot_column_count(IndexTuple pivot)
 	return ItemPointerGetOffsetNumberNoCheck(&pivot->t_tid) & BT_OFFSET_MASK;
 }
 
-static pg_attribute_always_inline void
+static pg_always_inline void
 column_reader_init(ColumnReader *reader, IndexTuple tuple)
 {
 	reader->tuple = tuple;
 	reader->data = (char *) tuple + IndexInfoFindDataOffset(tuple->t_info);
 	reader->null_bitmap =
-		IndexTupleHasNulls(tuple) ? (bits8 *) (tuple + 1) : NULL;
+		IndexTupleHasNulls(tuple) ? (uint8 *) (tuple + 1) : NULL;
 	reader->next_column = 0;
 	reader->next_offset = 0;
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 column_is_null(const ColumnReader *reader, int column)
 {
 	return reader->null_bitmap != NULL &&
@@ -89,7 +91,7 @@ column_is_null(const ColumnReader *reader, int column)
 }
 
 /* The offset of the next value.  This reads one byte, at next_offset. */
-static pg_attribute_always_inline Size
+static pg_always_inline Size
 next_value_offset(const ColumnReader *reader, const ColumnFormat *column)
 {
 	/* A short varlena is not aligned.  Padding is zero, its header is not. */
@@ -100,7 +102,7 @@ next_value_offset(const ColumnReader *reader, const ColumnFormat *column)
 }
 
 /* Step over the next value, and return its address. */
-static pg_attribute_always_inline const char *
+static pg_always_inline const char *
 step_over_value(ColumnReader *reader, const ColumnFormat *column)
 {
 	Size offset = next_value_offset(reader, column);
@@ -111,7 +113,7 @@ step_over_value(ColumnReader *reader, const ColumnFormat *column)
 }
 
 /* Find a column that is not NULL, going on from the last one found. */
-static pg_attribute_always_inline const char *
+static pg_always_inline const char *
 walk_to_column(ColumnReader *reader, const KeyFormat *format, int column)
 {
 	for (int i = reader->next_column; i < column; i++)
@@ -127,7 +129,7 @@ walk_to_column(ColumnReader *reader, const KeyFormat *format, int column)
  * Go to a column whose offset is known.  Its length is left unread, since the
  * first column often decides a comparison.
  */
-static pg_attribute_always_inline const char *
+static pg_always_inline const char *
 jump_to_column(ColumnReader *reader, const ColumnFormat *stored, int column)
 {
 	reader->next_column = column;
@@ -139,7 +141,7 @@ jump_to_column(ColumnReader *reader, const ColumnFormat *stored, int column)
  * Read a key column, counting from 0.  Calls on one reader must ask for
  * ascending columns, and may leave some out.
  */
-static pg_attribute_always_inline Datum
+static pg_always_inline Datum
 read_key_column(ColumnReader *reader, const KeyFormat *format, int column,
 				bool *isnull, KeyShape shape)
 {

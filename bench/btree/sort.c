@@ -50,7 +50,7 @@ struct TupleSorter
 	uint64 ncompares;
 };
 
-static pg_attribute_always_inline int
+static pg_always_inline int
 compare_columns(IndexTuple a, IndexTuple b, SortOrder *order, KeyShape shape)
 {
 	int ncolumns = shape == SHAPE_ONE_COLUMN ? 1 : order->format->nkeys;
@@ -81,7 +81,7 @@ compare_columns(IndexTuple a, IndexTuple b, SortOrder *order, KeyShape shape)
 	return ItemPointerCompare(&a->t_tid, &b->t_tid);
 }
 
-static pg_attribute_always_inline int
+static pg_always_inline int
 compare_items(const SortItem *a, const SortItem *b, SortOrder *order,
 			  KeyShape shape)
 {

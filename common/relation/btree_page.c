@@ -85,7 +85,7 @@ static bool
 attributes_fit(Relation index, IndexTuple itup, Size limit)
 {
 	const char *tuple = (const char *) itup;
-	const bits8 *nulls = (const bits8 *) (tuple + sizeof(IndexTupleData));
+	const uint8 *nulls = (const uint8 *) (tuple + sizeof(IndexTupleData));
 	int natts = BTreeTupleGetNAtts(itup, index);
 	Size pos = IndexInfoFindDataOffset(itup->t_info);
 

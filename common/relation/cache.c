@@ -19,6 +19,12 @@
 
 #define SAMPLE_PAGES 1024
 
+#if PG_VERSION_NUM >= 190000
+#define buffer_state(id) pg_atomic_read_u64(&GetBufferDescriptor(id)->state)
+#else
+#define buffer_state(id) pg_atomic_read_u32(&GetBufferDescriptor(id)->state)
+#endif
+
 typedef struct Tally
 {
 	int pages;
@@ -45,8 +51,7 @@ tally_page(Tally *tally, Relation rel, BlockNumber block)
 	if (id >= 0)
 	{
 		tally->cached++;
-		if (pg_atomic_read_u32(&GetBufferDescriptor(id)->state) & BM_DIRTY)
-			tally->dirty++;
+		tally->dirty += (buffer_state(id) & BM_DIRTY) != 0;
 	}
 	LWLockRelease(BufMappingPartitionLock(hash));
 }
