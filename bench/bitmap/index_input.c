@@ -15,6 +15,7 @@
 #include "executor/executor.h"
 #include "executor/nodeIndexscan.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
 #include "optimizer/plancat.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
@@ -29,17 +30,30 @@ static const char *const other_ways[] = {"enable_seqscan", "enable_indexscan",
 										 "enable_indexonlyscan",
 										 "enable_tidscan", "jit"};
 
-static get_relation_info_hook_type outer_hook;
+/* The hook that may edit a relation's list of indexes. */
+#if PG_VERSION_NUM >= 190000
+#define relation_hook build_simple_rel_hook
+#define HOOK_PARAMETERS PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte
+#define HOOK_ARGUMENTS root, rel, rte
+#else
+#define relation_hook get_relation_info_hook
+#define HOOK_PARAMETERS \
+	PlannerInfo *root, Oid relid, bool inherited, RelOptInfo *rel
+#define HOOK_ARGUMENTS root, relid, inherited, rel
+#endif
+
+typedef void (*RelationHook)(HOOK_PARAMETERS);
+
+static RelationHook outer_hook;
 
 /* A column may have a B-tree beside its BRIN index, and then that is the one we need. */
 static void
-hide_bitmap_only_indexes(PlannerInfo *root, Oid relid, bool inherited,
-						 RelOptInfo *rel)
+hide_bitmap_only_indexes(HOOK_PARAMETERS)
 {
 	ListCell *cell;
 
 	if (outer_hook != NULL)
-		outer_hook(root, relid, inherited, rel);
+		outer_hook(HOOK_ARGUMENTS);
 	if (root->query_level > 1)
 		return;
 	foreach(cell, rel->indexlist)
@@ -53,7 +67,7 @@ hide_bitmap_only_indexes(PlannerInfo *root, Oid relid, bool inherited,
 static PlannedStmt *
 plan_bitmap_scan(Query *query, const char *condition, bool with_any_index)
 {
-	get_relation_info_hook_type hook_before = get_relation_info_hook;
+	RelationHook hook_before = relation_hook;
 	int nest_level = NewGUCNestLevel();
 	PlannedStmt *volatile plan = NULL;
 
@@ -65,7 +79,7 @@ plan_bitmap_scan(Query *query, const char *condition, bool with_any_index)
 	if (!with_any_index && hook_before != hide_bitmap_only_indexes)
 	{
 		outer_hook = hook_before;
-		get_relation_info_hook = hide_bitmap_only_indexes;
+		relation_hook = hide_bitmap_only_indexes;
 	}
 	PG_TRY();
 	{
@@ -73,7 +87,7 @@ plan_bitmap_scan(Query *query, const char *condition, bool with_any_index)
 	}
 	PG_FINALLY();
 	{
-		get_relation_info_hook = hook_before;
+		relation_hook = hook_before;
 	}
 	PG_END_TRY();
 	AtEOXact_GUC(true, nest_level);
