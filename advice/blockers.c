@@ -21,7 +21,7 @@
 #include "utils/builtins.h"
 
 #include "common/call.h"
-#include "common/relation/gate.h"
+#include "common/relation/catalog.h"
 #include "common/relation/horizon.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_blockers);
@@ -112,7 +112,7 @@ arg_horizon_scope(FunctionCallInfo fcinfo, int argno)
 
 	if (PG_ARGISNULL(argno))
 		return HORIZON_CATALOG;
-	foreach(cell, gate_peek_tables(PG_GETARG_OID(argno)))
+	foreach(cell, catalog_tables_under(PG_GETARG_OID(argno)))
 	{
 		HorizonScope scope = horizon_scope(lfirst_oid(cell));
 

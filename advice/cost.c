@@ -28,6 +28,7 @@
 #include "common/random.h"
 #include "common/relation/btree_page.h"
 #include "common/relation/gate.h"
+#include "common/relation/give_way.h"
 
 #define SAMPLE_LEAVES 512
 
@@ -171,7 +172,7 @@ sample_btree(IndexBasis *index, Relation btree, Relation heap, Prober *prober,
 			rng_below(&prober->rng, npages / index->sampled_pages);
 
 		if (i % 64 == 63)
-			gate_give_way(heap);
+			give_way_to_waiter(heap);
 		if (btree_read_page(&reader, block, page.data) == BTREE_PAGE_LEAF)
 			probe_leaf(index, prober, page.data);
 	}

@@ -13,6 +13,7 @@
 #include "common/call.h"
 #include "common/relation/gate.h"
 #include "common/relation/heap_reader.h"
+#include "common/relation/rights.h"
 
 PG_FUNCTION_INFO_V1(bench_dead_tids);
 
@@ -38,7 +39,7 @@ bench_dead_tids(PG_FUNCTION_ARGS)
 	Relation heap =
 		gate_open_heap(DatumGetObjectId(arg_required(fcinfo, 0, "rel")));
 
-	gate_require_every_row(RelationGetRelid(heap));
+	rights_require_every_row(RelationGetRelid(heap));
 	heap_read_dead_tids(heap, NULL, 0, add_block_rows, call);
 	gate_close_heap(heap);
 	return bench_call_end(call);

@@ -11,7 +11,7 @@
 #include "optimizer/plancat.h"
 
 #include "advice/scene.h"
-#include "common/relation/gate.h"
+#include "common/relation/give_way.h"
 
 /* About a millisecond of cached pages, and well under a second of slow reads. */
 #define PAGES_PER_GIVE_WAY 64
@@ -74,7 +74,7 @@ scene_count_page(Relation heap, SceneTotals *totals, uint32 number,
 				 const HeapPageReport *page)
 {
 	if (number % PAGES_PER_GIVE_WAY == PAGES_PER_GIVE_WAY - 1)
-		gate_give_way(heap);
+		give_way_to_waiter(heap);
 	totals->dirtied_pages += page->is_dirtied;
 	totals->dead_pages += page->noffsets > 0;
 	totals->touched_pages += page->is_dirtied || page->noffsets > 0;

@@ -26,6 +26,8 @@
 #include "common/memory.h"
 #include "common/relation/gate.h"
 #include "common/relation/horizon.h"
+#include "common/relation/listing.h"
+#include "common/relation/rights.h"
 #include "common/settings.h"
 
 /* Three numbers of up to five bytes. */
@@ -94,7 +96,7 @@ arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 			errmsg(
 				"argument \"rel\" must not be null when \"extra_dead\" is given"));
 	heap = gate_open_heap(scope.root);
-	gate_require_every_row(RelationGetRelid(heap));
+	rights_require_every_row(RelationGetRelid(heap));
 	gate_close_heap(heap);
 
 	scope.extra_dead = arg_tid_array(fcinfo, extra_dead_argno, "extra_dead",
@@ -311,7 +313,7 @@ survey_heap(Relation heap, const SurveyScope *scope)
 
 	/* Again, under the lock that we read with. */
 	if (scope->nextra_dead > 0)
-		gate_require_every_row(RelationGetRelid(heap));
+		rights_require_every_row(RelationGetRelid(heap));
 
 	survey = survey_begin(heap, scope);
 	survey->heap = heap_read_dead_tids(
@@ -325,7 +327,7 @@ survey_heap(Relation heap, const SurveyScope *scope)
 void
 survey_each_heap(const SurveyScope *scope, SurveyCallback callback, void *arg)
 {
-	List *relids = gate_list_heaps(scope->root);
+	List *relids = listing_of_heaps(scope->root);
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "vacuum survey", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old_context = MemoryContextSwitchTo(context);
@@ -335,7 +337,7 @@ survey_each_heap(const SurveyScope *scope, SurveyCallback callback, void *arg)
 	foreach(cell, relids)
 	{
 		Relation heap =
-			gate_open_listed_heap(scope->root, lfirst_oid(cell), &skipped);
+			listing_open_heap(scope->root, lfirst_oid(cell), &skipped);
 
 		CHECK_FOR_INTERRUPTS();
 		if (heap != NULL)

@@ -19,7 +19,7 @@
 #include "utils/fmgrprotos.h"
 
 #include "advice/trigger.h"
-#include "common/relation/gate.h"
+#include "common/relation/catalog.h"
 
 /* Fewer changes, or a smaller part of the way to a trigger, tell nothing of the future. */
 #define ENOUGH_CHANGES 100
@@ -41,10 +41,10 @@ statistic(PGFunction function, Relation heap)
 const AutoVacOpts *
 autovacuum_options(Relation heap)
 {
-	const StdRdOptions *options = gate_peek_options(RelationGetRelid(heap));
+	const StdRdOptions *options = catalog_heap_options(RelationGetRelid(heap));
 
 	if (options == NULL && heap->rd_rel->relkind == RELKIND_TOASTVALUE)
-		options = gate_peek_options(gate_table_of(RelationGetRelid(heap)));
+		options = catalog_heap_options(catalog_table_of(RelationGetRelid(heap)));
 	return options != NULL ? &options->autovacuum : NULL;
 }
 

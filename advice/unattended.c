@@ -23,7 +23,9 @@
 #include "advice/purge.h"
 #include "common/memory.h"
 #include "common/relation/gate.h"
+#include "common/relation/listing.h"
 #include "common/relation/read_only.h"
+#include "common/relation/rights.h"
 
 /*
  * That outlasts a short ALTER TABLE, or a VACUUM's truncation.  But one ALTER TABLE can
@@ -86,7 +88,7 @@ run_condition(void *arg)
 	root = gate_open_root(walk->request->root);
 
 	walk->is_in_condition = true;
-	gate_require_every_row(walk->request->root);
+	rights_require_every_row(walk->request->root);
 	walk->purge = purge_find(root, walk->request->delete_where);
 	walk->is_in_condition = false;
 
@@ -176,7 +178,7 @@ void
 plan_each_heap(const PlanRequest *request, PlanCallback callback, void *arg)
 {
 	List *tables =
-		gate_list_tables(request->root, request->delete_where == NULL);
+		listing_of_tables(request->root, request->delete_where == NULL);
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "vacuum plan", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old_context;

@@ -25,6 +25,7 @@
 #include "common/mix.h"
 #include "common/relation/gate.h"
 #include "common/relation/read_only.h"
+#include "common/relation/rights.h"
 
 PG_FUNCTION_INFO_V1(bench_bitmap_scan);
 
@@ -209,7 +210,7 @@ open_table(Oid relid)
 {
 	Relation heap = gate_open_heap(relid);
 
-	gate_require_every_row(RelationGetRelid(heap));
+	rights_require_every_row(RelationGetRelid(heap));
 	if (find_inheritance_children(relid, NoLock) != NIL)
 		ereport(
 			ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),

@@ -26,7 +26,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "common/relation/gate.h"
+#include "common/relation/catalog.h"
 #include "common/relation/horizon.h"
 
 #if PG_VERSION_NUM < 170000
@@ -36,7 +36,7 @@
 static bool
 is_user_catalog(const FormData_pg_class *form)
 {
-	const StdRdOptions *options = gate_peek_options(form->oid);
+	const StdRdOptions *options = catalog_heap_options(form->oid);
 
 	return options != NULL && options->user_catalog_table &&
 		   form->relpersistence == RELPERSISTENCE_PERMANENT;

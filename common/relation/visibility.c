@@ -11,7 +11,7 @@
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 
-#include "common/relation/gate.h"
+#include "common/relation/give_way.h"
 #include "common/relation/visibility.h"
 
 /* Some milliseconds' worth. */
@@ -55,7 +55,7 @@ visibility_read(Relation heap)
 		int count = visibility_open_pages(heap, &visibility, group, blocks);
 
 		if (group % GROUPS_PER_CHECK == GROUPS_PER_CHECK - 1)
-			gate_give_way(heap);
+			give_way_to_waiter(heap);
 		visibility.open_in_group[group] = count;
 		visibility.open_pages += count;
 		for (int i = 0; i < count; i++)

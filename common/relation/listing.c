@@ -1,0 +1,140 @@
+/*-------------------------------------------------------------------------
+ *
+ * listing.c
+ *	  The heaps that a call on a table, or on the database, visits.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "access/xlog.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_am.h"
+#include "catalog/pg_inherits.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "common/relation/catalog.h"
+#include "common/relation/gate.h"
+#include "common/relation/listing.h"
+#include "common/relation/rights.h"
+
+static List *
+list_database_tables(void)
+{
+	Relation pg_class = table_open(RelationRelationId, AccessShareLock);
+	SysScanDesc scan =
+		systable_beginscan(pg_class, ClassOidIndexId, true, NULL, 0, NULL);
+	List *tables = NIL;
+	HeapTuple tuple;
+
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		Form_pg_class form = (Form_pg_class) GETSTRUCT(tuple);
+
+		if (form->relkind == RELKIND_RELATION ||
+			form->relkind == RELKIND_MATVIEW)
+			tables = lappend_oid(tables, form->oid);
+	}
+	systable_endscan(scan);
+	table_close(pg_class, AccessShareLock);
+	return tables;
+}
+
+List *
+listing_of_tables(Oid root, bool for_counts)
+{
+	List *tables;
+
+	if (!OidIsValid(root))
+		return list_database_tables();
+	tables = catalog_tables_under(root);
+	if (!for_counts || !rights_may_count_all())
+		rights_check_select(root, ERROR);
+	return tables;
+}
+
+/* Add relid, if it is a heap, and its TOAST relation.  Needs no lock. */
+static List *
+append_with_toast(List *heaps, Oid relid)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	Form_pg_class form;
+
+	if (!HeapTupleIsValid(tuple))
+		return heaps;
+	form = (Form_pg_class) GETSTRUCT(tuple);
+	if (relkind_is_heap(form->relkind))
+	{
+		heaps = lappend_oid(heaps, relid);
+		if (OidIsValid(form->reltoastrelid))
+			heaps = lappend_oid(heaps, form->reltoastrelid);
+	}
+	ReleaseSysCache(tuple);
+	return heaps;
+}
+
+List *
+listing_of_heaps(Oid root)
+{
+	List *tables;
+	List *heaps = NIL;
+	ListCell *cell;
+
+	if (!OidIsValid(root))
+		tables = list_database_tables();
+	else if (get_rel_relkind(root) == RELKIND_PARTITIONED_TABLE)
+	{
+		rights_check_select(root, ERROR);
+		tables = find_all_inheritors(root, NoLock, NULL);
+	}
+	else
+	{
+		gate_close_heap(gate_open_heap(root));
+		tables = list_make1_oid(root);
+	}
+
+	foreach(cell, tables)
+		heaps = append_with_toast(heaps, lfirst_oid(cell));
+	list_free(tables);
+	return heaps;
+}
+
+/*
+ * A table that is gone needs no VACUUM, and another session's temporary one is
+ * that session's business.  A TOAST relation is counted with its table.
+ */
+static void
+count_skipped(Oid relid, Oid rights_of, SkippedTables *skipped)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	Form_pg_class form;
+
+	if (!HeapTupleIsValid(tuple))
+		return;
+	form = (Form_pg_class) GETSTRUCT(tuple);
+	if (form->relkind != RELKIND_TOASTVALUE &&
+		!isOtherTempNamespace(form->relnamespace))
+	{
+		if (!rights_check_select(rights_of, SKIP_QUIETLY))
+			skipped_tables_add(skipped, SKIPPED_FOR_RIGHTS, relid);
+		else if (form->relam != HEAP_TABLE_AM_OID)
+			skipped_tables_add(skipped, SKIPPED_NOT_HEAP, relid);
+		else if (RecoveryInProgress())
+			skipped_tables_add(skipped, SKIPPED_UNLOGGED, relid);
+	}
+	ReleaseSysCache(tuple);
+}
+
+Relation
+listing_open_heap(Oid root, Oid relid, SkippedTables *skipped)
+{
+	Relation heap = gate_try_open_heap(root, relid);
+
+	if (heap == NULL)
+		count_skipped(relid, OidIsValid(root) ? root : relid, skipped);
+	return heap;
+}
