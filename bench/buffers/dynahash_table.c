@@ -52,7 +52,11 @@ static HashTable *being_created = NULL;
 
 /* With NULL, dynahash borrows from another of its free lists. */
 static void *
+#if PG_VERSION_NUM >= 190000
+allocate_shared(Size size, void *arg)
+#else
 allocate_shared(Size size)
+#endif
 {
 	HashTable *table = being_created;
 	char *memory;
@@ -123,20 +127,24 @@ static void
 open_hash(HashTable *table, int nbuffers, bool create)
 {
 	long nentries = nbuffers + NUM_BUFFER_PARTITIONS;
-	int flags = HASH_ELEM | HASH_BLOBS | HASH_PARTITION | HASH_SHARED_MEM |
-				HASH_ALLOC | HASH_DIRSIZE;
+	int flags =
+		HASH_ELEM | HASH_BLOBS | HASH_PARTITION | HASH_SHARED_MEM | HASH_ALLOC;
 	HASHCTL control = {
 		.keysize = sizeof(PageTag),
 		.entrysize = sizeof(Entry),
 		.num_partitions = NUM_BUFFER_PARTITIONS,
-		.dsize = hash_select_dirsize(nentries),
-		.max_dsize = hash_select_dirsize(nentries),
 		.alloc = allocate_shared,
 		.hctl = (HASHHDR *) (table->root + 1),
 	};
 
-	table->bytes = sizeof(HashTableRoot) +
-				   CACHELINEALIGN(hash_get_shared_size(&control, flags));
+	table->bytes = sizeof(HashTableRoot);
+
+	/* Before 19, the header and the directory are not taken from the allocator. */
+#if PG_VERSION_NUM < 190000
+	flags |= HASH_DIRSIZE;
+	control.dsize = control.max_dsize = hash_select_dirsize(nentries);
+	table->bytes += CACHELINEALIGN(hash_get_shared_size(&control, flags));
+#endif
 	PG_TRY();
 	{
 		being_created = create ? table : NULL;

@@ -123,13 +123,17 @@ pool_of_server(void)
 	for (int i = 0; i < NBuffers; i++)
 	{
 		BufferDesc *buffer = GetBufferDescriptor(i);
-		uint32 state;
+		uint64 state;
 
 		CHECK_FOR_INTERRUPTS();
 		state = LockBufHdr(buffer);
 		if (state & BM_TAG_VALID)
 			memcpy(&pages[count++].tag, &buffer->tag, sizeof(PageTag));
+#if PG_VERSION_NUM >= 190000
+		UnlockBufHdr(buffer);
+#else
 		UnlockBufHdr(buffer, state);
+#endif
 	}
 	if (count == 0)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),

@@ -14,6 +14,7 @@
 #include "storage/barrier.h"
 #include "storage/spin.h"
 #include "utils/lsyscache.h"
+#include "utils/wait_event.h"
 
 #include "bench/harness/crew.h"
 #include "common/memory.h"

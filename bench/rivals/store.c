@@ -191,27 +191,35 @@ palloc0_interruptible(MemoryContext context, size_t bytes)
 }
 
 /*
- * The LWLock tranche of all shared stores.  Tranche ids are never given back
- * and wrap at 65,536, so the first backend to need one leaves it in shared
+ * The LWLock tranche of all that we share.  A tranche is never given back, and from 19
+ * on a server has only 256.  So the first backend to need one leaves it in shared
  * memory for the rest.  The server keeps room for such small requests.
  */
 int
 store_tranche_id(void)
 {
 	static int tranche_id = 0;
+	const char *name = "bench_radix_tree";
+	bool found;
+	int *shared_id;
 
-	if (tranche_id == 0)
-	{
-		bool found;
-		int *shared_id;
+	if (tranche_id != 0)
+		return tranche_id;
 
-		LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
-		shared_id = ShmemInitStruct("bench_radix_tree", sizeof(int), &found);
-		if (!found)
-			*shared_id = LWLockNewTrancheId();
-		tranche_id = *shared_id;
-		LWLockRelease(AddinShmemInitLock);
-		LWLockRegisterTranche(tranche_id, "bench_radix_tree");
-	}
+	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+	shared_id = ShmemInitStruct(name, sizeof(int), &found);
+	if (!found)
+		*shared_id = 0;
+#if PG_VERSION_NUM >= 190000
+	/* If none is left this fails, and so does the next try. */
+	if (*shared_id == 0)
+		*shared_id = LWLockNewTrancheId(name);
+#else
+	if (*shared_id == 0)
+		*shared_id = LWLockNewTrancheId();
+	LWLockRegisterTranche(*shared_id, name);
+#endif
+	tranche_id = *shared_id;
+	LWLockRelease(AddinShmemInitLock);
 	return tranche_id;
 }
