@@ -31,7 +31,7 @@ PG_FUNCTION_INFO_V1(bench_vacuum_shapes);
 PG_FUNCTION_INFO_V1(bench_info);
 
 /* The default_version of the control file. */
-#define EXTENSION_VERSION "1.1"
+#define EXTENSION_VERSION "2.0"
 
 #if defined(__clang__)
 #define COMPILER "clang " __clang_version__
