@@ -33,7 +33,7 @@ fails "no pg_config" 2 "install the server's development files" make -C "$WORK/s
 # uses_roaring VERSION: prints 1 if the build would take a CRoaring that says so.
 uses_roaring() {
 	printf '%s\n' 'Name: roaring' 'Description: a stand-in' "Version: $1" 'Libs: -lroaring' >"$WORK/roaring.pc"
-	PKG_CONFIG_PATH=$WORK make -nB -C "$WORK/source" bench/rivals/roaring.o | grep -c 'DHAVE_ROARING.* -o ' || true
+	PKG_CONFIG_PATH=$WORK must make -nB -C "$WORK/source" bench/rivals/roaring.o | grep -c 'DHAVE_ROARING.* -o ' || true
 }
 is "CRoaring 4.2 is left out" "$(uses_roaring 4.2.3)" 0
 is "CRoaring 4.3 is taken" "$(uses_roaring 4.3.0)" 1

@@ -14,12 +14,12 @@ ok "git clone" git clone -q "file://$WORK/repository" "$clone"
 ok "make install" make -j2 -C "$clone" install
 check_installed
 
-is "a second make does nothing" "$(make -C "$clone" | grep -c ' -o ')" 0
+is "a second make does nothing" "$(must make -C "$clone" | grep -c ' -o ')" 0
 touch "$clone/radixtree.h"
 like "a changed header rebuilds its users" "$(make -n -C "$clone")" ' -o tidstore\.o'
 ok "make uninstall" make -C "$clone" uninstall
 mapfile -t folders < <(pg_config --pkglibdir --sharedir --includedir-server)
-is "leaves no file" "$(find "${folders[@]}" -name '*bench_radix_tree*')" ''
+silent "leaves no file" find "${folders[@]:?}" -name '*bench_radix_tree*'
 ok "make clean" make -C "$clone" clean
-is "leaves no file" "$(git -C "$clone" status --short --ignored)" ''
+silent "leaves no file" git -C "$clone" status --short --ignored
 done_testing

@@ -63,7 +63,7 @@ compare() {
 	# More passes leave the same entries, but at other places in their pages.
 	[[ $5 != 1 ]] || is "$name: the same pages" "$(sql 'TABLE digests')" "${stock_pages[$1]}"
 	is "$name: the same entries" "$(entries)" "${stock_entries[$1]}"
-	is "$name: amcheck" "$(amcheck t)" ''
+	silent "$name: amcheck" amcheck t
 }
 
 compare large core 0 64MB 1

@@ -43,7 +43,7 @@ ok 'and removes those that we no longer have' test ! -e "$art/tidstore/old.c"
 fresh_tree
 (cd "$tree" && sed -i '1s/^/\n\n\n/' "${changed[@]}" && sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION='18.19'/" configure)
 ok 'another minor release, with the anchors elsewhere' scripts/patch-postgres "$tree"
-is 'leaves no litter' "$(find "$tree" -name '*.orig' -o -name '*.rej')" ''
+silent 'leaves no litter' find "$tree" -name '*.orig' -o -name '*.rej'
 
 for file in "${changed[@]}"; do
 	fresh_tree

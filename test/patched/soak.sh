@@ -71,8 +71,8 @@ ok 'and was recovered from' grep -q 'redo done' "$work/primary.log"
 ok 'VACUUMs were cancelled' grep -q 'canceling statement' "$work/disturbed"
 
 # A worker that starts after its leader was cancelled finds no segment to map.
-is 'nothing else went wrong' "$(grep -E 'TRAP|PANIC|ERROR|WARNING' "$work/primary.log" |
-	grep -vE 'canceling (statement|autovacuum task)|deadlock detected|could not map dynamic shared')" ''
+silent 'nothing else went wrong' sed -nE '/canceling (statement|autovacuum task)|deadlock detected|could not map dynamic shared/d
+	/TRAP|PANIC|ERROR|WARNING/p' "$work/primary.log"
 
 for store in "${stores[@]}"; do
 	PGDATABASE=$store
@@ -80,7 +80,7 @@ for store in "${stores[@]}"; do
 	echo "# $store: $passes logged VACUUMs scanned the indexes;" \
 		"transactions before and after the crash: $(sed -n 's/^number of transactions actually processed: //p' "$work/$store.out" | xargs)" >&2
 	ok "$store: VACUUMs scanned the indexes" test "$passes" -gt 1
-	is "$store: amcheck" "$(amcheck t)" ''
+	silent "$store: amcheck" amcheck t
 	setup 'ALTER TABLE t SET (autovacuum_enabled = off)'
 	PGDATABASE=$store wait_for 'SELECT count(*) = 0 FROM pg_stat_progress_vacuum'
 	setup 'VACUUM (FREEZE) t'

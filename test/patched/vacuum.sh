@@ -81,7 +81,7 @@ for store in art checked; do
 		-c "$mapped" -c 'SET statement_timeout = 2000' \
 		-c 'VACUUM (PARALLEL 1) t' -c 'RESET statement_timeout' -c "$mapped" 2>"$work/report" | xargs)
 	like "$store: a timeout" "$(<"$work/report")" 'ERROR:  canceling statement due to statement timeout'
-	is "$store: it leaves no shared memory mapped" "${output#* }" "${output% *}"
+	is "$store: it leaves no shared memory mapped" "$output" "${output% *} ${output% *}"
 	release
 done
 

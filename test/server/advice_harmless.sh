@@ -60,8 +60,8 @@ repeat="DO \$\$ BEGIN FOR i IN 1..200 LOOP
 	BEGIN PERFORM bench_vacuum_advice('cached_id_idx'); EXCEPTION WHEN wrong_object_type THEN END;
 	END LOOP; END \$\$"
 setup 'DELETE FROM cached WHERE id % 10000 = 0'
-read -r -d '' first second < <(sql "$repeat" "$held_memory" "$repeat" "$held_memory")
-ok 'many calls leak no memory' test $((second - first)) -lt 16384
+read -r first second < <(sql "$repeat" "$held_memory" "$repeat" "$held_memory" | xargs)
+ok 'many calls leak no memory' test "$second" -lt $((first + 16384))
 
 for call in "${calls[@]}"; do
 	fails "$call answers a timeout" 1 'statement timeout' \

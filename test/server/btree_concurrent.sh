@@ -95,7 +95,7 @@ measure_meanwhile() {
 	done
 	is "$1: the writer finished" $status 0
 	ok "$1: calls gave answers" test $answers -gt 0
-	is "$1: no other outcome" "$others" ''
+	silent "$1: no other outcome" printf %s "$others"
 }
 
 measure_meanwhile 'page splits' '^no error is allowed$' sql 'CALL fill(20)'

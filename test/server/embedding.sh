@@ -14,8 +14,10 @@ flags=(-Wall -Werror -fPIC -fno-strict-aliasing -D_GNU_SOURCE -I"$ours" -isystem
 # As with PGXS before 16, no flag hides any symbol.
 ok 'the TidStore compiles' env -C "$work" cc "${flags[@]}" -c "$ours"/tidstore.c "$ours"/tidstore/*.c
 for compiler in g++ clang++; do
-	# scripts/test installs only the first.
-	[[ $compiler == g++ ]] || command -v $compiler >/dev/null || continue
+	if [[ $compiler == clang++ ]] && ! command -v $compiler >/dev/null; then
+		skip $compiler 'clang++ is not installed'
+		continue
+	fi
 	for standard in 11 20; do
 		library=$work/$compiler$standard.so
 		ok "$compiler compiles the headers as C++$standard" \

@@ -46,6 +46,8 @@ if [[ $(sql "SELECT available FROM bench_stores() WHERE store = 'roaring'") == t
 	is 'after a cancel' "$(session "SET LOCAL bench_radix_tree.repeats = 100; SET LOCAL statement_timeout = 500; SELECT $large" \
 		'SELECT add()' "$resident")" 'ERROR 1000 t'
 	is "roaring's memory goes back" "$(session "SELECT dead_tids $large" "$resident")" '4000000 t'
+else
+	skip "a neighbour's bitmap" 'the build has no CRoaring'
 fi
 
 done_testing

@@ -72,7 +72,7 @@ within "and the table's options come first" 3 "$(RUN=autovacuum planned 'min_sec
 # A running VACUUM.
 
 read -r items passes < <(planned 'dead_items, index_passes' t "'$kb'")
-is 'no VACUUM, no row' "$(RUN=running planned run t)" ''
+RUN=running silent 'no VACUUM, no row' planned run t
 setup "ALTER DATABASE copy SET vacuum_cost_delay = '0.01ms'"
 sql "SET maintenance_work_mem = $kb" 'SET vacuum_cost_delay = 1' 'SET vacuum_cost_limit = 4' \
 	'SET vacuum_cost_page_dirty = 0' 'VACUUM t' 2>/dev/null &

@@ -24,7 +24,8 @@ ok 'the table is made' psql -X -v ON_ERROR_STOP=1 -f - <<<"${queries[0]}"
 wait_for_statistic orders 'n_tup_ins > 0'
 output=$(printf '%s\n' "${queries[@]:1}" "$first" | env -C "$work" psql -X -v ON_ERROR_STOP=1 2>&1 | sed 's/ *$//')
 like 'all of them run' "$output" 'relation.* orders .*rows?\)$'
-is 'with no error' "$(grep ERROR <<<"$output")" ''
+silent 'with no error' sed -n /ERROR/p <<<"$output"
+ok 'some have their results' test ${#results[@]} -gt 0
 
 # With assertions, the server's store has larger chunks.
 for result in "${results[@]}"; do

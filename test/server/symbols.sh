@@ -15,6 +15,6 @@ theirs=$(symbols -D "$(pg_config --bindir)/postgres")
 
 ok 'our hidden names are listed' grep -qx race_run <<<"$ours"
 ok 'and the names of the server' grep -qx table_open <<<"$theirs"
-is 'no name is in both' "$(comm -12 <(echo "$ours") <(echo "$theirs"))" ''
+silent 'no name is in both' comm -12 <(echo "$ours") <(echo "$theirs")
 
 done_testing

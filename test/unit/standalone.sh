@@ -48,7 +48,7 @@ once=$(with_source -E -dM <<<"$first" | sort)
 twice=$(with_source -E -dM <<<"$first"$'\n'"$concurrent"$'\n'"$second" | sort)
 like 'the list of macros is a real one' "$once" 'PG_VERSION_NUM'
 is 'no RT_ macro is left behind' "$(grep -c '^#define RT_' <<<"$twice")" 0
-is 'a second tree changes no macro' "$(diff <(echo "$once") <(echo "$twice"))" ''
+ok 'a second tree changes no macro' diff <(echo "$once") <(echo "$twice")
 
 ok "tidstore.h compiles after the server's access/tidstore.h" with_source -c <<'END'
 #define TIDSTORE_H

@@ -26,8 +26,8 @@ stored_rows() { for_each "$1" 'SELECT r::text FROM rows_%1$s r UNION ALL SELECT 
 # shellcheck disable=SC2016
 check_database() {
 	is "$2: the stored rows are whole" "$(stored_rows "$1")" "$stored"
-	is "$2: every view gives 1.0's answers" \
-		"$(for_each "$1" 'SELECT answers(r) FROM rows_%1$s r EXCEPT SELECT answers(v) FROM view_%1$s v' 2>&1)" ''
+	silent "$2: every view gives 1.0's answers" \
+		for_each "$1" 'SELECT answers(r) FROM rows_%1$s r EXCEPT SELECT answers(v) FROM view_%1$s v'
 	ok "$2: and its rows fit 1.0's tables" \
 		for_each "$1" 'BEGIN; INSERT INTO rows_%1$s SELECT * FROM view_%1$s; ROLLBACK'
 	is "$2: a grant holds" "$(sql "$1" -c 'SET ROLE analyst' -c 'SELECT max(matches) FROM view_bench_vacuum_tids')" 1
@@ -65,6 +65,6 @@ check_database custom 'from a custom dump'
 sql untouched -c 'ALTER EXTENSION bench_radix_tree UPDATE'
 sql new -c 'CREATE EXTENSION bench_radix_tree'
 like 'the listing of the catalog has the rights' "$(catalog new)" 'bench_vacuum_advice.*\{postgres=X/postgres\}'
-is 'an updated catalog equals a new one' "$(diff <(catalog untouched) <(catalog new))" ''
+ok 'an updated catalog equals a new one' diff <(catalog untouched) <(catalog new)
 
 done_testing

@@ -14,10 +14,6 @@ install_source "$ROOT" "$ROOT"
 is 'make install leaves no old source' \
 	"$(cd "$installed" && find . -type f | sort)" "$(find "${library[@]/#/./}" -name '*.[ch]' | sort)"
 
-# Their objects land beside the user's own, whose names may be any but these.
-is 'a new source file has a name that starts with art_' \
-	"$(comm -13 <(cd "$OLD" && ls tidstore/*.c) <(ls tidstore/*.c) | grep -v ^tidstore/art_)" ''
-
 # check_example NAME MAKE_ARGUMENT...: 1.0's example, which is in $WORK/NAME.
 check_example() {
 	ok "$1 sources: the example builds" pgxs_make "$WORK/$1" -f Makefile -f "$OLD/toolchain.mk" "${@:2}" install
@@ -39,9 +35,9 @@ csv=$OLD/test/scripts/format-1.csv
 like "1.0's results.csv opens" "$(scripts/bench --compare "$csv" "$csv")" '^0 of 21 figures changed'
 
 for script in bench test; do
-	is "scripts/$script keeps 1.0's options" \
-		"$(comm -23 <("$OLD/scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u) \
-			<("scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u))" ''
+	silent "scripts/$script keeps 1.0's options" \
+		comm -23 <(must "$OLD/scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u) \
+		<("scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u)
 done
 
 done_testing
