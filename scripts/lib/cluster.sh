@@ -5,9 +5,7 @@
 # copy the server's programs to their place under it, and link in the rest.
 # PostgreSQL finds its files relative to its programs, so it then sees ours.
 
-# shellcheck source=scripts/lib/packages.sh
 . "$ROOT/scripts/lib/packages.sh"
-# shellcheck source=scripts/lib/server.sh
 . "$ROOT/scripts/lib/server.sh"
 
 # Variables for the server's environment, and settings for its postgresql.conf.
@@ -24,7 +22,7 @@ need_build_tools() {
 
 # pgxs_make DIR ARGUMENT...
 pgxs_make() {
-	make -s -j"$(getconf _NPROCESSORS_ONLN)" -C "$1" PG_CONFIG="$PG_CONFIG" \
+	make -s -j"$CORES" -C "$1" PG_CONFIG="$PG_CONFIG" \
 		with_llvm=no ${CC:+"CC=$CC"} "${@:2}"
 }
 
@@ -109,24 +107,11 @@ install_extension() {
 	overlay_server
 }
 
-# The socket's folder is private, and there is no TCP port, so trust is safe.
-# Autovacuum would disturb both the timings and the counts of dead rows.
+# start_cluster [FOLDER]: a new one, to which psql then connects.
 start_cluster() {
-	local variable data=$WORK/cluster/data
-
-	# PGSERVICE, PGHOSTADDR and the like could lead to the user's own cluster.
-	for variable in "${!PG@}"; do
-		[[ $variable == PG_* ]] || unset "$variable"
-	done
-	export PGHOST=$WORK/cluster PGPORT=5432 PGUSER=postgres PGDATABASE=postgres
-
-	private_dir "$PGHOST"
-	quietly as_server_user initdb -D "$data" -U postgres -A trust -E UTF8 --no-locale --no-sync ||
-		die "initdb failed"
-	printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PGHOST'" \
-		'fsync = off' 'autovacuum = off' "${SERVER_SETTINGS[@]}" >>"$data/postgresql.conf"
-	as_server_user env "${SERVER_ENV[@]}" pg_ctl start -s -D "$data" -l "$PGHOST/log" ||
-		die "the server did not start: $(tail "$PGHOST/log")"
+	export PGHOST=${1:-$WORK/cluster} PGPORT=5432 PGUSER=postgres PGDATABASE=postgres
+	"$ROOT/scripts/lib/cluster_ctl" create "$PGHOST/data" "${SERVER_SETTINGS[@]}" &&
+		env "${SERVER_ENV[@]}" "$ROOT/scripts/lib/cluster_ctl" start "$PGHOST/data" "$PGHOST/log"
 }
 
 run_psql() {

@@ -9,7 +9,14 @@ unset CDPATH POSIXLY_CORRECT TAR_OPTIONS MAKEFLAGS GNUMAKEFLAGS MAKEFILES MAKELE
 	DESTDIR VPATH PROFILE GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 set +o noclobber +o noglob
 
+# PGSERVICE, PGHOSTADDR and the like could lead to the user's own cluster.
+for variable in "${!PG@}"; do
+	[[ $variable == PG_* ]] || unset "$variable"
+done
+
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck disable=SC2034
+CORES=$(nproc)
 
 # Root's home is closed to the user that the server runs as.
 if [[ -n ${BENCH_RADIX_TREE_CACHE:-} ]]; then
@@ -54,10 +61,16 @@ quietly() {
 # locked PATH COMMAND...: keeps other runs away from a part of the cache.
 locked() {
 	mkdir -p "$(dirname "$1")" || die "cannot write to $CACHE: set BENCH_RADIX_TREE_CACHE"
-	{
-		if have flock; then flock 7; fi
-		"${@:2}"
-	} 7>"$1.lock"
+	{ flock 7 && "${@:2}"; } 7>"$1.lock"
+}
+
+# cached DIR COMMAND...: unless an earlier run has filled DIR, calls COMMAND to fill it.
+cached() {
+	[[ -e $1/.complete ]] || locked "$1" fill_once "$@"
+}
+
+fill_once() {
+	[[ -e $1/.complete ]] || { rm -rf "$1" && "${@:2}" && touch "$1/.complete"; }
 }
 
 # copy_source DIR [FROM]: the checkout, less what a build leaves, with its file times.

@@ -17,27 +17,20 @@ need_tools() {
 		die "please install ${missing[*]} (on Debian or Ubuntu: sudo apt-get install ${missing[*]})"
 	fi
 	say "Installing ${missing[*]} with apt-get"
-	quietly "${sudo[@]}" apt-get update || true
-	quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -y --no-install-recommends "${missing[@]}" ||
+	# apt-get does not wait for another of its kind.
+	locked "$CACHE/apt-get" quietly "${sudo[@]}" sh -c 'apt-get update
+		DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"' - "${missing[@]}" ||
 		die "could not install ${missing[*]}"
 }
 
-conda_program() {
-	type -P micromamba || type -P mamba || type -P conda
-}
-
 # conda_prefix DIR PACKAGE...: makes sure that DIR holds conda-forge's packages.
-conda_prefix() {
-	[[ -e $1/.complete ]] || { conda_program >/dev/null && locked "$1" create_conda_prefix "$@"; }
-}
+conda_prefix() { cached "$1" create_conda_prefix "$@"; }
 
 create_conda_prefix() {
-	[[ ! -e $1/.complete ]] || return 0
+	local conda
+	conda=$(type -P micromamba || type -P mamba || type -P conda) || return
 	say "Installing ${*:2} from conda-forge into $1"
-	rm -rf "$1"
-	quietly "$(conda_program)" create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" &&
-		touch "$1/.complete"
+	quietly "$conda" create -q -y -p "$1" --override-channels -c conda-forge "${@:2}"
 }
 
 # private_apt apt-get|apt-cache ARGUMENT...: with package lists of our own.
@@ -46,34 +39,29 @@ private_apt() {
 		-o Debug::NoLocking=1 "${@:2}"
 }
 
-update_private_apt() {
-	have apt-get && mkdir -p "$CACHE/apt/lists/partial" || return
-	quietly private_apt apt-get update || true
-}
-
-# missing_libraries PACKAGE: those that it needs and this machine lacks.
-missing_libraries() {
-	private_apt apt-get install -s --no-install-recommends "$1" |
-		awk '$1 == "Inst" && $2 ~ /^lib/ { print $2 }'
-}
-
 # Prints the newest major version of PostgreSQL that the distribution offers.
 distribution_version() {
-	update_private_apt && private_apt apt-cache pkgnames postgresql-server-dev- | grep -o '1[4-8]$' | sort | tail -1
+	have apt-get && mkdir -p "$CACHE/apt/lists/partial" || return
+	locked "$CACHE/apt" quietly private_apt apt-get update || true
+	private_apt apt-cache pkgnames postgresql-server-dev- | grep -oE '[0-9]+$' | sort -n | tail -1
 }
 
-# unpack_packages DIR PACKAGE...: the files of the distribution's packages.
+# unpack_packages DIR PACKAGE...: the files of the distribution's packages, and of the
+# libraries that the first needs and this machine lacks.  %v is distribution_version.
 unpack_packages() {
-	local dir=$1 file
+	local dir=$1 version packages=("${@:2}")
 
-	say "Unpacking the distribution's ${*:2} into $dir"
-	rm -rf "$dir" && mkdir -p "$dir/debs" || return
-	(cd "$dir/debs" && quietly private_apt apt-get download "${@:2}") || return
-	for file in "$dir"/debs/*.deb; do
-		dpkg-deb -x "$file" "$dir" || return
-	done
-	rm -r "$dir/debs" && touch "$dir/.complete"
+	version=$(distribution_version) && mkdir -p "$dir/debs" || return
+	packages=("${packages[@]//%v/$version}")
+	mapfile -t -O ${#packages[@]} packages < <(private_apt apt-get install -s --no-install-recommends "${packages[0]}" |
+		awk '$1 == "Inst" && $2 ~ /^lib/ { print $2 }')
+	say "Unpacking the distribution's ${packages[*]} into $dir"
+	(cd "$dir/debs" && quietly private_apt apt-get download "${packages[@]}") &&
+		printf '%s\0' "$dir"/debs/*.deb | xargs -0 -I{} dpkg-deb -x {} "$dir" && rm -r "$dir/debs"
 }
+
+# need_unpacked DIR PACKAGE...
+need_unpacked() { cached "$1" unpack_packages "$@"; }
 
 # use_libraries DIR: lets programs find the libraries unpacked there.
 use_libraries() {
@@ -112,35 +100,19 @@ pgtap_script() {
 	return 1
 }
 
-unpack_pgtap() {
-	local version
-	[[ -e $CACHE/pgtap/.complete ]] || {
-		version=$(distribution_version) && unpack_packages "$CACHE/pgtap" \
-			"postgresql-$version-pgtap" libtap-parser-sourcehandler-pgtap-perl
-	}
-}
-
 # Makes pgtap_script and pg_prove work.
 need_pgtap() {
 	if pgtap_script >/dev/null && have pg_prove; then return; fi
-	locked "$CACHE/pgtap" unpack_pgtap ||
+	need_unpacked "$CACHE/pgtap" libtap-parser-sourcehandler-pgtap-perl postgresql-%v-pgtap ||
 		die "please install pgTAP and pg_prove (https://pgtap.org/documentation.html#installation)"
 	export PATH=$PATH:$CACHE/pgtap/usr/bin PERL5LIB=$CACHE/pgtap/usr/share/perl5${PERL5LIB:+:$PERL5LIB}
-}
-
-unpack_gnuplot() {
-	local libraries
-	[[ ! -e $1/.complete ]] || return 0
-
-	update_private_apt || return
-	mapfile -t libraries < <(missing_libraries gnuplot-nox)
-	unpack_packages "$1" gnuplot-nox "${libraries[@]}" && ln -s gnuplot-nox "$1/usr/bin/gnuplot"
 }
 
 need_report_tools() {
 	need_tools python3=python3
 	if have gnuplot; then return; fi
-	locked "$CACHE/gnuplot" unpack_gnuplot "$CACHE/gnuplot" || die "please install gnuplot"
+	need_unpacked "$CACHE/gnuplot" gnuplot-nox || die "please install gnuplot"
+	[[ -e $CACHE/gnuplot/usr/bin/gnuplot ]] || ln -sf gnuplot-nox "$CACHE/gnuplot/usr/bin/gnuplot"
 	use_libraries "$CACHE/gnuplot"
 	export PATH=$PATH:$CACHE/gnuplot/usr/bin
 }

@@ -33,20 +33,10 @@ use_conda() {
 	conda_prefix "$CACHE/postgresql-$1" "postgresql=$1" && PG_CONFIG=$CACHE/postgresql-$1/bin/pg_config
 }
 
-unpack_server() {
-	local version libraries
-	[[ ! -e $1/.complete ]] || return 0
-
-	version=$(distribution_version) || return
-	mapfile -t libraries < <(missing_libraries "postgresql-$version")
-	unpack_packages "$1" postgresql{,-client,-server-dev}-"$version" \
-		lib{pq,icu,krb5,ssl}-dev krb5-multidev comerr-dev "${libraries[@]}"
-}
-
 use_distribution() {
 	local dir=$CACHE/distribution arch
 
-	have apt-get && locked "$dir" unpack_server "$dir" || return
+	need_unpacked "$dir" postgresql{,-client,-server-dev}-%v lib{pq,icu,krb5,ssl}-dev krb5-multidev comerr-dev || return
 	use_libraries "$dir"
 	arch=$("${CC:-cc}" -print-multiarch)
 	export C_INCLUDE_PATH=$dir/usr/include:$dir/usr/include/$arch${C_INCLUDE_PATH:+:$C_INCLUDE_PATH}

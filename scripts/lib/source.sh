@@ -65,10 +65,7 @@ unpack_source() {
 
 # compile_server DIR CONFIGURE_OPTION...: builds in DIR/source, and installs in DIR.
 compile_server() {
-	[[ ! -e $1/.complete ]] || return 0
-
 	[[ $SOURCE != *.bz2 ]] || need_tools bzip2=bzip2
-	rm -rf "$1"
 	unpack_source "$1/source"
 	need_tools bison=bison flex=flex
 	say "Building PostgreSQL ${2:+with ${*:2} }in $1, which takes some minutes"
@@ -77,9 +74,8 @@ compile_server() {
 		unset COPT
 		cd "$1/source" &&
 			./configure --prefix="$1" --without-readline --without-zlib --without-icu "${@:2}" &&
-			make -s -j"$(getconf _NPROCESSORS_ONLN)" world-bin && make -s install-world-bin
+			make -s -j"$CORES" world-bin && make -s install-world-bin
 	) &>"$1/build.log" || die "PostgreSQL did not build: $(tail "$1/build.log")"
-	touch "$1/.complete"
 }
 
 # use_built_server CONFIGURE_OPTION...: sets PG_CONFIG to a build of SOURCE.
@@ -87,7 +83,7 @@ use_built_server() {
 	local dir
 	dir=$CACHE/built/$({ source_fingerprint && echo "$* ${CC:-}"; } | cksum | cut -d' ' -f1)
 
-	locked "$dir" compile_server "$dir" "$@"
+	cached "$dir" compile_server "$dir" "$@"
 	export PG_CONFIG=$dir/bin/pg_config
 	check_server
 }
@@ -109,9 +105,8 @@ compile_patched() {
 
 	# COPT is for our files alone.  An install would date every header, for no reason.
 	(
-		cd "$1/source" && jobs=-j$(getconf _NPROCESSORS_ONLN) &&
-			make -s "$jobs" -C src/backend/access/art && unset COPT &&
-			make -s "$jobs" world-bin &&
+		cd "$1/source" && make -s -j"$CORES" -C src/backend/access/art &&
+			unset COPT && make -s -j"$CORES" world-bin &&
 			if [[ src/backend/postgres -nt ../.complete ]]; then
 				make -s install-world-bin && make -s -C src/test/modules/test_tidstore install &&
 					touch ../.complete

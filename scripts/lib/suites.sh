@@ -1,78 +1,67 @@
 # shellcheck shell=bash
 # The suites of scripts/test: what tests each has, and how one of them is run.
 
-# names FOLDER SUFFIX: the files there, without folder or suffix.
+# The default run leaves these out, to stay under five minutes on two cores.
+# shellcheck disable=SC2034
+SLOW_TESTS='pgtap/published|server/(advice_judge|plan_cost|plan_estimates)|module/stress'
+
+# names SUITE FOLDER SUFFIX: the files there, as SUITE/NAME.
 names() {
-	local file
-	for file in "$ROOT/$1"/*"$2"; do
-		if [[ -e $file ]]; then basename "$file" "$2"; fi
-	done
+	basename -s "$3" "$ROOT/$2"/*"$3" | sed "s|^|$1/|"
 }
 
-# Prints every test as SUITE/NAME.
+# Prints every test.  They start in this order, so the longest come first.
 list_tests() {
-	names sql .sql | sed 's|^|regress/|'
-	names test/isolation/specs .spec | sed 's|^|isolation/|'
-	names test/pgtap .sql | sed 's|^|pgtap/|'
-	names test/server .sh | sed 's|^|server/|'
+	printf '%s\n' cross/qemu fuzz/brief coverage/lines model/spin unit/check
+	for suite in patched package upgrade scripts; do names $suite test/$suite .sh; done
 	printf '%s\n' module/stress module/example
-	names test/scripts .sh | sed 's|^|scripts/|'
-	names test/upgrade .sh | sed 's|^|upgrade/|'
-	printf '%s\n' unit/check model/spin cross/qemu fuzz/brief coverage/lines
-	names test/patched .sh | sed 's|^|patched/|'
-	names test/package .sh | sed 's|^|package/|'
+	names server test/server .sh
+	names pgtap test/pgtap .sql
+	names regress sql .sql
+	names isolation test/isolation/specs .spec
 }
+
+# Each run_SUITE NAME is called in a subshell, with a folder of its own in $JOB.
 
 # regress_with PROGRAM INPUT_DIR OUTPUT_DIR NAME
 regress_with() {
 	local tools status=0
 	tools=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
 
-	rm -rf "$WORK/output"
-	(cd "$WORK/source" && "$tools/$1" --bindir="$BINDIR" --inputdir="$2" \
-		--outputdir="$WORK/output" --dbname=contrib_regression \
-		--load-extension=bench_radix_tree "$4") || status=$?
+	start_cluster "$JOB/cluster" || return
+	env -C "$WORK/source" "$tools/$1" --bindir="$BINDIR" --inputdir="$2" --outputdir="$JOB" \
+		--dbname=contrib_regression --load-extension=bench_radix_tree "$4" || status=$?
 	if ((status != 0)); then
-		cat "$WORK/output/regression.diffs"
-		mkdir -p "$ROOT/$3" && cp "$WORK/output/results/$4.out" "$ROOT/$3" &&
+		cat "$JOB/regression.diffs"
+		mkdir -p "$ROOT/$3" && cp "$JOB/results/$4.out" "$ROOT/$3" &&
 			echo "The output is in $3/$4.out."
 	fi
 	return $status
 }
 
-run_regress() {
-	regress_with regress/pg_regress . results "$1"
-}
-
-run_isolation() {
-	regress_with isolation/pg_isolation_regress test/isolation output_iso/results "$1"
-}
+run_regress() { regress_with regress/pg_regress . results "$1"; }
+run_isolation() { regress_with isolation/pg_isolation_regress test/isolation output_iso/results "$1"; }
 
 run_pgtap() {
-	run_psql -c 'DROP DATABASE IF EXISTS pgtap' -c 'CREATE DATABASE pgtap' &&
+	start_cluster "$JOB/cluster" && createdb pgtap &&
 		run_psql -d pgtap -1 -f "$(pgtap_script)" -c 'CREATE EXTENSION bench_radix_tree' &&
-		(cd "$WORK/source" && pg_prove --norc --failures -d pgtap "test/pgtap/$1.sql")
+		env -C "$WORK/source" pg_prove --norc --verbose -d pgtap "test/pgtap/$1.sql"
 }
 
-# prove_scripts FILE...: they may start servers of their own, under TMPDIR.
+# prove_scripts FILE...: they start servers of their own, under TMPDIR.
 prove_scripts() {
-	local shown=--failures
-
-	if ${verbose:-false}; then shown=--verbose; fi
 	as_server_user env -C "$WORK/source" TMPDIR="$WORK/tmp" "${SERVER_ENV[@]}" \
-		prove --norc "$shown" --exec bash "$@"
+		prove --norc --verbose --exec bash "$@"
 }
 
-run_server() {
-	prove_scripts "test/server/$1.sh"
-}
+run_server() { prove_scripts "test/server/$1.sh"; }
 
 # A module is a PGXS extension that only tests need.  It is built away from the
 # rest of the source, so it sees only the installed headers.
 run_module() {
-	local dir=$WORK/module/$1
+	local dir=$JOB/module
 
-	mkdir -p "$WORK/module" && cp -R "$WORK/source/test/$1" "$dir" &&
+	start_cluster "$JOB/cluster" && cp -R "$WORK/source/test/$1" "$dir" &&
 		pgxs_make "$dir" -f Makefile -f "$WORK/source/toolchain.mk" install || return
 	pgxs_make "$dir" installcheck || {
 		cat "$dir/regression.diffs"
@@ -84,7 +73,7 @@ run_module() {
 
 # These tests make their own clusters, from the server and flags we started with.
 prove_in_checkout() {
-	env -C "$ROOT" "${ORIGINAL_ENV[@]}" prove --norc --failures --exec bash "$1"
+	env -C "$ROOT" -u CLUSTER_TEMPLATE "${ORIGINAL_ENV[@]}" prove --norc --verbose --exec bash "$1"
 }
 
 run_scripts() { prove_in_checkout "test/scripts/$1.sh"; }
@@ -112,7 +101,7 @@ run_patched() {
 
 # The tests that need no server are the targets of test/unit/Makefile.
 run_unit() {
-	make -s -j"$(getconf _NPROCESSORS_ONLN)" -C "$WORK/source/test/unit" "$1"
+	copy_source "$JOB/source" && make -s -j"$CORES" -C "$JOB/source/test/unit" "$1"
 }
 
 run_model() { prove_in_checkout "test/model/$1.sh"; }

@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import shutil
 import sys
 from collections.abc import Iterator
 from itertools import groupby
@@ -17,6 +18,13 @@ MB = 1024 * 1024
 
 # For the catalogs, and for all of a table that is not to be cached.
 SPARE_BUFFERS = 128 * MB
+
+# These would write out pages that one VACUUM dirtied, but not another.
+NO_WRITES = (
+    "bgwriter_lru_maxpages = 0",
+    "checkpoint_timeout = 1d",
+    "max_wal_size = 16GB",
+)
 
 
 def parse_arguments() -> tuple[argparse.Namespace, list[Case]]:
@@ -50,7 +58,7 @@ def say(text: str) -> None:
 
 def build_table(cluster: Cluster, table: Table, scale: float) -> int:
     """Leaves the cluster stopped.  Returns the bytes of the table and its indexes."""
-    cluster.create()
+    cluster.control("create", *NO_WRITES, "jit = off")
     cluster.start(
         fsync="off",
         wal_level="minimal",
@@ -65,7 +73,7 @@ def build_table(cluster: Cluster, table: Table, scale: float) -> int:
         for statement in table.statements(scale):
             session.run(statement)
         (size,) = session.run("SELECT sum(bytes) FROM stored")
-    cluster.stop()
+    cluster.control("stop")  # cleanly, or unlogged tables would be emptied
     return int(size)
 
 
@@ -143,7 +151,8 @@ def race_on_table(args: argparse.Namespace, cases: list[Case]) -> dict[Case, Tur
         results[case] = race(case, args.rounds or case.rounds, clusters)
         print_case(case, args.scale, results[case])
     for cluster in clusters.values():
-        cluster.remove()
+        cluster.control("stop", "immediate")
+        shutil.rmtree(cluster.folder)
     return results
 
 

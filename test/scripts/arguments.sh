@@ -68,10 +68,12 @@ fails "--source that is no archive" 1 'cannot unpack .*Makefile' \
 	env BENCH_RADIX_TREE_CACHE="${link%/*}" scripts/test --source Makefile regress
 fails "--cassert with another version" 2 'give --source and no --pg' scripts/test --cassert --pg 17
 is "--cassert takes the server's suites" "$(cut -d/ -f1 <(scripts/test --cassert --list) | uniq | paste -sd ' ')" \
-	'regress isolation pgtap server module'
+	'module server pgtap regress isolation'
 fails "unknown test" 2 'no suite or test is named "nothing"' scripts/test nothing
 is "a test by name" "$(scripts/test --list server_order)" scripts/server_order
 is "a test by suite and name" "$(scripts/test --list scripts/arguments)" scripts/arguments
 is "a suite" "$(scripts/test --list package)" "$(printf 'package/%s\n' archive build clone debian)"
-is "slow suites wait to be named" "$(grep -cE '^(cross|fuzz|coverage|package)/' <(scripts/test --list))" 0
+is "slow suites wait to be named" "$(scripts/test --list | cut -d/ -f1 | uniq | xargs)" 'unit module server pgtap regress isolation'
+is "or for --all" "$(scripts/test --all --list | cut -d/ -f1 | uniq | wc -l)" 14
+fails "no jobs" 2 '--jobs needs a number' scripts/test --jobs 0
 done_testing

@@ -1,19 +1,22 @@
 # shellcheck shell=bash
-# For the tests that set the advice against real VACUUM: clusters of their own,
-# sessions that stay open, and a reader of VACUUM's report.
+# For the tests that need a server: clusters of their own, sessions that stay open,
+# and a reader of VACUUM's report.
 
 # shellcheck source=test/tap.sh
 . test/tap.sh
 
 work=$(mktemp -d)
+cluster_ctl=$PWD/scripts/lib/cluster_ctl
 export PGHOST=$work PGPORT=5432 PGUSER=postgres PGDATABASE=postgres
 export PGOPTIONS='-c client_min_messages=warning'
 
 stop_clusters() {
 	local pidfile
 	for pidfile in "$work"/*/postmaster.pid; do
-		[[ ! -e $pidfile ]] || pg_ctl stop -s -m immediate -D "${pidfile%/*}"
+		[[ ! -e $pidfile ]] || "$cluster_ctl" stop "${pidfile%/*}" immediate
 	done
+	# scripts/test shows this if the test has failed.
+	grep -sh -B20 -A2 -m1 'terminated by signal' "$work"/*.log >&2 || true
 	rm -rf "$work"
 }
 trap stop_clusters EXIT
@@ -21,8 +24,11 @@ trap stop_clusters EXIT
 # sql STATEMENT...: runs them in one session, each as a transaction.
 sql() {
 	local statement options=()
-	for statement; do options+=(-c "$statement"); done
-	psql -X -q -At -F ' ' -v ON_ERROR_STOP=1 "${options[@]}"
+	for statement; do
+		must test -n "$statement" || return
+		options+=(-c "$statement")
+	done
+	must psql -X -q -At -F ' ' -v ON_ERROR_STOP=1 "${options[@]}"
 }
 
 # setup STATEMENT...: the same, for statements that the test depends on.
@@ -32,15 +38,13 @@ setup() {
 
 # start_server NAME [OPTION]...
 start_server() {
-	pg_ctl start -s -D "$work/$1" -l "$work/$1.log" -o "${*:2}" || exit
+	"$cluster_ctl" start "$work/$1" "$work/$1.log" "${@:2}" || exit
 }
 
-# create_cluster [SETTING]...: with checksums, so that a hint bit costs WAL.
+# create_cluster [SETTING]...
 # shellcheck disable=SC2120
 create_cluster() {
-	initdb -D "$work/primary" -U postgres -A trust -k --no-locale --no-sync >/dev/null || exit
-	printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$work'" \
-		'fsync = off' 'autovacuum = off' "$@" >>"$work/primary/postgresql.conf"
+	"$cluster_ctl" create "$work/primary" "$@" || exit
 	start_server primary
 	setup 'CREATE EXTENSION bench_radix_tree'
 	version=$(($(sql 'SHOW server_version_num') / 10000))
