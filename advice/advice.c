@@ -61,7 +61,8 @@ add_advice_rows(const Survey *survey, void *arg)
 	BenchCall *call = advice->call;
 	int64 dead_items = survey_dead_items(survey);
 	VacuumSettings session = session_vacuum_settings();
-	AdviceStore current = advice_server_store(&session, survey->parallel);
+	AdviceStore current = advice_server_store(
+		&session, survey_is_parallel(survey, survey->policy, &session));
 
 	for (AdviceStore store = ADVICE_ARRAY; store <= ADVICE_CHECKED_SHARED;
 		 store++)

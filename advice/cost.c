@@ -19,8 +19,6 @@
 #include "access/transam.h"
 #include "catalog/pg_am.h"
 #include "miscadmin.h"
-#include "optimizer/cost.h"
-#include "optimizer/paths.h"
 #include "postmaster/autovacuum.h"
 #include "utils/fmgroids.h"
 
@@ -51,7 +49,7 @@ typedef struct IndexBasis
 {
 	double pages;
 	CacheShares cache;
-	bool is_parallel;
+	bool suits_workers;
 	int sampled_pages; /* 0 if it has no sample */
 	int emptied_leaves;
 	List *leaves; /* those of the sample that have a dead TID */
@@ -214,9 +212,8 @@ cost_observe(Relation heap, const Scene *scene, const Visibility *visibility,
 		if (rel->rd_amhandler == F_BRINHANDLER)
 			continue;
 		index->pages = RelationGetNumberOfBlocks(rel) * scale;
-		index->is_parallel = index->pages >= min_parallel_index_scan_size &&
-							 (rel->rd_indam->amparallelvacuumoptions &
-							  VACUUM_OPTION_PARALLEL_BULKDEL);
+		index->suits_workers = rel->rd_indam->amparallelvacuumoptions &
+							   VACUUM_OPTION_PARALLEL_BULKDEL;
 		index->cache =
 			project_cache(cache_shares(rel), all_pages, scale, is_present);
 		if (rel->rd_rel->relam == BTREE_AM_OID && max_leaves > 0)
@@ -337,9 +334,10 @@ charge_indexes(CostEstimate *cost, const CostBasis *basis,
 			   const SceneTotals *totals, const Outlook *outlook,
 			   const CostRequest *request)
 {
+	const double *value = request->settings->value;
 	int nprocesses =
-		1 + request->is_parallel *
-				Min(max_parallel_maintenance_workers, max_parallel_workers);
+		1 + request->is_parallel * Min(value[SETTING_PARALLEL_WORKERS],
+									   value[SETTING_ALL_PARALLEL_WORKERS]);
 	double *busy = palloc0(nprocesses * sizeof(double));
 	double share = 1 - (1 - request->share_of_pass) / outlook->index_passes;
 	double longest = 0;
@@ -348,9 +346,11 @@ charge_indexes(CostEstimate *cost, const CostBasis *basis,
 	foreach(cell, basis->indexes)
 	{
 		const IndexBasis *index = lfirst(cell);
+		bool is_shared_out = index->suits_workers &&
+							 index->pages >= value[SETTING_PARALLEL_INDEX_PAGES];
 		int taker = 0;
 
-		for (int i = 1; index->is_parallel && i < nprocesses; i++)
+		for (int i = 1; is_shared_out && i < nprocesses; i++)
 		{
 			if (busy[i] <= busy[taker])
 				taker = i;

@@ -110,12 +110,6 @@ pages_to_store(const Survey *survey)
 	return survey->policy == INDEXES_NONE ? 0 : survey->heap.dead_pages;
 }
 
-static bool
-scans_indexes(const Survey *survey)
-{
-	return survey->policy == INDEXES_AUTO || survey->policy == INDEXES_ALWAYS;
-}
-
 static int
 octave_of(uint64 bytes)
 {
@@ -414,7 +408,7 @@ forecast_one_pass_kb(Forecaster *forecaster)
 	const Survey *survey = forecaster->survey;
 	bool is_array = forecaster->store == ADVICE_ARRAY;
 
-	if (!scans_indexes(survey) || survey->heap.dead_pages <= 1)
+	if (!scans_indexes(survey->policy) || survey->heap.dead_pages <= 1)
 		return is_array ? MIN_ARRAY_KB : MIN_TIDSTORE_KB;
 	return is_array ? array_one_pass_kb(survey) : store_one_pass_kb(forecaster);
 }

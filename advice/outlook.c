@@ -95,9 +95,7 @@ enlarge_shared_memory(Outlook *outlook, Forecaster *forecaster,
 Outlook
 scene_outlook(const Scene *scene, const OutlookRequest *request)
 {
-	bool scans_indexes =
-		request->policy == INDEXES_AUTO || request->policy == INDEXES_ALWAYS;
-	bool is_enlarged = scene->shrink > 1 && scans_indexes;
+	bool is_enlarged = scene->shrink > 1 && scans_indexes(request->policy);
 	Survey survey = *scene->survey;
 	Outlook outlook = {0};
 	Forecaster *forecaster;
@@ -116,7 +114,7 @@ scene_outlook(const Scene *scene, const OutlookRequest *request)
 
 	if (outlook.one_pass_kb == NO_ONE_PASS_SETTING)
 		outlook.notes = forecaster_notes(forecaster, outlook.one_pass_kb);
-	if (scans_indexes && outlook.index_passes == 0 &&
+	if (scans_indexes(request->policy) && outlook.index_passes == 0 &&
 		scene->totals.dead_items >= 1)
 		outlook.notes = lappend(
 			outlook.notes,

@@ -117,33 +117,21 @@ observe(Relation heap, const PlanRequest *request, ArtTidStore *purged)
 	return seen;
 }
 
-/* An option of the table counts for autovacuum alone. */
-static VacuumSettings
-with_table_options(VacuumSettings settings, const AutoVacOpts *options)
-{
-	if (options == NULL)
-		return settings;
-	if (options->vacuum_cost_delay >= 0)
-		settings.value[SETTING_COST_DELAY] = options->vacuum_cost_delay;
-	if (options->vacuum_cost_limit > 0)
-		settings.value[SETTING_COST_LIMIT] = options->vacuum_cost_limit;
-	if (options->freeze_table_age >= 0)
-		settings.value[SETTING_FREEZE_TABLE_AGE] = options->freeze_table_age;
-	return settings;
-}
-
 static RunPlan *
 begin_run(RunKind kind, const Scene *scene, const VacuumSettings *settings,
 		  bool is_autovacuum, bool may_be_parallel, int64 work_mem_kb)
 {
 	const Survey *survey = scene->survey;
-	bool is_parallel = !is_autovacuum && may_be_parallel && survey->parallel;
+	IndexPolicy policy =
+		is_autovacuum ? survey->autovacuum_policy : survey->policy;
+	bool is_parallel =
+		may_be_parallel && survey_is_parallel(survey, policy, settings);
 	RunPlan *run = palloc0(sizeof(RunPlan));
 
 	run->kind = kind;
 	run->how = (OutlookRequest){
 		.store = advice_server_store(settings, is_parallel),
-		.policy = is_autovacuum ? survey->autovacuum_policy : survey->policy,
+		.policy = policy,
 		.setting_kb =
 			work_mem_kb > 0 ? work_mem_kb : settings->value[SETTING_WORK_MEM],
 		.is_parallel = is_parallel,
@@ -212,7 +200,9 @@ plan_running(const Observation *seen, const Progress *progress,
 		settings, run->how.policy, run->how.is_parallel,
 		Max(end - progress->scanned, 0) / Max(end - progress->unfreed, 1), 1};
 
-	if (progress->has_scanned_indexes && run->how.policy == INDEXES_AUTO)
+	if (progress->is_failsafe)
+		run->how.policy = pricing.policy = INDEXES_FAILSAFE;
+	else if (progress->has_scanned_indexes && run->how.policy == INDEXES_AUTO)
 		run->how.policy = INDEXES_ALWAYS;
 	run->outlook = scene_outlook(&to_store, &run->how);
 	if (progress->pass_left > 0)
@@ -244,14 +234,13 @@ void
 plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 		  ArtTidStore *purged)
 {
-	VacuumSettings autovacuum =
-		with_table_options(request->autovacuum, autovacuum_options(heap));
 	Progress progress;
 	bool is_running =
 		!request->for_settings && progress_find(plan->relid, &progress);
 	Observation seen = observe(heap, request, purged);
 	Observation as_it_is = seen;
 	Scene scene = seen.scene;
+	const VacuumSettings *autovacuum = &seen.scene.survey->autovacuum;
 
 	/* A VACUUM that has begun meets the table as it is. */
 	if (is_running && asks_what_if(request))
@@ -268,9 +257,11 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 	{
 		VacuumSettings settings =
 			progress.is_autovacuum ?
-				autovacuum :
+				*autovacuum :
 				role_vacuum_settings(progress.role, request->function);
 
+		if (progress.is_aggressive)
+			settings.value[SETTING_FREEZE_TABLE_AGE] = 0;
 		plan->runs =
 			lappend(plan->runs, plan_running(&as_it_is, &progress, &settings));
 	}
@@ -278,9 +269,9 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 	if (request->scale != 1 || seen.dying_share > 0)
 		scene = scene_project(&seen.scene, request->scale, seen.dying_share);
 	if (!scene.survey->is_temp)
-		plan->runs = lappend(plan->runs, plan_future_run(RUN_AUTOVACUUM, &scene,
-														 &seen.basis,
-														 &autovacuum, request));
+		plan->runs = lappend(plan->runs,
+							 plan_future_run(RUN_AUTOVACUUM, &scene,
+											 &seen.basis, autovacuum, request));
 	plan->runs =
 		lappend(plan->runs, plan_future_run(RUN_MANUAL, &scene, &seen.basis,
 											&request->manual, request));

@@ -105,6 +105,12 @@ progress_find(Oid relid, Progress *progress)
 		.is_filling = phase <= PROGRESS_VACUUM_PHASE_SCAN_HEAP,
 	};
 	read_store(progress, param);
+#ifdef PROGRESS_VACUUM_MODE
+	progress->is_aggressive =
+		param[PROGRESS_VACUUM_MODE] >= PROGRESS_VACUUM_MODE_AGGRESSIVE;
+	progress->is_failsafe =
+		param[PROGRESS_VACUUM_MODE] == PROGRESS_VACUUM_MODE_FAILSAFE;
+#endif
 
 	if (phase != PROGRESS_VACUUM_PHASE_VACUUM_INDEX)
 		progress->pass_left = 0;

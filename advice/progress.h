@@ -17,6 +17,8 @@ typedef struct Progress
 	bool is_autovacuum;
 	int64 work_mem_kb;
 	bool may_be_parallel;
+	bool is_aggressive; /* these two are known from 19 on */
+	bool is_failsafe;
 	bool has_scanned_indexes; /* or is doing so, which rules out a bypass */
 
 	/* The heap's blocks.  Those from "unfreed" to "scanned" are in its store. */

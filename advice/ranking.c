@@ -76,8 +76,9 @@ add_entry(const Survey *survey, void *arg)
 	Ranking *ranking = arg;
 	Entry *entry = MemoryContextAllocZero(ranking->context, sizeof(Entry));
 	VacuumSettings session = session_vacuum_settings();
+	bool parallel = survey_is_parallel(survey, survey->policy, &session);
 	Forecaster *manual = forecaster_require(
-		survey, advice_server_store(&session, survey->parallel), false);
+		survey, advice_server_store(&session, parallel), false);
 	MemoryContext old_context;
 	List *notes = NIL;
 	const char *note;
@@ -87,11 +88,11 @@ add_entry(const Survey *survey, void *arg)
 	entry->not_yet_removable = survey->heap.not_yet_removable;
 	entry->index_bytes = survey->index_bytes;
 	entry->is_temp = survey->is_temp;
-	entry->parallel = survey->parallel;
+	entry->parallel = parallel;
 	entry->manual = judge_setting(manual, maintenance_work_mem, &notes);
 	ranking->most_recommended_kb =
 		Max(ranking->most_recommended_kb, entry->manual.recommended_kb);
-	if (survey->parallel)
+	if (parallel)
 	{
 		entry->shared_bytes =
 			forecast_shared_bytes(manual, maintenance_work_mem);
@@ -104,17 +105,19 @@ add_entry(const Survey *survey, void *arg)
 	if (!survey->is_temp)
 	{
 		Survey as_autovacuum = *survey;
-		AdviceStore store = advice_server_store(&ranking->autovacuum, false);
-		Forecaster *serial = manual;
+		const VacuumSettings *settings = &survey->autovacuum;
+		AdviceStore store = advice_server_store(
+			settings,
+			survey_is_parallel(survey, survey->autovacuum_policy, settings));
+		Forecaster *automatic = manual;
 
 		as_autovacuum.policy = survey->autovacuum_policy;
 		if (store != manual->store || as_autovacuum.policy != survey->policy)
-			serial = forecaster_require(&as_autovacuum, store, false);
-		entry->automatic = judge_setting(
-			serial, ranking->autovacuum.value[SETTING_WORK_MEM], &notes);
-		if (ranking->autovacuum.doubt != NULL)
-			notes =
-				lappend(notes, unconstify(char *, ranking->autovacuum.doubt));
+			automatic = forecaster_require(&as_autovacuum, store, false);
+		entry->automatic =
+			judge_setting(automatic, settings->value[SETTING_WORK_MEM], &notes);
+		if (settings->doubt != NULL)
+			notes = lappend(notes, unconstify(char *, settings->doubt));
 	}
 	note = join_notes(survey->notes, notes);
 

@@ -39,17 +39,17 @@ typedef struct MemoryNeed
 	int64 current_kb;
 	Most one_pass_kb; /* PG_INT64_MAX where no setting makes one pass */
 	bool is_short;	  /* some heap takes more than one pass now */
+	Most shared_now;
+
+	/* A SharedNeed for all parallel heaps, as the setting to come is not known yet. */
+	Most array_pages;
+	Most shared_bytes[NUM_OCTAVES];
 } MemoryNeed;
 
 typedef struct Needs
 {
 	MemoryNeed manual;
 	MemoryNeed autovacuum;
-	Most shared_now;
-
-	/* A SharedNeed for all parallel heaps, as the setting to come is not known yet. */
-	Most array_pages;
-	Most shared_bytes[NUM_OCTAVES];
 	int64 nskipped;
 } Needs;
 
@@ -87,12 +87,12 @@ add_heap(const HeapPlan *plan, void *arg)
 					  plan->relid);
 		if (!run->how.is_parallel)
 			continue;
-		keep_most(&needs->shared_now, outlook->shared_bytes, plan->relid);
+		keep_most(&need->shared_now, outlook->shared_bytes, plan->relid);
 		if (outlook->shared_need.is_array)
-			keep_most(&needs->array_pages,
+			keep_most(&need->array_pages,
 					  Max(outlook->shared_need.rel_pages, 1), plan->relid);
 		for (int octave = 0; octave < NUM_OCTAVES; octave++)
-			keep_most(&needs->shared_bytes[octave],
+			keep_most(&need->shared_bytes[octave],
 					  outlook->shared_need.bytes[octave], plan->relid);
 	}
 }
@@ -166,7 +166,7 @@ explain_workers(const MemoryNeed *need)
 }
 
 static List *
-explain_shared(const Most *need)
+explain_shared(const Most *need, const Most *autovacuum)
 {
 	List *reasons;
 	struct statvfs shm;
@@ -176,6 +176,12 @@ explain_shared(const Most *need)
 	reasons = list_make1(psprintf(
 		"not a setting: a parallel VACUUM of %s maps this much, and about 1 MB more",
 		name_heap(need->relid)));
+	if (OidIsValid(autovacuum->relid))
+		reasons = lappend(
+			reasons,
+			psprintf(
+				"each autovacuum worker can map up to %s, except for a table with autovacuum_parallel_workers = 0",
+				describe_bytes(autovacuum->amount)));
 	if (dynamic_shared_memory_type == DSM_IMPL_POSIX &&
 		statvfs("/dev/shm", &shm) == 0)
 	{
@@ -193,23 +199,17 @@ explain_shared(const Most *need)
 }
 
 static Most
-shared_need_then(const Needs *needs)
+shared_need_then(const MemoryNeed *need)
 {
-	int64 kb = recommended_kb(&needs->manual);
-	SharedNeed array = {true, needs->array_pages.amount};
-	Most need = needs->shared_now;
+	int64 kb = recommended_kb(need);
+	SharedNeed array = {true, need->array_pages.amount};
+	Most then = need->shared_bytes[pg_leftmost_one_pos64(kb)];
 
-	if (kb == needs->manual.current_kb)
-		return need;
-	if (OidIsValid(needs->array_pages.relid))
-		keep_most(&need, shared_need_at(&array, kb), needs->array_pages.relid);
-	else
-	{
-		const Most *most = &needs->shared_bytes[pg_leftmost_one_pos64(kb)];
-
-		keep_most(&need, most->amount, most->relid);
-	}
-	return need;
+	if (OidIsValid(need->array_pages.relid))
+		then = (Most){shared_need_at(&array, kb), need->array_pages.relid};
+	return kb != need->current_kb && then.amount > need->shared_now.amount ?
+			   then :
+			   need->shared_now;
 }
 
 static void
@@ -245,10 +245,13 @@ bench_vacuum_settings(PG_FUNCTION_ARGS)
 					   request.autovacuum.value[SETTING_WORK_MEM]},
 	};
 	Most shared;
+	Most shared_by_autovacuum;
 
 	request.for_settings = true;
 	plan_each_heap(&request, add_heap, &needs);
-	shared = shared_need_then(&needs);
+	shared = shared_need_then(&needs.manual);
+	shared_by_autovacuum = shared_need_then(&needs.autovacuum);
+	keep_most(&shared, shared_by_autovacuum.amount, shared_by_autovacuum.relid);
 
 	add_row(call, &needs, "maintenance_work_mem",
 			needs.manual.current_kb * 1024, recommended_kb(&needs.manual),
@@ -258,8 +261,9 @@ bench_vacuum_settings(PG_FUNCTION_ARGS)
 		recommended_kb(&needs.autovacuum), needs.autovacuum.one_pass_kb.relid,
 		explain_workers(&needs.autovacuum));
 	add_row(call, &needs, "shared_memory",
-			TYPEALIGN64(1024, needs.shared_now.amount),
+			TYPEALIGN64(1024, Max(needs.manual.shared_now.amount,
+								  needs.autovacuum.shared_now.amount)),
 			TYPEALIGN64(1024, shared.amount) / 1024, shared.relid,
-			explain_shared(&shared));
+			explain_shared(&shared, &shared_by_autovacuum));
 	return bench_call_end(call);
 }

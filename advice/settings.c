@@ -28,9 +28,9 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/guc_tables.h"
-#include "utils/rel.h"
 
 #include "advice/settings.h"
+#include "common/relation/catalog.h"
 
 static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
 	[SETTING_WORK_MEM] = "maintenance_work_mem",
@@ -42,6 +42,9 @@ static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
 	[SETTING_COST_HIT] = "vacuum_cost_page_hit",
 	[SETTING_COST_MISS] = "vacuum_cost_page_miss",
 	[SETTING_COST_DIRTY] = "vacuum_cost_page_dirty",
+	[SETTING_PARALLEL_WORKERS] = "max_parallel_maintenance_workers",
+	[SETTING_ALL_PARALLEL_WORKERS] = "max_parallel_workers",
+	[SETTING_PARALLEL_INDEX_PAGES] = "min_parallel_index_scan_size",
 	[SETTING_FREEZE_TABLE_AGE] = "vacuum_freeze_table_age",
 	[SETTING_FAILSAFE_AGE] = "vacuum_failsafe_age",
 	[SETTING_MULTIXACT_FAILSAFE_AGE] = "vacuum_multixact_failsafe_age",
@@ -50,18 +53,33 @@ static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
 /* No setting of ours can be negative. */
 #define UNKNOWN (-1)
 
+/* Autovacuum is serial before 19. */
+#if PG_VERSION_NUM >= 190000
+#define parallel_workers_option(options) \
+	((options)->autovacuum_parallel_workers)
+#else
+#define parallel_workers_option(options) 0
+#define autovacuum_max_parallel_workers 0
+#endif
+
+/* A setting never moves, and before 16 finding it takes a search. */
 static struct config_generic *
 find_setting(VacuumSetting setting)
 {
-#if PG_VERSION_NUM >= 160000
-	return find_option(setting_names[setting], false, false, ERROR);
-#else
-	struct config_generic **variable = get_guc_variables();
+	static struct config_generic *found[NUM_VACUUM_SETTINGS];
 
-	while (strcmp((*variable)->name, setting_names[setting]) != 0)
-		variable++;
-	return *variable;
+#if PG_VERSION_NUM >= 160000
+	if (found[setting] == NULL)
+		found[setting] =
+			find_option(setting_names[setting], false, false, ERROR);
+#else
+	for (int i = 0; found[setting] == NULL; i++)
+	{
+		if (strcmp(get_guc_variables()[i]->name, setting_names[setting]) == 0)
+			found[setting] = get_guc_variables()[i];
+	}
 #endif
+	return found[setting];
 }
 
 /* The part that depends on a setting's type.  From 19 on the cast compiles, and is wrong. */
@@ -101,20 +119,11 @@ parse_setting(struct config_generic *setting, const char *typed, double *value)
 VacuumSettings
 session_vacuum_settings(void)
 {
-	return (VacuumSettings){{
-		[SETTING_WORK_MEM] = maintenance_work_mem,
-#ifdef HAVE_DEAD_TID_STORE
-		[SETTING_DEAD_TID_STORE] = dead_tid_store,
-#endif
-		[SETTING_COST_DELAY] = VacuumCostDelay,
-		[SETTING_COST_LIMIT] = VacuumCostLimit,
-		[SETTING_COST_HIT] = VacuumCostPageHit,
-		[SETTING_COST_MISS] = VacuumCostPageMiss,
-		[SETTING_COST_DIRTY] = VacuumCostPageDirty,
-		[SETTING_FREEZE_TABLE_AGE] = vacuum_freeze_table_age,
-		[SETTING_FAILSAFE_AGE] = vacuum_failsafe_age,
-		[SETTING_MULTIXACT_FAILSAFE_AGE] = vacuum_multixact_failsafe_age,
-	}};
+	VacuumSettings settings = {0};
+
+	for (int i = 0; i < NUM_VACUUM_SETTINGS; i++)
+		settings.value[i] = SETTING_FIELD(find_setting(i), variable[0]);
+	return settings;
 }
 
 static VacuumSettings
@@ -328,7 +337,40 @@ autovacuum_settings(Oid function)
 		settings.value[SETTING_COST_DELAY] = autovacuum_vac_cost_delay;
 	if (autovacuum_vac_cost_limit > 0)
 		settings.value[SETTING_COST_LIMIT] = autovacuum_vac_cost_limit;
+	settings.value[SETTING_PARALLEL_WORKERS] = autovacuum_max_parallel_workers;
 	return complete_for_role(settings, BOOTSTRAP_SUPERUSERID, function);
+}
+
+const AutoVacOpts *
+autovacuum_options(Relation heap)
+{
+	const StdRdOptions *options = catalog_heap_options(RelationGetRelid(heap));
+
+	if (options == NULL && heap->rd_rel->relkind == RELKIND_TOASTVALUE)
+		options = catalog_heap_options(catalog_table_of(RelationGetRelid(heap)));
+	return options != NULL ? &options->autovacuum : NULL;
+}
+
+VacuumSettings
+with_table_options(VacuumSettings settings, Relation heap)
+{
+	const AutoVacOpts *options = autovacuum_options(heap);
+	double *value = settings.value;
+
+	if (options == NULL)
+		return settings;
+	if (options->vacuum_cost_delay >= 0)
+		value[SETTING_COST_DELAY] = options->vacuum_cost_delay;
+	if (options->vacuum_cost_limit > 0)
+		value[SETTING_COST_LIMIT] = options->vacuum_cost_limit;
+	if (options->freeze_table_age >= 0)
+		value[SETTING_FREEZE_TABLE_AGE] = options->freeze_table_age;
+
+	/* This option can only lower the setting. */
+	if (parallel_workers_option(options) >= 0)
+		value[SETTING_PARALLEL_WORKERS] = Min(value[SETTING_PARALLEL_WORKERS],
+											  parallel_workers_option(options));
+	return settings;
 }
 
 char *

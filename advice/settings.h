@@ -9,6 +9,7 @@
 #define BENCH_ADVICE_SETTINGS_H
 
 #include "commands/vacuum.h"
+#include "utils/rel.h"
 
 /* Those that bear on the advice, and that a role, a database or a SET can change. */
 typedef enum VacuumSetting
@@ -22,6 +23,9 @@ typedef enum VacuumSetting
 	SETTING_COST_HIT,
 	SETTING_COST_MISS,
 	SETTING_COST_DIRTY,
+	SETTING_PARALLEL_WORKERS,	  /* that one VACUUM may ask for */
+	SETTING_ALL_PARALLEL_WORKERS, /* that can run at once */
+	SETTING_PARALLEL_INDEX_PAGES,
 	SETTING_FREEZE_TABLE_AGE,
 	SETTING_FAILSAFE_AGE,
 	SETTING_MULTIXACT_FAILSAFE_AGE,
@@ -40,6 +44,12 @@ extern VacuumSettings session_vacuum_settings(void);
 /* For this database.  "function" is any SQL function of this library. */
 extern VacuumSettings role_vacuum_settings(Oid role, Oid function);
 extern VacuumSettings autovacuum_settings(Oid function);
+
+/* A heap's own options, or for a TOAST relation with none, its table's.  May be NULL. */
+extern const AutoVacOpts *autovacuum_options(Relation heap);
+
+/* Those options count for autovacuum alone. */
+extern VacuumSettings with_table_options(VacuumSettings settings, Relation heap);
 
 /* As ALTER SYSTEM takes it. */
 extern char *memory_setting_text(int64 kb);

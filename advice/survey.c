@@ -15,7 +15,6 @@
 #include "catalog/pg_inherits.h"
 #include "commands/vacuum.h"
 #include "miscadmin.h"
-#include "optimizer/paths.h"
 #include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
@@ -122,14 +121,20 @@ choose_policy(Relation heap, List *indexes, const VacuumSettings *settings)
 			   INDEXES_OFF;
 }
 
-/* VACUUM goes parallel when one phase has two large indexes to share out. */
+static void
+keep_largest_two(double *largest, double pages)
+{
+	largest[1] = Max(largest[1], Min(largest[0], pages));
+	largest[0] = Max(largest[0], pages);
+}
+
 static void
 survey_indexes(Survey *survey, Relation heap, const SurveyScope *scope)
 {
 	VacuumSettings session = session_vacuum_settings();
 	List *indexes = gate_open_indexes(heap);
-	int for_bulk_delete = 0;
-	int for_cleanup = 0;
+	double for_bulk_delete[2] = {-1, -1};
+	double for_cleanup[2] = {-1, -1};
 	ListCell *cell;
 
 	foreach(cell, indexes)
@@ -141,24 +146,33 @@ survey_indexes(Survey *survey, Relation heap, const SurveyScope *scope)
 		/* BRIN holds no TIDs, so a pass has nothing to read there. */
 		if (index->rd_amhandler != F_BRINHANDLER)
 			survey->index_bytes += (int64) nblocks * BLCKSZ;
-		if (nblocks * scope->scale < min_parallel_index_scan_size)
-			continue;
 		if (options & VACUUM_OPTION_PARALLEL_BULKDEL)
-			for_bulk_delete++;
+			keep_largest_two(for_bulk_delete, nblocks * scope->scale);
 		if (options & (VACUUM_OPTION_PARALLEL_CLEANUP |
 					   VACUUM_OPTION_PARALLEL_COND_CLEANUP))
-			for_cleanup++;
+			keep_largest_two(for_cleanup, nblocks * scope->scale);
 	}
 
 	survey->policy = choose_policy(heap, indexes, &session);
 	if (scope->autovacuum != NULL)
+	{
+		survey->autovacuum = with_table_options(*scope->autovacuum, heap);
 		survey->autovacuum_policy =
-			choose_policy(heap, indexes, scope->autovacuum);
-	survey->parallel =
-		(survey->policy == INDEXES_AUTO || survey->policy == INDEXES_ALWAYS) &&
-		Max(for_bulk_delete, for_cleanup) > 1 && !survey->is_temp &&
-		max_parallel_maintenance_workers > 0 && IsUnderPostmaster;
+			choose_policy(heap, indexes, &survey->autovacuum);
+	}
+	survey->shared_out_pages = Max(for_bulk_delete[1], for_cleanup[1]);
 	gate_close_indexes(indexes);
+}
+
+/* VACUUM goes parallel when one phase has two large indexes to share out. */
+bool
+survey_is_parallel(const Survey *survey, IndexPolicy policy,
+				   const VacuumSettings *settings)
+{
+	return scans_indexes(policy) && !survey->is_temp && IsUnderPostmaster &&
+		   settings->value[SETTING_PARALLEL_WORKERS] > 0 &&
+		   survey->shared_out_pages >=
+			   settings->value[SETTING_PARALLEL_INDEX_PAGES];
 }
 
 static void
@@ -296,8 +310,9 @@ survey_begin_like(const Survey *other)
 		.relid = other->relid,
 		.is_temp = other->is_temp,
 		.policy = other->policy,
+		.autovacuum = other->autovacuum,
 		.autovacuum_policy = other->autovacuum_policy,
-		.parallel = other->parallel,
+		.shared_out_pages = other->shared_out_pages,
 		.index_bytes = other->index_bytes,
 		.notes = list_copy(other->notes),
 		.dead = ArtTidStoreCreateLocal(other->dead_max_bytes, true),

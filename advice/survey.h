@@ -24,14 +24,21 @@ typedef enum IndexPolicy
 	INDEXES_FAILSAFE, /* wraparound is near */
 } IndexPolicy;
 
+static inline bool
+scans_indexes(IndexPolicy policy)
+{
+	return policy == INDEXES_AUTO || policy == INDEXES_ALWAYS;
+}
+
 typedef struct Survey
 {
 	Oid relid;
 	bool is_temp;
 	IndexPolicy policy;
-	IndexPolicy autovacuum_policy; /* if the scope has its settings */
-	bool parallel;				   /* a plain VACUUM would be */
-	int64 index_bytes;			   /* that one pass reads */
+	VacuumSettings autovacuum; /* if the scope has them; with the table's options */
+	IndexPolicy autovacuum_policy; /* likewise */
+	double shared_out_pages; /* two indexes of one parallel phase have so many; or -1 */
+	int64 index_bytes; /* that one pass reads */
 	HeapCensus heap;
 	List *notes; /* C strings that hold for every store */
 
@@ -75,6 +82,9 @@ extern void survey_store_block(Survey *survey, BlockNumber block,
 /* This one does.  In both, the blocks must ascend. */
 extern void survey_add_block(Survey *survey, BlockNumber block,
 							 OffsetNumber *offsets, int noffsets);
+
+extern bool survey_is_parallel(const Survey *survey, IndexPolicy policy,
+							   const VacuumSettings *settings);
 
 /* Those that hold whatever the call's arguments were. */
 extern List *survey_notes(const Survey *survey, Relation heap);

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * trigger.c
- *	  When autovacuum will next start on a heap, and with which options.
+ *	  When autovacuum will next start on a heap.
  *
  * It starts when the statistics count enough dead rows or enough inserted ones, or when the
  * table is near wraparound.  The first leaves the most dead rows, so we expect it unless the
@@ -19,7 +19,6 @@
 #include "utils/fmgrprotos.h"
 
 #include "advice/trigger.h"
-#include "common/relation/catalog.h"
 
 /* Fewer changes, or a smaller part of the way to a trigger, tell nothing of the future. */
 #define ENOUGH_CHANGES 100
@@ -36,16 +35,6 @@ statistic(PGFunction function, Relation heap)
 {
 	return DatumGetInt64(
 		DirectFunctionCall1(function, ObjectIdGetDatum(RelationGetRelid(heap))));
-}
-
-const AutoVacOpts *
-autovacuum_options(Relation heap)
-{
-	const StdRdOptions *options = catalog_heap_options(RelationGetRelid(heap));
-
-	if (options == NULL && heap->rd_rel->relkind == RELKIND_TOASTVALUE)
-		options = catalog_heap_options(catalog_table_of(RelationGetRelid(heap)));
-	return options != NULL ? &options->autovacuum : NULL;
 }
 
 /*

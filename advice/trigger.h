@@ -1,19 +1,14 @@
 /*-------------------------------------------------------------------------
  *
  * trigger.h
- *	  When autovacuum will next start on a heap, and with which options.
+ *	  When autovacuum will next start on a heap.
  *
  *-------------------------------------------------------------------------
  */
 #ifndef BENCH_ADVICE_TRIGGER_H
 #define BENCH_ADVICE_TRIGGER_H
 
-#include "utils/rel.h"
-
 #include "advice/scene.h"
-
-/* A heap's own options, or for a TOAST relation with none, its table's.  May be NULL. */
-extern const AutoVacOpts *autovacuum_options(Relation heap);
 
 /* What the statistics suggest that a scan would find. */
 extern double expected_dead_items(Relation heap);

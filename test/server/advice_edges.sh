@@ -95,7 +95,7 @@ mapped_by_vacuum() {
 	before=$(cat "$work"/primary/pg_dynshmem/* | wc -c)
 	sql "SET maintenance_work_mem = $1" 'VACUUM (INDEX_CLEANUP ON) quiet' &
 	vacuum=$!
-	wait_for "SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'BufferPin'"
+	wait_for_pin
 	mapped=$(($(cat "$work"/primary/pg_dynshmem/* | wc -c) - before))
 	release
 	wait $vacuum

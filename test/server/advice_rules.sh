@@ -175,13 +175,13 @@ hold 'BEGIN; SET enable_seqscan = off; DECLARE c CURSOR FOR SELECT id FROM big O
 before=$(shared_bytes)
 sql "SET maintenance_work_mem = '16MB'" 'VACUUM big' &
 vacuum=$!
-wait_for "SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'BufferPin'"
+wait_for_pin
 surplus=$(($(shared_bytes) - before - advice))
 release
 wait $vacuum
 ok "a parallel VACUUM maps $advice bytes, and $surplus for other things" test $surplus -ge 0 -a $surplus -lt 524288
 
-# Autovacuum is serial, and has a setting of its own.
+# Autovacuum is serial by default, and has a setting of its own.
 
 # The cursor may have kept one page from VACUUM: too few for an index pass.
 setup 'VACUUM (INDEX_CLEANUP ON) big'

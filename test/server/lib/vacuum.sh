@@ -59,6 +59,11 @@ wait_for() {
 	done
 }
 
+# Until a process waits for another's pin.  19 renamed the event.
+wait_for_pin() {
+	wait_for "SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event IN ('BufferPin', 'BufferCleanup')"
+}
+
 # hold STATEMENTS: runs them in a session that stays open until "release".
 hold() {
 	exec {held}> >(psql -X -q -v ON_ERROR_STOP=1 >/dev/null)
