@@ -19,14 +19,13 @@ PG_FUNCTION_INFO_V1(bench_dead_tids);
 
 /* The result spills to a file at work_mem, so any number of TIDs fits memory_limit. */
 static void
-add_block_rows(void *call, BlockNumber block, OffsetNumber *offsets,
-			   int noffsets)
+add_block_rows(void *call, const HeapPageReport *page)
 {
-	for (int i = 0; i < noffsets; i++)
+	for (int i = 0; i < page->noffsets; i++)
 	{
 		ItemPointerData tid;
 
-		ItemPointerSet(&tid, block, offsets[i]);
+		ItemPointerSet(&tid, page->block, page->offsets[i]);
 		row_datum(call, TIDOID, PointerGetDatum(&tid));
 		row_end(call);
 	}
@@ -40,7 +39,7 @@ bench_dead_tids(PG_FUNCTION_ARGS)
 		gate_open_heap(DatumGetObjectId(arg_required(fcinfo, 0, "rel")));
 
 	rights_require_every_row(RelationGetRelid(heap));
-	heap_read_dead_tids(heap, NULL, 0, add_block_rows, call);
+	heap_read_pages(heap, &(HeapSelection){0}, add_block_rows, call);
 	gate_close_heap(heap);
 	return bench_call_end(call);
 }

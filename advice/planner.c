@@ -63,7 +63,7 @@ observe_scene(Relation heap, const PlanRequest *request,
 	Survey *survey = survey_begin(heap, &scope);
 
 	/* Whatever holds rows back now will be gone some day, and memory must allow for that. */
-	HeapSelection selection = {purged,
+	HeapSelection selection = {purged, .wants_details = true,
 							   .is_released = request->moment != MOMENT_NOW};
 
 	if (request->sample_pages == 0)

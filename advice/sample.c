@@ -262,7 +262,8 @@ scene_sample(Relation heap, Survey *survey, const Visibility *visibility,
 	uint32 run_pages = Min(Max(npages / WANTED_RUNS, SHORTEST_RUN), LONGEST_RUN);
 	Sample sample =
 		sample_begin(heap, survey, visibility, Min(run_pages, npages));
-	HeapSelection selection = {.is_released = is_released};
+	HeapSelection selection = {.wants_details = true,
+							   .is_released = is_released};
 
 	Assert(npages > 0 && npages < visibility->open_pages);
 	choose_blocks(&sample, npages / sample.run_pages, &selection);

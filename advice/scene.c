@@ -117,9 +117,8 @@ take_page(void *arg, const HeapPageReport *page)
 	FullScan *scan = arg;
 
 	scene_count_page(scan->heap, &scan->scene->totals, scan->npages++, page);
-	if (page->noffsets > 0)
-		survey_store_block(scan->scene->survey, page->block, page->offsets,
-						   page->noffsets);
+	survey_store_block(scan->scene->survey, page->block, page->offsets,
+					   page->noffsets);
 }
 
 Scene

@@ -34,36 +34,24 @@
 
 /* Asking what is left of memory_limit is too slow to do for every page. */
 #define PAGES_PER_LIMIT_CHECK 256
+#define TIDS_PER_LIMIT_CHECK 4096
 
-static int
-compare_blocks(const void *a, const void *b)
+static ArtTidStore *
+store_of_tids(const ItemPointerData *tids, int ntids)
 {
-	BlockNumber block_a =
-		ItemPointerGetBlockNumberNoCheck((const ItemPointerData *) a);
-	BlockNumber block_b =
-		ItemPointerGetBlockNumberNoCheck((const ItemPointerData *) b);
+	ArtTidStore *store = ArtTidStoreCreateLocal(memory_limit_remaining(), true);
+	ArtTidStoreWriter *writer =
+		ArtTidStoreBeginWrite(store, memory_limit_remaining() / 4);
 
-	CHECK_FOR_INTERRUPTS();
-	return (block_a > block_b) - (block_a < block_b);
-}
-
-/* TIDs from a sequential scan are in order already, and need no copy. */
-static const ItemPointerData *
-in_block_order(const ItemPointerData *tids, int ntids)
-{
-	ItemPointerData *copy;
-	int ordered = 1;
-
-	while (ordered < ntids &&
-		   compare_blocks(&tids[ordered - 1], &tids[ordered]) <= 0)
-		ordered++;
-	if (ordered >= ntids)
-		return tids;
-
-	copy = memory_limit_alloc(ntids, sizeof(ItemPointerData), "extra_dead");
-	memcpy(copy, tids, ntids * sizeof(ItemPointerData));
-	qsort(copy, ntids, sizeof(ItemPointerData), compare_blocks);
-	return copy;
+	for (int done = 0; done < ntids; done += TIDS_PER_LIMIT_CHECK)
+	{
+		CHECK_FOR_INTERRUPTS();
+		ArtTidStoreWriteTids(writer, tids + done,
+							 Min(ntids - done, TIDS_PER_LIMIT_CHECK));
+		memory_limit_require(1, "extra_dead");
+	}
+	ArtTidStoreEndWrite(writer);
+	return store;
 }
 
 /* NULL is the database, for which InvalidOid stands. */
@@ -82,6 +70,7 @@ SurveyScope
 arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 {
 	SurveyScope scope = {.setting_kb = maintenance_work_mem, .scale = 1};
+	const ItemPointerData *tids;
 	Relation heap;
 
 	scope.root = arg_survey_root(fcinfo, rel_argno);
@@ -98,9 +87,9 @@ arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 	rights_require_every_row(RelationGetRelid(heap));
 	gate_close_heap(heap);
 
-	scope.extra_dead = arg_tid_array(fcinfo, extra_dead_argno, "extra_dead",
-									 &scope.nextra_dead);
-	scope.extra_dead = in_block_order(scope.extra_dead, scope.nextra_dead);
+	tids = arg_tid_array(fcinfo, extra_dead_argno, "extra_dead",
+						 &scope.nextra_dead);
+	scope.extra_dead = store_of_tids(tids, scope.nextra_dead);
 	return scope;
 }
 
@@ -191,7 +180,7 @@ survey_store_block(Survey *survey, BlockNumber block, OffsetNumber *offsets,
 	size_t usage;
 
 	/* With no index, VACUUM keeps no TID beyond its page. */
-	if (survey->policy == INDEXES_NONE)
+	if (noffsets == 0 || survey->policy == INDEXES_NONE)
 		return;
 
 	ArtTidStoreSetBlockOffsets(survey->dead, block, offsets, noffsets);
@@ -221,10 +210,9 @@ survey_add_block(Survey *survey, BlockNumber block, OffsetNumber *offsets,
 }
 
 static void
-collect_block(void *survey, BlockNumber block, OffsetNumber *offsets,
-			  int noffsets)
+collect_block(void *survey, const HeapPageReport *page)
 {
-	survey_store_block(survey, block, offsets, noffsets);
+	survey_store_block(survey, page->block, page->offsets, page->noffsets);
 }
 
 List *
@@ -324,6 +312,8 @@ survey_begin_like(const Survey *other)
 static Survey *
 survey_heap(Relation heap, const SurveyScope *scope)
 {
+	HeapSelection selection = {
+		RelationGetRelid(heap) == scope->root ? scope->extra_dead : NULL};
 	Survey *survey;
 
 	/* Again, under the lock that we read with. */
@@ -331,10 +321,7 @@ survey_heap(Relation heap, const SurveyScope *scope)
 		rights_require_every_row(RelationGetRelid(heap));
 
 	survey = survey_begin(heap, scope);
-	survey->heap = heap_read_dead_tids(
-		heap, scope->extra_dead,
-		survey->relid == scope->root ? scope->nextra_dead : 0, collect_block,
-		survey);
+	survey->heap = heap_read_pages(heap, &selection, collect_block, survey);
 	survey->notes = add_scope_notes(survey_notes(survey, heap), survey, scope);
 	return survey;
 }

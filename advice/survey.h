@@ -56,10 +56,10 @@ typedef struct Survey
 /* The arguments that say what to survey. */
 typedef struct SurveyScope
 {
-	Oid root; /* InvalidOid for the database */
-	const ItemPointerData *extra_dead;
-	int nextra_dead;
-	int64 setting_kb; /* the one most likely to be asked about */
+	Oid root;				 /* InvalidOid for the database */
+	ArtTidStore *extra_dead; /* or NULL */
+	int nextra_dead;		 /* as given, with repeats */
+	int64 setting_kb;		 /* the one most likely to be asked about */
 	double scale; /* of the indexes, which decides whether VACUUM is parallel */
 	const VacuumSettings *autovacuum; /* or NULL */
 } SurveyScope;

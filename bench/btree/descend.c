@@ -16,12 +16,7 @@
 
 #include "bench/btree/compare.h"
 #include "bench/btree/descend.h"
-
-#ifdef __GNUC__
-#define prefetch_address(address) __builtin_prefetch(address)
-#else
-#define prefetch_address(address) ((void) (address))
-#endif
+#include "radixtree/port.h"
 
 /* PG_CACHE_LINE_SIZE is an upper bound, not what most CPUs have. */
 #define CACHE_LINE_BYTES 64
@@ -90,7 +85,7 @@ static pg_always_inline void
 prefetch_midpoint(Page page, int low, int high)
 {
 	if (low < high)
-		prefetch_address(page_tuple(page, search_midpoint(low, high)));
+		art_prefetch(page_tuple(page, search_midpoint(low, high)));
 }
 
 /*

@@ -23,10 +23,10 @@
 PG_FUNCTION_INFO_V1(bench_vacuum_table);
 
 static void
-add_dead_block(void *input, BlockNumber block, OffsetNumber *offsets,
-			   int noffsets)
+add_dead_block(void *input, const HeapPageReport *page)
 {
-	pass_input_add_block(input, block, offsets, noffsets);
+	if (page->noffsets > 0)
+		pass_input_add_block(input, page->block, page->offsets, page->noffsets);
 }
 
 /*
@@ -92,7 +92,7 @@ bench_vacuum_table(PG_FUNCTION_ARGS)
 	Relation heap = gate_open_heap(relid);
 
 	report_progress("reading table \"%s\"", RelationGetRelationName(heap));
-	heap_read_dead_tids(heap, NULL, 0, add_dead_block, input);
+	heap_read_pages(heap, &(HeapSelection){0}, add_dead_block, input);
 	add_probes(input, heap);
 
 	/* The timing takes far longer than the reading, and needs no lock. */

@@ -19,6 +19,7 @@
 #include "storage/procarray.h"
 #include "utils/rel.h"
 
+#include "radixtree/port.h"
 #include "common/relation/heap_page.h"
 
 /* Wide rows lie too far apart for the CPU to fetch them ahead by itself. */
@@ -225,7 +226,7 @@ becomes_stub(const PageScan *scan, OffsetNumber offnum)
 }
 
 static void
-mark_assumed(PageScan *scan, const ItemPointerData *assumed, int nassumed)
+mark_assumed(PageScan *scan, const OffsetNumber *assumed, int nassumed)
 {
 	scan->any_assumed = nassumed > 0;
 	if (scan->any_assumed)
@@ -233,9 +234,9 @@ mark_assumed(PageScan *scan, const ItemPointerData *assumed, int nassumed)
 
 	for (int i = 0; i < nassumed; i++)
 	{
-		OffsetNumber offnum = assumed[i].ip_posid;
+		OffsetNumber offnum = assumed[i];
 
-		if (offnum <= scan->maxoff && !scan->assumed[offnum] &&
+		if (offnum <= scan->maxoff &&
 			ItemIdIsNormal(PageGetItemId(scan->page, offnum)))
 		{
 			scan->assumed[offnum] = true;
@@ -256,18 +257,9 @@ keeps_any_row(const PageScan *scan)
 	return false;
 }
 
-static void
-prefetch_rows(Page page, int maxoff)
-{
-#ifdef __GNUC__
-	for (int offnum = FirstOffsetNumber; offnum <= maxoff; offnum++)
-		__builtin_prefetch(page + PageGetItemId(page, offnum)->lp_off % BLCKSZ);
-#endif
-}
-
 int
 heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit, Page page,
-					   const ItemPointerData *assumed, int nassumed,
+					   const OffsetNumber *assumed, int nassumed,
 					   OffsetNumber *offsets)
 {
 	int maxoff = PageGetMaxOffsetNumber(page);
@@ -284,7 +276,10 @@ heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit, Page page,
 	scan.maxoff = maxoff;
 	mark_assumed(&scan, assumed, nassumed);
 	if (maxoff <= PREFETCH_MAX_ROWS)
-		prefetch_rows(page, maxoff);
+	{
+		for (int offnum = FirstOffsetNumber; offnum <= maxoff; offnum++)
+			art_prefetch(page + PageGetItemId(page, offnum)->lp_off % BLCKSZ);
+	}
 
 	for (int offnum = FirstOffsetNumber; offnum <= maxoff; offnum++)
 	{

@@ -25,7 +25,7 @@ typedef struct HeapJudge
 
 	/* Totals over the pages so far. */
 	int64 not_yet_removable;
-	int64 assumed_dead; /* the distinct TIDs of "assumed" that were rows */
+	int64 assumed_dead;			/* those of "assumed" that were rows */
 	BlockNumber nonempty_pages; /* up to the last that keeps a row; 14 only */
 } HeapJudge;
 
@@ -35,7 +35,7 @@ typedef struct HeapJudge
  * deleted long ago.  The caller holds a share lock on the page.
  */
 extern int heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit,
-								  Page page, const ItemPointerData *assumed,
+								  Page page, const OffsetNumber *assumed,
 								  int nassumed, OffsetNumber *offsets);
 
 /* What the survey of a plan needs beyond the dead offsets. */

@@ -24,13 +24,7 @@
 #include "common/relation/heap_page.h"
 #include "common/relation/heap_reader.h"
 #include "common/relation/horizon.h"
-
-/* The TIDs assumed dead, from some block on. */
-typedef struct TidCursor
-{
-	const ItemPointerData *tids;
-	int ntids;
-} TidCursor;
+#include "common/relation/visibility.h"
 
 typedef struct HeapReader
 {
@@ -38,34 +32,16 @@ typedef struct HeapReader
 	BlockNumber rel_pages;
 	BufferAccessStrategy strategy;
 	HeapJudge judge;
-	TidCursor assumed;
-	const HeapSelection *selection; /* NULL in a scan for the dead TIDs alone */
+	const HeapSelection *selection;
 
 	/* For choosing blocks, which may run ahead of judging them. */
 	BlockNumber next_block;
 	uint32 next_selected;
 	Buffer vm_buffer;
-	TidCursor assumed_ahead;
 #if PG_VERSION_NUM >= 170000
 	ReadStream *stream;
 #endif
 } HeapReader;
-
-/* Move the cursor past the TIDs of a block, and return those. */
-static TidCursor
-take_tids(TidCursor *cursor, BlockNumber block)
-{
-	TidCursor taken = {cursor->tids, 0};
-
-	while (cursor->ntids > 0 &&
-		   ItemPointerGetBlockNumberNoCheck(cursor->tids) == block)
-	{
-		cursor->tids++;
-		cursor->ntids--;
-		taken.ntids++;
-	}
-	return taken;
-}
 
 /* Returns how many rows of the block the selection assumes dead. */
 static int
@@ -74,7 +50,7 @@ get_assumed(const HeapSelection *selection, BlockNumber block,
 {
 	int count;
 
-	if (selection == NULL || selection->assumed == NULL)
+	if (selection->assumed == NULL)
 		return 0;
 	count = ArtTidStoreGetBlock(selection->assumed, block, offsets,
 								MaxHeapTuplesPerPage);
@@ -87,7 +63,7 @@ choose_block(HeapReader *reader)
 	const HeapSelection *selection = reader->selection;
 	OffsetNumber offsets[MaxHeapTuplesPerPage];
 
-	if (selection != NULL && selection->blocks != NULL)
+	if (selection->blocks != NULL)
 		return reader->next_selected < selection->nblocks ?
 				   selection->blocks[reader->next_selected++] :
 				   InvalidBlockNumber;
@@ -97,8 +73,7 @@ choose_block(HeapReader *reader)
 		BlockNumber block = reader->next_block++;
 
 		CHECK_FOR_INTERRUPTS();
-		if (take_tids(&reader->assumed_ahead, block).ntids > 0 ||
-			!VM_ALL_VISIBLE(reader->heap, block, &reader->vm_buffer) ||
+		if (!VM_ALL_VISIBLE(reader->heap, block, &reader->vm_buffer) ||
 			get_assumed(selection, block, offsets) > 0)
 			return block;
 	}
@@ -160,7 +135,8 @@ lock_next_page(HeapReader *reader, PageVisit *visit)
 /* Judge the page again, as if no transaction or slot were older than this moment. */
 static void
 find_held_items(HeapReader *reader, const PageVisit *visit, Page page,
-				TidCursor assumed, HeapPageReport *report)
+				const OffsetNumber *assumed, int nassumed,
+				HeapPageReport *report)
 {
 	HeapJudge *judge = &reader->judge;
 	TransactionId horizon = judge->horizon;
@@ -169,8 +145,8 @@ find_held_items(HeapReader *reader, const PageVisit *visit, Page page,
 	int noffsets;
 
 	judge->horizon = ReadNextTransactionId();
-	noffsets = heap_page_dead_offsets(judge, visit, page, assumed.tids,
-									  assumed.ntids, offsets);
+	noffsets =
+		heap_page_dead_offsets(judge, visit, page, assumed, nassumed, offsets);
 	judge->horizon = horizon;
 	judge->not_yet_removable = not_yet_removable;
 
@@ -189,22 +165,23 @@ describe_page(HeapReader *reader, const PageVisit *visit, Page page,
 {
 	HeapJudge *judge = &reader->judge;
 	int64 not_yet_removable = judge->not_yet_removable;
-	ItemPointerData tids[MaxHeapTuplesPerPage];
-	TidCursor assumed = {
-		tids, get_assumed(reader->selection, visit->blkno, report->offsets)};
+	OffsetNumber assumed[MaxHeapTuplesPerPage];
+	int nassumed = get_assumed(reader->selection, visit->blkno, assumed);
 	HeapPageRows rows;
 
-	for (int i = 0; i < assumed.ntids; i++)
-		ItemPointerSet(&tids[i], visit->blkno, report->offsets[i]);
-	report->noffsets = heap_page_dead_offsets(judge, visit, page, assumed.tids,
-											  assumed.ntids, report->offsets);
+	report->block = visit->blkno;
+	report->noffsets = heap_page_dead_offsets(judge, visit, page, assumed,
+											  nassumed, report->offsets);
+	if (!reader->selection->wants_details)
+		return;
+
 	rows = heap_page_rows(judge, visit, page);
-	report->kept_rows = Max(rows.kept - assumed.ntids, 0);
+	report->kept_rows = Max(rows.kept - nassumed, 0);
 	report->held_items = 0;
-	report->is_dirtied = rows.will_change || assumed.ntids > 0;
+	report->is_dirtied = rows.will_change || nassumed > 0;
 
 	if (judge->not_yet_removable > not_yet_removable)
-		find_held_items(reader, visit, page, assumed, report);
+		find_held_items(reader, visit, page, assumed, nassumed, report);
 	else if (report->noffsets == 0)
 		report->is_dirtied = true; /* to be marked all-visible */
 }
@@ -220,15 +197,7 @@ judge_next_page(HeapReader *reader, HeapPageReport *report)
 	buffer = lock_next_page(reader, &visit);
 	if (BufferIsValid(buffer))
 	{
-		TidCursor here = take_tids(&reader->assumed, visit.blkno);
-
-		report->block = visit.blkno;
-		if (reader->selection != NULL)
-			describe_page(reader, &visit, BufferGetPage(buffer), report);
-		else
-			report->noffsets = heap_page_dead_offsets(
-				&reader->judge, &visit, BufferGetPage(buffer), here.tids,
-				here.ntids, report->offsets);
+		describe_page(reader, &visit, BufferGetPage(buffer), report);
 		UnlockReleaseBuffer(buffer);
 	}
 	page_leave(&visit);
@@ -243,7 +212,6 @@ static BlockNumber
 vacuum_scan_end(const HeapReader *reader, BlockNumber read_end)
 {
 #if PG_VERSION_NUM < 150000
-	const BlockNumber shortest_skip = 32;
 	const StdRdOptions *options =
 		(const StdRdOptions *) reader->heap->rd_options;
 	BlockNumber freeable = reader->rel_pages - reader->judge.nonempty_pages;
@@ -251,70 +219,10 @@ vacuum_scan_end(const HeapReader *reader, BlockNumber read_end)
 						!OldSnapshotThresholdActive() &&
 						freeable >= Min(1000, reader->rel_pages / 16);
 
-	if (reader->rel_pages - read_end >= shortest_skip && !may_truncate)
+	if (reader->rel_pages - read_end >= SHORTEST_SKIP && !may_truncate)
 		return read_end;
 #endif
 	return reader->rel_pages;
-}
-
-static HeapCensus
-read_heap(HeapReader *reader, HeapPageCallback callback, void *arg)
-{
-	OffsetNumber offsets[MaxHeapTuplesPerPage];
-	HeapPageReport page = {.offsets = offsets};
-	HeapCensus census = {0};
-	BlockNumber read_end = 0;
-
-	reader->judge.horizon = vacuum_horizon(reader->heap);
-	reader->rel_pages = RelationGetNumberOfBlocks(reader->heap);
-	reader->strategy = GetAccessStrategy(BAS_BULKREAD);
-	reader->assumed_ahead = reader->assumed;
-
-	begin_reading(reader);
-	while (judge_next_page(reader, &page))
-	{
-		read_end = page.block + 1;
-		census.dead_items += page.noffsets;
-		census.dead_pages += page.noffsets > 0;
-		callback(arg, &page);
-	}
-	end_reading(reader);
-
-	if (BufferIsValid(reader->vm_buffer))
-		ReleaseBuffer(reader->vm_buffer);
-	FreeAccessStrategy(reader->strategy);
-
-	census.rel_pages = reader->rel_pages;
-	census.scan_end = vacuum_scan_end(reader, read_end);
-	census.not_yet_removable = reader->judge.not_yet_removable;
-	census.assumed_dead = reader->judge.assumed_dead;
-	return census;
-}
-
-typedef struct DeadBlockReceiver
-{
-	DeadBlockCallback callback;
-	void *arg;
-} DeadBlockReceiver;
-
-static void
-pass_on_dead_block(void *arg, const HeapPageReport *page)
-{
-	const DeadBlockReceiver *receiver = arg;
-
-	if (page->noffsets > 0)
-		receiver->callback(receiver->arg, page->block, page->offsets,
-						   page->noffsets);
-}
-
-HeapCensus
-heap_read_dead_tids(Relation heap, const ItemPointerData *assumed, int nassumed,
-					DeadBlockCallback callback, void *arg)
-{
-	HeapReader reader = {.heap = heap, .assumed = {assumed, nassumed}};
-	DeadBlockReceiver receiver = {callback, arg};
-
-	return read_heap(&reader, pass_on_dead_block, &receiver);
 }
 
 HeapCensus
@@ -322,6 +230,33 @@ heap_read_pages(Relation heap, const HeapSelection *selection,
 				HeapPageCallback callback, void *arg)
 {
 	HeapReader reader = {.heap = heap, .selection = selection};
+	OffsetNumber offsets[MaxHeapTuplesPerPage];
+	HeapPageReport page = {.offsets = offsets};
+	HeapCensus census = {0};
+	BlockNumber read_end = 0;
 
-	return read_heap(&reader, callback, arg);
+	Assert(selection->wants_details || !selection->is_released);
+	reader.judge.horizon = vacuum_horizon(heap);
+	reader.rel_pages = RelationGetNumberOfBlocks(heap);
+	reader.strategy = GetAccessStrategy(BAS_BULKREAD);
+
+	begin_reading(&reader);
+	while (judge_next_page(&reader, &page))
+	{
+		read_end = page.block + 1;
+		census.dead_items += page.noffsets;
+		census.dead_pages += page.noffsets > 0;
+		callback(arg, &page);
+	}
+	end_reading(&reader);
+
+	if (BufferIsValid(reader.vm_buffer))
+		ReleaseBuffer(reader.vm_buffer);
+	FreeAccessStrategy(reader.strategy);
+
+	census.rel_pages = reader.rel_pages;
+	census.scan_end = vacuum_scan_end(&reader, read_end);
+	census.not_yet_removable = reader.judge.not_yet_removable;
+	census.assumed_dead = reader.judge.assumed_dead;
+	return census;
 }

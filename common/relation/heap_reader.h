@@ -13,10 +13,6 @@
 
 #include "tidstore.h"
 
-/* Called with no page locked, in block order, with at least one offset. */
-typedef void (*DeadBlockCallback)(void *arg, BlockNumber block,
-								  OffsetNumber *offsets, int noffsets);
-
 typedef struct HeapCensus
 {
 	BlockNumber rel_pages; /* when the scan began */
@@ -24,17 +20,8 @@ typedef struct HeapCensus
 	int64 dead_items;
 	int64 dead_pages;
 	int64 not_yet_removable;
-	int64 assumed_dead; /* the distinct TIDs of "assumed" that were rows */
+	int64 assumed_dead; /* those of "assumed" that were rows */
 } HeapCensus;
-
-/*
- * Scan a heap that came through the gate.  The rows at "assumed", which is in
- * block order, count as deleted long ago.
- */
-extern HeapCensus heap_read_dead_tids(Relation heap,
-									  const ItemPointerData *assumed,
-									  int nassumed, DeadBlockCallback callback,
-									  void *arg);
 
 /* One page, as a VACUUM would find it. */
 typedef struct HeapPageReport
@@ -42,6 +29,8 @@ typedef struct HeapPageReport
 	BlockNumber block;
 	OffsetNumber *offsets; /* of its dead items */
 	int noffsets;
+
+	/* If the selection wants details. */
 	int held_items; /* that would be dead items if nothing held them back */
 	int kept_rows;
 	bool is_dirtied; /* by VACUUM's first visit */
@@ -53,14 +42,15 @@ typedef void (*HeapPageCallback)(void *arg, const HeapPageReport *page);
 typedef struct HeapSelection
 {
 	ArtTidStore *assumed; /* rows that count as deleted long ago, or NULL */
-	bool is_released;	  /* held items are among the dead ones as well */
+	bool wants_details;	  /* for which every row is judged twice */
+	bool is_released; /* held items are among the dead ones as well; needs those */
 
 	/* Ascending.  NULL is all that are not all-visible, or have an assumed row. */
 	const BlockNumber *blocks;
 	uint32 nblocks;
 } HeapSelection;
 
-/* The same scan in more detail, which judges every row twice. */
+/* Scan a heap that came through the gate. */
 extern HeapCensus heap_read_pages(Relation heap, const HeapSelection *selection,
 								  HeapPageCallback callback, void *arg);
 
