@@ -35,6 +35,11 @@ ISOLATION := $(basename $(notdir $(call sources,test/isolation/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=$(EXTENSION) --inputdir=$(SOURCE)/test/isolation
 
 PG_CONFIG ?= pg_config
+SERVER_VERSION := $(word 2,$(shell $(PG_CONFIG) --version))
+ifneq ($(filter 8.% 9.% 10% 11% 12% 13%,$(SERVER_VERSION)),)
+$(error $(PG_CONFIG) is from PostgreSQL $(SERVER_VERSION), and $(EXTENSION) needs 14 or later: \
+	set PG_CONFIG to the pg_config of a newer server)
+endif
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 # Debian's client package has PGXS, and not the headers.
 ifneq ($(words $(wildcard $(PGXS) $(shell $(PG_CONFIG) --includedir-server)/postgres.h)),2)
