@@ -63,7 +63,7 @@ btree_reader_end(BTreeReader *reader)
 
 /* Where a varlena that starts at pos ends; beyond limit if it is malformed. */
 static Size
-varlena_end(const char *tuple, Size pos, Size limit)
+varlena_end(const char *tuple, Size pos, char align, Size limit)
 {
 	const char *value = tuple + pos;
 	Size malformed = limit + 1;
@@ -73,7 +73,7 @@ varlena_end(const char *tuple, Size pos, Size limit)
 		return malformed;
 	if (VARATT_IS_SHORT(value))
 		return pos + VARSIZE_SHORT(value);
-	if (pos != INTALIGN(pos) || pos + VARHDRSZ > limit ||
+	if (pos != att_align_nominal(pos, align) || pos + VARHDRSZ > limit ||
 		VARSIZE(value) <
 			(VARATT_IS_COMPRESSED(value) ? VARHDRSZ_COMPRESSED : VARHDRSZ))
 		return malformed;
@@ -97,13 +97,15 @@ attributes_fit(Relation index, IndexTuple itup, Size limit)
 
 		if (IndexTupleHasNulls(itup) && att_isnull(i, nulls))
 			continue;
-		if (pos == limit)
+
+		/* Without that flag, the server takes every length to be fixed. */
+		if (pos == limit || (att->attlen < 0 && !IndexTupleHasVarwidths(itup)))
 			return false;
 		pos = att_align_pointer(pos, att->attalign, att->attlen, tuple + pos);
 		if (att->attlen > 0)
 			pos += att->attlen;
 		else if (att->attlen == -1)
-			pos = varlena_end(tuple, pos, limit);
+			pos = varlena_end(tuple, pos, att->attalign, limit);
 		else
 			pos += strnlen(tuple + pos, limit - Min(pos, limit)) + 1;
 	}

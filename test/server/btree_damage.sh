@@ -36,6 +36,8 @@ plain|2|put(tuple(9) + 12, "C", 0xFF)|block 2 .*does not fit
 plain|2|put(tuple(9) + 12, "CC", 1, 18)|block 2 .*does not fit
 plain|2|put(tuple(9) + 12, "L", 0x7FFFFFFC)|block 2 .*does not fit
 plain|2|put(tuple(9) + 6, "S", 0xC010)|block 2 .*does not fit
+plain|2|put(tuple(9) + 6, "S", 16)|block 2 .*does not fit
+wide|1|put(tuple(2) + 12, "L", 8 << 2)|block 1 .*does not fit
 plain|2|item(9, tuple(8), 1, 16)|out of order at block 2
 packed|1|put(tuple(2) + 12, "L", 1e9)|corrupt.*block 1 of
 packed|1|put(tuple(2) + 16, "a8", "\xFF" x 8)|corrupt.*block 1 of
@@ -45,6 +47,7 @@ mapfile -t cases < <(grep . <<<"$cases")
 declare -A definition=(
 	[plain]='(id, tag)'
 	[packed]='(repeat(id::text, 3000)) WHERE id < 10'
+	[wide]='(id, (ARRAY[id::int8])) WHERE id < 10'
 	[mixed]='(nullif(id % 5, 0), repeat(tag, id % 3 * 100), (id / 20))'
 )
 random_cases=60
