@@ -39,6 +39,9 @@ static const Variant variants[] = {
 	{"shape_prefix", true, true},
 };
 
+/* A bit for the first two.  A sort has no bounds that could share a prefix. */
+#define VARIANTS_THAT_SORT 0x3
+
 static const char *const layout_names[NUM_PAGE_LAYOUTS] = {
 	[LAYOUT_AS_IS] = "as_is",		  [LAYOUT_SEQUENTIAL] = "sequential",
 	[LAYOUT_EYTZINGER] = "eytzinger", [LAYOUT_VEB] = "veb",
@@ -313,20 +316,6 @@ report_variants(BenchCall *call, const Contest *contest, const char *operation,
 	}
 }
 
-/* A sort has no bounds that could share a prefix. */
-static uint32
-variants_that_sort(void)
-{
-	uint32 set = 0;
-
-	for (int variant = 0; variant < lengthof(variants); variant++)
-	{
-		if (!variants[variant].skip_prefix)
-			set |= 1 << variant;
-	}
-	return set;
-}
-
 Datum
 bench_btree_search(PG_FUNCTION_ARGS)
 {
@@ -337,8 +326,7 @@ bench_btree_search(PG_FUNCTION_ARGS)
 					 lengthof(variants), sizeof(Variant));
 	Subject subject;
 	Contest search = {.subject = &subject, .wanted = wanted};
-	Contest sort = {.subject = &subject,
-					.wanted = wanted & variants_that_sort()};
+	Contest sort = {.subject = &subject, .wanted = wanted & VARIANTS_THAT_SORT};
 
 	subject_open(&subject, index, 1);
 

@@ -44,12 +44,6 @@ extern IndexCopy *index_copy_create(Relation index);
 /* A copy of the same tree whose pages have room, but no contents yet. */
 extern IndexCopy *index_copy_blank(const IndexCopy *copy);
 
-static inline IndexTuple
-page_tuple(Page page, OffsetNumber offset)
-{
-	return (IndexTuple) PageGetItem(page, PageGetItemId(page, offset));
-}
-
 static inline BlockNumber
 right_sibling(const IndexCopy *copy, BlockNumber block)
 {
@@ -70,13 +64,6 @@ tuple_key_size(IndexTuple tuple)
 {
 	return BTreeTupleIsPosting(tuple) ? BTreeTupleGetPostingOffset(tuple) :
 										IndexTupleSize(tuple);
-}
-
-/* The number of heap TIDs in a leaf's tuple. */
-static inline int
-tuple_entry_count(IndexTuple tuple)
-{
-	return BTreeTupleIsPosting(tuple) ? BTreeTupleGetNPosting(tuple) : 1;
 }
 
 #endif /* BTREE_COPY_H */

@@ -89,44 +89,34 @@ call_counted(PG_FUNCTION_ARGS)
 							 PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
 }
 
-static void
-count_calls(FmgrInfo *function, uint64 *calls)
-{
-	CountedFunction *counted = palloc(sizeof(CountedFunction));
-
-	counted->real = *function;
-	counted->calls = calls;
-	function->fn_addr = call_counted;
-	function->fn_extra = counted;
-}
-
 /*
  * _bt_compare() asserts allequalimage when it meets a posting list, and has no
  * other use for it.  We do not go by the metapage, which may be damaged.
  */
-static BTScanInsert
-make_scan_key(Relation index)
+static void
+create_batch(KeyBatch *batch, Relation index)
 {
-	BTScanInsert scan_key = _bt_mkscankey(index, NULL);
-
-	scan_key->allequalimage = true;
-	return scan_key;
+	batch->scratch = AllocSetContextCreate(
+		CurrentMemoryContext, "B-tree comparisons", ALLOCSET_DEFAULT_SIZES);
+	for (int i = 0; i < BATCH_SIZE; i++)
+	{
+		batch->scan_keys[i] = _bt_mkscankey(index, NULL);
+		batch->scan_keys[i]->allequalimage = true;
+	}
 }
 
 static void
-create_batches(SearchKeys *keys)
+count_calls(KeyBatch *batch, int ncolumns, uint64 *calls)
 {
-	keys->plain.scratch = AllocSetContextCreate(
-		CurrentMemoryContext, "B-tree comparisons", ALLOCSET_DEFAULT_SIZES);
-	keys->counting.scratch = keys->plain.scratch;
-
-	for (int i = 0; i < BATCH_SIZE; i++)
+	for (int i = 0; i < BATCH_SIZE * ncolumns; i++)
 	{
-		keys->plain.scan_keys[i] = make_scan_key(keys->copy->index);
-		keys->counting.scan_keys[i] = make_scan_key(keys->copy->index);
-		for (int column = 0; column < keys->copy->format.nkeys; column++)
-			count_calls(&keys->counting.scan_keys[i]->scankeys[column].sk_func,
-						&keys->ncompares);
+		FmgrInfo *function =
+			&batch->scan_keys[i / ncolumns]->scankeys[i % ncolumns].sk_func;
+		CountedFunction *counted = palloc(sizeof(CountedFunction));
+
+		*counted = (CountedFunction){*function, calls};
+		function->fn_addr = call_counted;
+		function->fn_extra = counted;
 	}
 }
 
@@ -279,7 +269,9 @@ search_keys_create(const IndexCopy *copy, const EntrySample *sample)
 		return keys;
 
 	keys->copy = copy;
-	create_batches(keys);
+	create_batch(&keys->plain, copy->index);
+	create_batch(&keys->counting, copy->index);
+	count_calls(&keys->counting, copy->format.nkeys, &keys->ncompares);
 	make_keys(keys, sample);
 	find_expected_positions(keys);
 	return keys;

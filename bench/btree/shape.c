@@ -9,13 +9,6 @@
 
 #include "bench/btree/shape.h"
 
-static uint8
-alignment_in_bytes(char typalign)
-{
-	/* The first aligned offset after 0 is the alignment itself. */
-	return att_align_nominal(1, typalign);
-}
-
 void
 key_format_init(KeyFormat *format, Relation index)
 {
@@ -32,7 +25,9 @@ key_format_init(KeyFormat *format, Relation index)
 
 		column->length = attribute->attlen;
 		column->by_value = attribute->attbyval;
-		column->alignment = alignment_in_bytes(attribute->attalign);
+
+		/* The first aligned offset after 0 is the alignment itself. */
+		column->alignment = att_align_nominal(1, attribute->attalign);
 		column->offset = end < 0 ? -1 : (int) TYPEALIGN(column->alignment, end);
 
 		/* Long varlenas are padded and short ones are not. */

@@ -6,7 +6,8 @@
  * An index build's comparator is private to the server, so the generic one here
  * is ours.  It has the same advantages: the operator class's sort support, the
  * first column held beside the tuple pointer and abbreviated where that pays,
- * and the server's quicksort with the comparator inlined.
+ * and the server's quicksort with the comparator inlined.  It lacks the server's
+ * special sorts for a first column that compares as an integer.
  *
  *-------------------------------------------------------------------------
  */

@@ -231,19 +231,12 @@ btree_leaf_heap_tids(Page leaf, ItemPointerData *tids)
 	for (OffsetNumber offnum = P_FIRSTDATAKEY(btree_page_opaque(leaf));
 		 offnum <= maxoff; offnum++)
 	{
-		IndexTuple itup =
-			(IndexTuple) PageGetItem(leaf, PageGetItemId(leaf, offnum));
+		IndexTuple itup = page_tuple(leaf, offnum);
+		int n = tuple_entry_count(itup);
 
-		if (BTreeTupleIsPosting(itup))
-		{
-			int n = BTreeTupleGetNPosting(itup);
-
-			memcpy(&tids[ntids], BTreeTupleGetPosting(itup),
-				   n * sizeof(ItemPointerData));
-			ntids += n;
-		}
-		else
-			tids[ntids++] = itup->t_tid;
+		memcpy(&tids[ntids], BTreeTupleGetHeapTID(itup),
+			   n * sizeof(ItemPointerData));
+		ntids += n;
 	}
 	return ntids;
 }

@@ -57,4 +57,17 @@ btree_page_opaque(Page page)
 	return (BTPageOpaque) PageGetSpecialPointer(page);
 }
 
+static inline IndexTuple
+page_tuple(Page page, OffsetNumber offset)
+{
+	return (IndexTuple) PageGetItem(page, PageGetItemId(page, offset));
+}
+
+/* The number of heap TIDs in a leaf's tuple. */
+static inline int
+tuple_entry_count(IndexTuple tuple)
+{
+	return BTreeTupleIsPosting(tuple) ? BTreeTupleGetNPosting(tuple) : 1;
+}
+
 #endif /* RELATION_BTREE_PAGE_H */
