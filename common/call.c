@@ -10,6 +10,7 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
+#include <math.h>
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
@@ -21,6 +22,9 @@
 
 #include "common/call.h"
 #include "common/memory.h"
+
+/* No measurement repeats to more significant digits than this. */
+#define FIGURE_DIGITS 4
 
 struct BenchCall
 {
@@ -212,19 +216,29 @@ row_int8(BenchCall *call, int64 value)
 	row_datum(call, INT8OID, Int64GetDatum(value));
 }
 
+/* By way of text, since only that gives the double that prints with so few digits. */
+double
+round_figure(double value)
+{
+	char digits[32];
+
+	snprintf(digits, sizeof(digits), "%.*g", FIGURE_DIGITS, value);
+	return strtod(digits, NULL);
+}
+
 void
 row_float8(BenchCall *call, double value)
 {
-	row_datum(call, FLOAT8OID, Float8GetDatum(value));
+	if (isfinite(value))
+		row_datum(call, FLOAT8OID, Float8GetDatum(round_figure(value)));
+	else
+		row_nulls(call, 1);
 }
 
 void
 row_if_measured(BenchCall *call, double value)
 {
-	if (value == 0)
-		row_nulls(call, 1);
-	else
-		row_float8(call, value);
+	row_float8(call, value != 0 ? value : NAN);
 }
 
 void

@@ -526,9 +526,8 @@ double
 race_ns(const Race *race, int contender, int phase)
 {
 	double ns[BENCH_MAX_REPEATS];
-	int n = collect_runs(race, contender, phase, ns);
 
-	return n > 0 ? median_of(ns, n) : 0;
+	return median_of(ns, collect_runs(race, contender, phase, ns));
 }
 
 double
@@ -536,7 +535,7 @@ race_spread(const Race *race, int contender, int phase)
 {
 	double ns[BENCH_MAX_REPEATS];
 	int n = collect_runs(race, contender, phase, ns);
-	double median = n > 0 ? median_of(ns, n) : 0;
+	double median = median_of(ns, n);
 
 	return median > 0 ? (ns[n - 1] - ns[0]) / median : 0;
 }

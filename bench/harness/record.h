@@ -19,7 +19,7 @@ typedef struct Sample
 	int build;
 	int round; /* from 1 within its phase; those that share it ran side by side */
 	Measurement measured;
-	bool ended_by_clock; /* so the others of its round did more or less work */
+	bool work_may_differ; /* from that of the others in its round, which had the same time */
 } Sample;
 
 typedef struct PhaseRecord

@@ -23,7 +23,7 @@
 #define SAME_WITHIN 0.03
 
 /* Student's t for that rate, by degrees of freedom.  From six values on, ranks do. */
-static const double student_t[] = {INFINITY, 12.706, 4.303, 3.182, 2.776};
+static const double student_t[] = {NAN, 12.706, 4.303, 3.182, 2.776};
 
 static int
 compare_doubles(const void *a, const void *b)
@@ -37,7 +37,8 @@ compare_doubles(const void *a, const void *b)
 double
 median_of(double *values, int n)
 {
-	Assert(n > 0);
+	if (n == 0)
+		return 0;
 	qsort(values, n, sizeof(double), compare_doubles);
 	return (values[(n - 1) / 2] + values[n / 2]) / 2;
 }
@@ -72,6 +73,8 @@ estimate_centre(double *values, int n)
 	double squares = 0;
 	double margin;
 
+	if (n < 2)
+		return (Estimate){n == 1 ? median : NAN, NAN, NAN};
 	if (n > (int) lengthof(student_t))
 		return (Estimate){median, values[values_to_drop(n)],
 						  values[n - 1 - values_to_drop(n)]};
@@ -80,7 +83,7 @@ estimate_centre(double *values, int n)
 		mean += values[i] / n;
 	for (int i = 0; i < n; i++)
 		squares += (values[i] - mean) * (values[i] - mean);
-	margin = n > 1 ? student_t[n - 1] * sqrt(squares / (n - 1) / n) : INFINITY;
+	margin = student_t[n - 1] * sqrt(squares / (n - 1) / n);
 	return (Estimate){median, Min(mean - margin, median),
 					  Max(mean + margin, median)};
 }

@@ -15,7 +15,7 @@ typedef struct RoundRatio
 	double ratio;
 } RoundRatio;
 
-/* With a single round, the interval is from 0 to infinity. */
+/* What cannot be had is NaN: the bounds with a single round, and all with none. */
 typedef struct Estimate
 {
 	double value;
@@ -23,7 +23,7 @@ typedef struct Estimate
 	double high;
 } Estimate;
 
-/* Sorts the values, of which there must be some. */
+/* Sorts the values.  The median of none is 0. */
 extern double median_of(double *values, int n);
 
 /* The median and its 95% interval.  The rounds of a build must be adjacent. */

@@ -44,7 +44,7 @@ pair_rounds(List *baseline, List *contender, RoundRatio *ratios)
 		const Sample *b = list_nth(contender, j);
 
 		if (a->round == b->round &&
-			(a->ended_by_clock ||
+			(a->work_may_differ ||
 			 a->measured.operations == b->measured.operations))
 			ratios[n++] =
 				(RoundRatio){a->build, ns_per_operation(&a->measured) /
@@ -55,42 +55,26 @@ pair_rounds(List *baseline, List *contender, RoundRatio *ratios)
 	return n;
 }
 
-static Measurement
-build_total(List *samples, int build)
+/* One sample for each build, which pairs with any other of that build. */
+static List *
+sum_builds(List *samples)
 {
-	Measurement total = {0};
+	List *builds = NIL;
+	Sample *sum = NULL;
 	ListCell *cell;
 
 	foreach(cell, samples)
 	{
 		const Sample *sample = lfirst(cell);
 
-		if (sample->build == build)
-			measurement_add(&total, &sample->measured);
+		if (sum == NULL || sum->build != sample->build)
+		{
+			builds = lappend(builds, sum = palloc(sizeof(Sample)));
+			*sum = (Sample){.build = sample->build, .round = sample->build, .work_may_differ = true};
+		}
+		measurement_add(&sum->measured, &sample->measured);
 	}
-	return total;
-}
-
-/*
- * For two that ran in different heats, or made different numbers of passes.  They
- * did not meet the same machine, so only whole builds tell how sure we can be.
- */
-static int
-pair_builds(List *baseline, List *contender, RoundRatio *ratios)
-{
-	int n = 0;
-
-	for (int build = 1; build <= ((Sample *) llast(contender))->build; build++)
-	{
-		Measurement a = build_total(baseline, build);
-		Measurement b = build_total(contender, build);
-
-		CHECK_FOR_INTERRUPTS();
-		if (a.operations > 0 && b.operations > 0)
-			ratios[n++] =
-				(RoundRatio){build, ns_per_operation(&a) / ns_per_operation(&b)};
-	}
-	return n;
+	return builds;
 }
 
 static double
@@ -113,17 +97,18 @@ put_ratio(BenchCall *call, List *baseline, List *samples, bool is_baseline)
 	int n = pair_rounds(baseline, samples, ratios);
 	Estimate estimate = {1, 1, 1};
 
+	/*
+	 * Two that ran in different heats, or made different numbers of passes, did not meet
+	 * the same machine.  Only whole builds then tell how sure we can be.
+	 */
 	if (n == 0)
-		n = pair_builds(baseline, samples, ratios);
-	if (n == 0)
-	{
-		/* The baseline that was asked for has no part in this phase. */
-		row_nulls(call, 3);
-		row_text(call, "unclear");
-		return;
-	}
+		n = pair_rounds(sum_builds(baseline), sum_builds(samples), ratios);
 	if (!is_baseline)
 		estimate = estimate_ratio(ratios, n);
+
+	/* The verdict must follow from the bounds as they are shown. */
+	estimate.low = round_figure(estimate.low);
+	estimate.high = round_figure(estimate.high);
 	row_float8(call, estimate.value);
 	row_float8(call, estimate.low);
 	row_float8(call, estimate.high);

@@ -73,7 +73,7 @@ FROM unnest('{heap, shuffled}'::text[]) index_order,
     bench_vacuum('tail', '{tidstore}', NULL, 10000, 100, 0.25, index_order);
 
 SELECT ok(abs(est_total_ms - (load_ms + iterate_ms + lookup_ns * 1e6 * index_passes / 1e6))
-              < 1e-9 * est_total_ms AND index_passes > 1,
+              < 1e-3 * est_total_ms AND index_passes > 1,
           'est_total_ms covers all index entries and all passes')
 FROM bench_vacuum('uuid', '{array}', '256kB', 10000, 100);
 

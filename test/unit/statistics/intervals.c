@@ -195,7 +195,7 @@ TEST(one_round_says_nothing)
 {
 	Estimate ratio = estimate_in_context(&(RoundRatio){1, 2}, 1);
 
-	CHECK(is_near(ratio.value, 2) && ratio.low == 0 && isinf(ratio.high));
+	CHECK(is_near(ratio.value, 2) && isnan(ratio.low) && isnan(ratio.high));
 	CHECK(strcmp(verdict_of(ratio), "unclear") == 0);
 }
 
