@@ -39,7 +39,7 @@ extern void row_datum(BenchCall *call, Oid type, Datum value);
 extern void row_bool(BenchCall *call, bool value);
 extern void row_int4(BenchCall *call, int32 value);
 extern void row_int8(BenchCall *call, int64 value);
-extern void row_text(BenchCall *call, const char *value);	/* may be NULL */
+extern void row_text(BenchCall *call, const char *value); /* may be NULL */
 extern void row_nulls(BenchCall *call, int ncolumns);
 extern void row_end(BenchCall *call);
 

@@ -45,6 +45,7 @@ store_params_for(const PassInput *input, size_t work_mem_bytes)
 		.expected_tids = input->ntids,
 		.expected_blocks = input->nblocks,
 		.random_order = input->load_order != NULL,
+		.probes_in_order = input->probes_in_order,
 	};
 
 	return params;

@@ -21,6 +21,7 @@ typedef struct TidRoaring
 {
 	roaring64_bitmap_t *bitmap;
 	int offset_bits;
+	bool probes_in_order;
 	roaring64_bulk_context_t last_container;
 	MemoryContext context;
 } TidRoaring;
@@ -33,10 +34,11 @@ tid_roaring_create(Store *store)
 	tids->context = croaring_current_context = croaring_context(store->context);
 	tids->bitmap = croaring.roaring64_bitmap_create();
 	tids->offset_bits = tid_offset_bits(store->params.max_offset);
+	tids->probes_in_order = store->params.probes_in_order;
 	return tids;
 }
 
-/* Anything but a bulk add invalidates the remembered container. */
+/* Anything but a bulk call invalidates the remembered container. */
 static void
 forget_last_container(TidRoaring *tids)
 {
@@ -89,13 +91,17 @@ tid_roaring_is_full(Store *store, BlockNumber next_block)
 	return store_size(store) > store->params.work_mem / 8 * 7;
 }
 
+/* Remembering the container saves time in heap order, and costs some in any other. */
 static bool
 tid_roaring_contains(void *state, ItemPointer tid)
 {
-	const TidRoaring *tids = state;
+	TidRoaring *tids = state;
+	uint64 number = tid_to_number(tid, tids->offset_bits);
 
-	return croaring.roaring64_bitmap_contains(
-		tids->bitmap, tid_to_number(tid, tids->offset_bits));
+	if (tids->probes_in_order)
+		return croaring.roaring64_bitmap_contains_bulk(
+			tids->bitmap, &tids->last_container, number);
+	return croaring.roaring64_bitmap_contains(tids->bitmap, number);
 }
 
 static void

@@ -19,6 +19,7 @@
 	F(roaring64_bitmap_run_optimize) \
 	F(roaring64_bitmap_shrink_to_fit) \
 	F(roaring64_bitmap_contains) \
+	F(roaring64_bitmap_contains_bulk) \
 	F(roaring64_iterator_create) \
 	F(roaring64_iterator_read) \
 	F(roaring64_iterator_free)

@@ -35,6 +35,7 @@ typedef struct StoreParams
 	uint64 expected_tids;	 /* at most so many are added; 0 if unknown */
 	uint64 expected_blocks;
 	bool random_order; /* the blocks will not ascend */
+	bool probes_in_order; /* most are for the block of the one before, or the next */
 } StoreParams;
 
 typedef bool (*StoreContains)(void *state, ItemPointer tid);

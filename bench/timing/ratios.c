@@ -70,7 +70,9 @@ sum_builds(List *samples)
 		if (sum == NULL || sum->build != sample->build)
 		{
 			builds = lappend(builds, sum = palloc(sizeof(Sample)));
-			*sum = (Sample){.build = sample->build, .round = sample->build, .work_may_differ = true};
+			*sum = (Sample){.build = sample->build,
+							.round = sample->build,
+							.work_may_differ = true};
 		}
 		measurement_add(&sum->measured, &sample->measured);
 	}

@@ -236,8 +236,11 @@ pass_input_find_block(const PassInput *input, uint64 block)
 }
 
 static void
-find_extent(PassInput *input)
+describe_probes(PassInput *input)
 {
+	BlockNumber previous = 0;
+	uint64 nnear = 0;
+
 	input->first_block = input->blocks[0].block;
 	input->last_block = input->blocks[input->nblocks - 1].block;
 
@@ -251,7 +254,10 @@ find_extent(PassInput *input)
 		input->first_block = Min(input->first_block, block);
 		input->last_block = Max(input->last_block, block);
 		input->max_offset = Max(input->max_offset, offset);
+		nnear += block - previous <= 1;
+		previous = block;
 	}
+	input->probes_in_order = nnear > input->nprobes / 2;
 }
 
 /*
@@ -311,6 +317,6 @@ pass_input_finish(PassInput *input)
 
 	trim_probes(input);
 	deal_probes(input);
-	find_extent(input);
+	describe_probes(input);
 	find_answers(input);
 }

@@ -49,6 +49,7 @@ typedef struct PassInput
 	BlockNumber first_block; /* the range of the dead TIDs and the probes */
 	BlockNumber last_block;
 	OffsetNumber max_offset;
+	bool probes_in_order; /* as in StoreParams */
 
 	/* Private. */
 	uint64 blocks_capacity;
