@@ -68,7 +68,7 @@ struct Feeding
 static bool
 is_over_limit(const Feeding *feeding)
 {
-	return peak_meter_read(feeding->meter) > feeding->memory_limit;
+	return feeding->meter->peak > feeding->memory_limit;
 }
 
 void
@@ -101,8 +101,7 @@ feed_scan(Feeding *feeding, IndexScanDesc scan)
 static void
 start_bitmap(const BitmapContest *contest, Feeding *feeding)
 {
-	MemoryContext old_context =
-		MemoryContextSwitchTo(peak_meter_context(feeding->meter));
+	MemoryContext old_context = MemoryContextSwitchTo(feeding->meter->context);
 
 	feeding->bitmap =
 		feeding->type->create(contest->work_mem_bytes, contest->table_blocks);
@@ -159,7 +158,7 @@ read_back(const ContestRun *run, const Feeding *feeding, void *bitmap,
 
 		CHECK_FOR_INTERRUPTS();
 		batch->npages = batch->noffsets = 0;
-		old_context = MemoryContextSwitchTo(peak_meter_context(feeding->meter));
+		old_context = MemoryContextSwitchTo(feeding->meter->context);
 		stopwatch_start(read);
 		if (more)
 			feeding->type->read(bitmap, &cursor, batch);
@@ -215,8 +214,7 @@ take_turn(ContestRun *run, Heat *heat, Runner *runner, int round)
 					  NULL,
 				  &figures->counts);
 		count_operations(runner, round, feeding.ntids);
-		figures->peak_bytes =
-			Max(figures->peak_bytes, peak_meter_read(feeding.meter));
+		figures->peak_bytes = Max(figures->peak_bytes, feeding.meter->peak);
 		if (figures->note == NULL && feeding.type->describe_loss != NULL)
 			figures->note = feeding.type->describe_loss(bitmap);
 		if (figures->note == NULL && figures->counts.lossy_pages > 0)

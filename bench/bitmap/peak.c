@@ -16,14 +16,6 @@
 
 #include "bench/bitmap/peak.h"
 
-struct PeakMeter
-{
-	MemoryContextMethods methods; /* first, so that a context's methods lead here */
-	const MemoryContextMethods *original;
-	MemoryContext context;
-	size_t peak;
-};
-
 static void
 take_measure(PeakMeter *meter)
 {
@@ -75,23 +67,11 @@ peak_meter_begin(void)
 	return meter;
 }
 
-MemoryContext
-peak_meter_context(const PeakMeter *meter)
-{
-	return meter->context;
-}
-
 void
 peak_meter_watch_children(PeakMeter *meter)
 {
 	watch(meter, meter->context);
 	take_measure(meter);
-}
-
-size_t
-peak_meter_read(const PeakMeter *meter)
-{
-	return meter->peak;
 }
 
 void

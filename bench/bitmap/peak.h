@@ -8,16 +8,21 @@
 #ifndef BENCH_BITMAP_PEAK_H
 #define BENCH_BITMAP_PEAK_H
 
-typedef struct PeakMeter PeakMeter;
+#include "nodes/memnodes.h"
+
+typedef struct PeakMeter
+{
+	MemoryContextMethods methods; /* first, so that a context's methods lead here */
+	const MemoryContextMethods *original;
+	MemoryContext context;
+	size_t peak;
+} PeakMeter;
 
 /* Makes a child of the current context, which peak_meter_end deletes. */
 extern PeakMeter *peak_meter_begin(void);
-extern MemoryContext peak_meter_context(const PeakMeter *meter);
+extern void peak_meter_end(PeakMeter *meter);
 
 /* Call this after any context has been created below that one. */
 extern void peak_meter_watch_children(PeakMeter *meter);
-
-extern size_t peak_meter_read(const PeakMeter *meter);
-extern void peak_meter_end(PeakMeter *meter);
 
 #endif /* BENCH_BITMAP_PEAK_H */

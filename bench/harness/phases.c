@@ -108,13 +108,15 @@ look_up_singly(StoreContains contains, void *state, ItemPointerData *tids,
 
 /* A batch is what an index's bulk delete has at hand: one page's TIDs. */
 static void
-look_up_in_batches(const Store *store, const ItemPointerData *tids, int ntids,
-				   bool *found)
+look_up(const Store *store, ItemPointerData *tids, int ntids, bool *found)
 {
-	for (int i = 0; i < ntids; i += MaxIndexTuplesPerPage)
-		store->type->contains_batch(store->state, &tids[i],
-									Min(ntids - i, MaxIndexTuplesPerPage),
-									&found[i]);
+	if (store->type->contains_batch == NULL)
+		look_up_singly(store->type->contains, store->state, tids, ntids, found);
+	else
+		for (int i = 0; i < ntids; i += MaxIndexTuplesPerPage)
+			store->type->contains_batch(store->state, &tids[i],
+										Min(ntids - i, MaxIndexTuplesPerPage),
+										&found[i]);
 }
 
 /* A dead TID is to be found only in the pass that holds its block. */
@@ -142,15 +144,6 @@ check_answers(const Store *store, const PassSlice *slice, uint64 first_probe,
 				 ItemPointerGetOffsetNumberNoCheck(tid),
 				 found[i] ? "found" : "not found");
 	}
-}
-
-static void
-look_up(const Store *store, ItemPointerData *tids, int ntids, bool *found)
-{
-	if (store->type->contains_batch != NULL)
-		look_up_in_batches(store, tids, ntids, found);
-	else
-		look_up_singly(store->type->contains, store->state, tids, ntids, found);
 }
 
 /* Eight at a time: in the parallel pass, this is within the time. */

@@ -58,25 +58,24 @@ reserve(Store *store, TidArray *array, uint64 ntids)
 						 ntids + 1, sizeof(ItemPointerData));
 }
 
-/* Allocate the array up front, as VACUUM does. */
-void
-tid_array_init(Store *store, TidArray *array)
+/* Returns a zeroed state, with its array allocated up front, as VACUUM does. */
+void *
+tid_array_allocate(Store *store, size_t state_size)
 {
+	TidArray *array = palloc0(state_size);
 	uint64 ntids = store->params.expected_tids;
 
 	if (store->params.work_mem != 0)
 		ntids = Min(ntids, max_items(store->params.work_mem));
 	array->context = store_data_context(store);
 	reserve(store, array, ntids);
+	return array;
 }
 
 void *
 tid_array_create(Store *store)
 {
-	TidArray *array = palloc0(sizeof(TidArray));
-
-	tid_array_init(store, array);
-	return array;
+	return tid_array_allocate(store, sizeof(TidArray));
 }
 
 /* Returns the new elements, or NULL if they are over the limit. */

@@ -19,7 +19,7 @@ typedef struct TidArray
 	MemoryContext context;
 } TidArray;
 
-extern void tid_array_init(Store *store, TidArray *array);
+extern void *tid_array_allocate(Store *store, size_t state_size);
 extern ItemPointerData *tid_array_extend(Store *store, int ntids);
 
 /* StoreType callbacks. */

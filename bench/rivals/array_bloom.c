@@ -46,10 +46,7 @@ filter_allowance(const Store *store)
 static void *
 bloom_array_create(Store *store)
 {
-	BloomArray *bloom = palloc0(sizeof(BloomArray));
-
-	tid_array_init(store, &bloom->array);
-	return bloom;
+	return tid_array_allocate(store, sizeof(BloomArray));
 }
 
 static void

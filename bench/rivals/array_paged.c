@@ -26,10 +26,7 @@ typedef struct PagedArray
 static void *
 paged_create(Store *store)
 {
-	PagedArray *paged = palloc0(sizeof(PagedArray));
-
-	tid_array_init(store, &paged->array);
-	return paged;
+	return tid_array_allocate(store, sizeof(PagedArray));
 }
 
 static uint64

@@ -59,9 +59,8 @@ compare_gaps(Datum a, Datum b, void *ranged)
 static void *
 ranges_create(Store *store)
 {
-	RangedArray *ranged = palloc0(sizeof(RangedArray));
+	RangedArray *ranged = tid_array_allocate(store, sizeof(RangedArray));
 
-	tid_array_init(store, &ranged->array);
 	ranged->gaps = binaryheap_allocate(MAX_GAPS, compare_gaps, ranged);
 	return ranged;
 }

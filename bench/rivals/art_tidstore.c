@@ -41,24 +41,12 @@ add_block(Store *store, BlockNumber block, OffsetNumber *offsets, int noffsets)
 }
 
 static void *
-ready_for_load(Store *store, ArtTidStore *ts)
+create(Store *store)
 {
-	store->state = ts;
+	store->state = ts_create(store);
 	if (store->params.random_order)
 		begin_writing(store);
-	return ts;
-}
-
-static void *
-create_local(Store *store)
-{
-	return ready_for_load(store, ts_create_local(store));
-}
-
-static void *
-create_shared(Store *store)
-{
-	return ready_for_load(store, ts_create_shared(store));
+	return store->state;
 }
 
 static void
@@ -79,32 +67,26 @@ ts_contains_batch(void *state, const ItemPointerData *tids, int ntids,
 	ArtTidStoreIsMemberBatch(state, tids, ntids, results);
 }
 
+#define OUR_CALLBACKS \
+	TS_CALLBACKS, .create = create, .add_block = add_block, .seal = end_writing
+
 const StoreType tidstore_store = {
 	.name = "tidstore",
 	.description = "this extension's TidStore",
-	TS_CALLBACKS,
-	.create = create_local,
-	.add_block = add_block,
-	.seal = end_writing,
+	OUR_CALLBACKS,
 };
 
 const StoreType tidstore_batch_store = {
 	.name = "tidstore_batch",
 	.description =
 		"this extension's TidStore, asked for an index page's TIDs at a time",
-	TS_CALLBACKS,
-	.create = create_local,
-	.add_block = add_block,
-	.seal = end_writing,
+	OUR_CALLBACKS,
 	.contains_batch = ts_contains_batch,
 };
 
 const StoreType tidstore_shared_store = {
 	.name = "tidstore_shared",
 	.description = "this extension's TidStore in shared memory",
-	TS_CALLBACKS,
-	.create = create_shared,
-	.add_block = add_block,
-	.seal = end_writing,
+	OUR_CALLBACKS,
 	.shared = &shared_ops,
 };

@@ -37,30 +37,23 @@ visit_block(TidStoreIterResult *result, BlockVisitor visit, void *arg)
 
 static const SharedStoreOps shared_ops = {TS_SHARED_OPS};
 
+#define LOCAL_MEMBERS \
+	TS_CALLBACKS, .create = ts_create, .add_block = ts_add_block
+#define SHARED_MEMBERS LOCAL_MEMBERS, .shared = &shared_ops
+#else
+#define LOCAL_MEMBERS .needs = "PostgreSQL 17 or later"
+#define SHARED_MEMBERS LOCAL_MEMBERS
 #endif /* HAVE_CORE_RADIX_TREE */
 
 const StoreType core_tidstore_store = {
 	.name = "core_tidstore",
 	.description = "the server's TidStore, as in PostgreSQL 17 and later",
-#ifdef HAVE_CORE_RADIX_TREE
-	TS_CALLBACKS,
-	.create = ts_create_local,
-	.add_block = ts_add_block,
-#else
-	.needs = "PostgreSQL 17 or later",
-#endif
+	LOCAL_MEMBERS,
 };
 
 const StoreType core_tidstore_shared_store = {
 	.name = "core_tidstore_shared",
 	.description =
 		"the server's TidStore in shared memory, as in parallel VACUUM",
-#ifdef HAVE_CORE_RADIX_TREE
-	TS_CALLBACKS,
-	.create = ts_create_shared,
-	.add_block = ts_add_block,
-	.shared = &shared_ops,
-#else
-	.needs = "PostgreSQL 17 or later",
-#endif
+	SHARED_MEMBERS,
 };

@@ -12,16 +12,12 @@
 #ifndef BENCH_RIVALS_TIDSTORE_IMPL_H
 #define BENCH_RIVALS_TIDSTORE_IMPL_H
 
-/* As serial VACUUM creates it. */
+/* As serial or parallel VACUUM creates it. */
 static void *
-ts_create_local(Store *store)
+ts_create(Store *store)
 {
-	return TS(CreateLocal)(store_max_bytes(store), true);
-}
-
-static void *
-ts_create_shared(Store *store)
-{
+	if (store->type->shared == NULL)
+		return TS(CreateLocal)(store_max_bytes(store), true);
 	return TS(CreateShared)(store_max_bytes(store), store_tranche_id());
 }
 
