@@ -18,26 +18,12 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
-#include "utils/tuplestore.h"
 
 #include "common/call.h"
 #include "common/memory.h"
 
 /* No measurement repeats to more significant digits than this. */
 #define FIGURE_DIGITS 4
-
-struct BenchCall
-{
-	MemoryContext frame; /* the parent of all that the call allocates */
-	MemoryContext caller_context;
-	Record *record; /* NULL unless it is a benchmark */
-	TupleDesc tupdesc;
-	Tuplestorestate *rows; /* NULL unless the function returns a set */
-	Datum result;		   /* otherwise, the row */
-	int ncolumns;		   /* filled so far in the current row */
-	Datum *values;
-	bool *nulls;
-};
 
 /* Like InitMaterializedSRF(), which 14 lacks. */
 static Tuplestorestate *
@@ -99,6 +85,9 @@ describe_result(FunctionCallInfo fcinfo)
 	{
 		tupdesc = CreateTemplateTupleDesc(1);
 		TupleDescInitEntry(tupdesc, 1, NULL, type, -1, 0);
+#if PG_VERSION_NUM >= 190000
+		TupleDescFinalize(tupdesc);
+#endif
 	}
 	else if (class != TYPEFUNC_COMPOSITE)
 		elog(ERROR, "return type must be a row type or a set");
@@ -129,23 +118,6 @@ bench_call_begin(FunctionCallInfo fcinfo)
 	return call;
 }
 
-BenchCall *
-bench_call_begin_timed(FunctionCallInfo fcinfo)
-{
-	BenchCall *call = bench_call_begin(fcinfo);
-
-	call->record = record_begin(call->frame);
-	stopwatch_prepare(call->frame);
-	return call;
-}
-
-Record *
-bench_call_record(const BenchCall *call)
-{
-	Assert(call->record != NULL);
-	return call->record;
-}
-
 MemoryContext
 bench_call_frame(const BenchCall *call)
 {
@@ -158,8 +130,8 @@ bench_call_end(BenchCall *call)
 {
 	Datum result = call->result;
 
-	if (call->record != NULL)
-		record_keep(call->record);
+	if (call->on_success != NULL)
+		call->on_success(call->on_success_arg);
 	MemoryContextSwitchTo(call->caller_context);
 	MemoryContextDelete(call->frame);
 	return result;

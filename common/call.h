@@ -19,20 +19,30 @@
 #ifndef COMMON_CALL_H
 #define COMMON_CALL_H
 
+#include "access/tupdesc.h"
 #include "fmgr.h"
+#include "utils/tuplestore.h"
 
-#include "bench/harness/record.h"
+typedef struct BenchCall
+{
+	MemoryContext frame; /* the parent of all that the call allocates */
+	MemoryContext caller_context;
+	TupleDesc tupdesc;
+	Tuplestorestate *rows; /* NULL unless the function returns a set */
+	Datum result;		   /* otherwise, the row */
+	int ncolumns;		   /* filled so far in the current row */
+	Datum *values;
+	bool *nulls;
 
-typedef struct BenchCall BenchCall;
+	/* If set, bench_call_end() calls it while the call's memory is still there. */
+	void (*on_success)(void *arg);
+	void *on_success_arg;
+} BenchCall;
 
 extern BenchCall *bench_call_begin(FunctionCallInfo fcinfo);
 extern Datum bench_call_end(BenchCall *call);
 
-/* For a benchmark, whose rounds bench_ratios() and bench_samples() then show. */
-extern BenchCall *bench_call_begin_timed(FunctionCallInfo fcinfo);
-extern Record *bench_call_record(const BenchCall *call);
-
-/* For the harness's own memory, which memory_limit does not count. */
+/* For bookkeeping, which memory_limit does not count. */
 extern MemoryContext bench_call_frame(const BenchCall *call);
 
 extern void row_datum(BenchCall *call, Oid type, Datum value);

@@ -9,7 +9,7 @@
 #define BENCH_BITMAP_CONTEST_H
 
 #include "bench/bitmap/bitmap.h"
-#include "common/call.h"
+#include "bench/harness/record.h"
 
 #define MAX_BITMAP_INPUTS 100
 

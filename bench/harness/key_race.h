@@ -10,7 +10,7 @@
 
 #include "bench/harness/workload/keys.h"
 #include "bench/rivals/tree.h"
-#include "common/call.h"
+#include "bench/harness/record.h"
 
 typedef enum KeyPhase
 {

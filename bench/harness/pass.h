@@ -10,7 +10,7 @@
 
 #include "bench/harness/workload/input.h"
 #include "bench/rivals/store.h"
-#include "common/call.h"
+#include "bench/harness/record.h"
 #include "common/compat.h"
 
 /* The note of a store that has no figures for want of memory. */

@@ -26,8 +26,7 @@
 #ifndef BENCH_HARNESS_RACE_H
 #define BENCH_HARNESS_RACE_H
 
-#include "bench/harness/stopwatch.h"
-#include "common/call.h"
+#include "bench/harness/record.h"
 #include "common/settings.h"
 
 #define RACE_MAX_PHASES 5

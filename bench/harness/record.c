@@ -21,27 +21,29 @@ forget_latest(void)
 	latest = NULL;
 }
 
-Record *
-record_begin(MemoryContext parent)
-{
-	MemoryContext context;
-	Record *record;
-
-	forget_latest();
-	context = AllocSetContextCreate(parent, "bench_radix_tree samples",
-									ALLOCSET_START_SMALL_SIZES);
-	record = MemoryContextAllocZero(context, sizeof(Record));
-	record->context = context;
-	return record;
-}
-
-void
-record_keep(Record *record)
+static void
+keep_record(void *record)
 {
 	/* A user's comparison function may have made a call within this one. */
 	forget_latest();
-	MemoryContextSetParent(record->context, TopMemoryContext);
 	latest = record;
+	MemoryContextSetParent(latest->context, TopMemoryContext);
+}
+
+BenchCall *
+bench_call_begin_timed(FunctionCallInfo fcinfo)
+{
+	BenchCall *call = bench_call_begin(fcinfo);
+	MemoryContext context = AllocSetContextCreate(
+		call->frame, "bench_radix_tree samples", ALLOCSET_START_SMALL_SIZES);
+	Record *record = MemoryContextAllocZero(context, sizeof(Record));
+
+	forget_latest();
+	record->context = context;
+	call->on_success = keep_record;
+	call->on_success_arg = record;
+	stopwatch_prepare(call->frame);
+	return call;
 }
 
 List *

@@ -11,6 +11,7 @@
 #include "nodes/pg_list.h"
 
 #include "bench/harness/stopwatch.h"
+#include "common/call.h"
 
 /* One contender's part in one round. */
 typedef struct Sample
@@ -38,9 +39,15 @@ typedef struct Record
 	List *phases;
 } Record;
 
-/* Forget the latest record, and start one that goes with "parent" unless kept. */
-extern Record *record_begin(MemoryContext parent);
-extern void record_keep(Record *record);
+/* For a benchmark, in place of bench_call_begin().  It forgets the latest record. */
+extern BenchCall *bench_call_begin_timed(FunctionCallInfo fcinfo);
+
+static inline Record *
+bench_call_record(const BenchCall *call)
+{
+	Assert(call->on_success_arg != NULL);
+	return call->on_success_arg;
+}
 
 /* The phases of the latest call that ended well, or NIL. */
 extern List *record_latest(void);

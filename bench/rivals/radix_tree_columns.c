@@ -21,6 +21,7 @@
 #include "miscadmin.h"
 
 #include "bench/rivals/types.h"
+#include "common/compat.h"
 
 #define RT_PREFIX rt
 #define RT_SCOPE static inline
@@ -134,7 +135,7 @@ columns_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
 	}
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 columns_contain(const ColumnTree *state, ItemPointer tid, int low_bits)
 {
 	BlockNumber block = ItemPointerGetBlockNumberNoCheck(tid);

@@ -11,7 +11,7 @@
 
 #include "bench/harness/statistics.h"
 #include "common/args.h"
-#include "common/call.h"
+#include "bench/harness/record.h"
 
 PG_FUNCTION_INFO_V1(bench_ratios);
 PG_FUNCTION_INFO_V1(bench_samples);
