@@ -133,7 +133,7 @@ add_figures(BenchCall *call, const Row *row)
 	row_int8(call, row->shared_bytes);
 	add_pages(call, row->cost.pages_read);
 	add_pages(call, row->cost.pages_dirtied);
-	row_float8(call, round(row->cost.seconds * 1000) / 1000);
+	row_float8(call, row->cost.seconds);
 }
 
 static void

@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/guc.h"
 
@@ -173,10 +174,17 @@ subject_close(Subject *subject)
 static void
 row_figure(BenchCall *call, const Contest *contest, double value)
 {
-	if (contest->subject->sample.count == 0 || !isfinite(value))
+	row_float8(call, contest->subject->sample.count > 0 ? value : NAN);
+}
+
+/* A mean of counts repeats exactly, so it is not rounded. */
+static void
+row_count(BenchCall *call, const Contest *contest, double mean)
+{
+	if (contest->subject->sample.count == 0 || !isfinite(mean))
 		row_nulls(call, 1);
 	else
-		row_float8(call, value);
+		row_datum(call, FLOAT8OID, Float8GetDatum(mean));
 }
 
 /* The next three are 0, or not a number, for a contender that did not run. */
@@ -309,7 +317,7 @@ report_variants(BenchCall *call, const Contest *contest, const char *operation,
 		row_text(call, key_shape_name(contest->subject->copy->format.shape));
 		row_int8(call, noperations);
 		row_figure(call, contest, time_of(contest, variant));
-		row_figure(call, contest, contest->counts[variant]);
+		row_count(call, contest, contest->counts[variant]);
 		row_figure(call, contest, speedup(contest, variant));
 		row_figure(call, contest, spread_of(contest, variant));
 		row_end(call);
@@ -449,7 +457,7 @@ bench_btree_layout(PG_FUNCTION_ARGS)
 		row_figure(call, &contest, time_of(&contest, contender));
 		row_figure(call, &contest, speedup(&contest, contender));
 		row_figure(call, &contest, spread_of(&contest, contender));
-		row_figure(call, &contest, contest.counts[layout]);
+		row_count(call, &contest, contest.counts[layout]);
 		row_end(call);
 	}
 

@@ -90,13 +90,13 @@ SELECT is_empty($$
     SELECT * FROM (
         SELECT *, first_value(ns_per_operation) OVER (PARTITION BY operation ORDER BY variant) AS core
         FROM bench_btree_search('unique_idx')) AS result
-    WHERE (speedup = core / ns_per_operation AND spread >= 0) IS NOT TRUE
+    WHERE (abs(speedup * ns_per_operation / core - 1) < 2e-3 AND spread >= 0) IS NOT TRUE
 $$, 'speedup is against core, within an operation');
 SELECT is_empty($$
     SELECT * FROM (
         SELECT *, first_value(ns_per_search) OVER (ORDER BY layout, prefetch) AS as_is
         FROM bench_btree_layout('unique_idx')) AS result
-    WHERE (speedup = as_is / ns_per_search AND spread >= 0) IS NOT TRUE
+    WHERE (abs(speedup * ns_per_search / as_is - 1) < 2e-3 AND spread >= 0) IS NOT TRUE
 $$, 'speedup is against as_is without prefetch');
 
 SELECT * FROM finish();

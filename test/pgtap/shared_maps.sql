@@ -17,7 +17,7 @@ SELECT results_eq(
 FROM (VALUES (1, 0, 1, 'random'), (0, 1, 300, 'dense'), (2, 2, 1, 'dense'), (1, 1, 100000, 'random'))
     v (readers, writers, nkeys, shape);
 SELECT set_eq('SELECT phase FROM bench_ratios()', '{read, write}'::text[], 'reads and writes have ratios');
-SELECT ok(abs(ratio / median - 1) < 1e-9, format('the %s ratio is the median of its rounds, whose work differs', phase))
+SELECT ok(abs(ratio / median - 1) < 5e-4, format('the %s ratio is the median of its rounds, whose work differs', phase))
 FROM bench_ratios('dshash') JOIN (
     SELECT phase, a.contender,
         exp(percentile_cont(0.5) WITHIN GROUP (ORDER BY ln(b.ns::float8 / b.operations * a.operations / a.ns))) AS median
