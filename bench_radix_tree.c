@@ -18,7 +18,7 @@
 #endif
 
 #include "bench/harness/workload/workload.h"
-#include "bench/rivals/tree.h"
+#include "bench/rivals/map.h"
 #include "common/call.h"
 #include "common/compat.h"
 #include "common/settings.h"

@@ -9,103 +9,223 @@
 
 #include "miscadmin.h"
 
-#include "bench/buffers/backends.h"
+#include "bench/buffers/tags.h"
 #include "bench/harness/pass.h"
 #include "bench/harness/phases.h"
+#include "bench/harness/workers.h"
 #include "common/args.h"
 #include "common/memory.h"
 
 PG_FUNCTION_INFO_V1(bench_buffer_map);
+extern PGDLLEXPORT void bench_buffer_map_main(dsm_segment *segment,
+											  shm_toc *toc);
 
 #define LOOKUPS_PER_BUILD 1000000
 #define CHANGE_ROUNDS 8
 
 /* Pages between checks for a cancel and of memory_limit. */
-#define LOAD_CHUNK 8192
+#define PAGE_CHUNK 8192
+
+/* Of each process in a turn.  A small pool's pages come and go several times. */
+#define REPLACEMENTS 8192
+
+/* No more of the pool than one part in so many is out at a time. */
+#define EVICTED_SHARE 8
+
+static const MapType *const maps[] = {&tag_tree_map, &tag_dynahash_map};
+
+enum
+{
+	BUFFERS_LOOKUP,
+	BUFFERS_FRESH_LOOKUP,
+	BUFFERS_REPLACE,
+	BUFFERS_DROP,
+};
+
+/* The workers' inputs. */
+enum
+{
+	INPUT_NBUFFERS,
+	INPUT_PAGES,
+};
 
 typedef struct Leader
 {
 	Pool pool;
-	Crew *crew;
-	Orders *orders;
-	size_t bytes[NUM_TABLE_TYPES]; /* the most after any round */
+	size_t bytes[lengthof(maps)]; /* the most after any round */
 } Leader;
 
 static void
-give_orders(const Leader *leader, Runner *runner, BufferStep step)
+insert_page(const Store *store, const CachedPage *page)
 {
-	Orders *orders = leader->orders;
-
-	orders->step = step;
-	orders->lane = runner->lane;
-	orders->type_number = runner->contender;
-	strlcpy(orders->contender, runner_watch(runner, STEP_LOOKUP, 0)->contender,
-			NAMEDATALEN);
-	orders->table_bytes = leader->bytes[runner->contender];
-	orders->tally = (Tally){0};
+	map_check(store,
+			  !map_type(store)->set(store->state, &page->tag, page->buffer),
+			  "an insert");
 }
 
 static void
-call_turn(const Leader *leader, Runner *runner, BufferStep step)
+remove_page(const Store *store, const CachedPage *page)
 {
-	give_orders(leader, runner, step);
-	if (crew_call_turn(leader->crew))
-		backend_take_turn(leader->crew, runner->state);
+	map_check(store, map_type(store)->remove(store->state, &page->tag),
+			  "a delete");
 }
 
-/* This can close the table. */
+/* The timed loop, the same for every table: one indirect call a page. */
+static pg_noinline int
+count_right(MapFind find, void *table, const CachedPage *pages, int count)
+{
+	int right = 0;
+	uint64 buffer;
+
+	for (const CachedPage *page = pages; page < pages + count; page++)
+		right += find(table, &page->tag, &buffer) && buffer == page->buffer;
+	return right;
+}
+
+/* The pages are a ring. */
+static void
+look_up(const Workers *workers, const Store *store, uint64 position,
+		uint64 count)
+{
+	int nbuffers = *(int *) workers->inputs[INPUT_NBUFFERS].data;
+	const CachedPage *pages = workers->inputs[INPUT_PAGES].data;
+	MapFind find = workers->turn.phase == BUFFERS_LOOKUP ?
+					   map_type(store)->find :
+					   map_type(store)->find_afresh;
+
+	while (count > 0)
+	{
+		int at = position % nbuffers;
+		int n = Min(Min(count, nbuffers - at), PAGE_CHUNK);
+
+		CHECK_FOR_INTERRUPTS();
+		map_check(store, count_right(find, store->state, &pages[at], n) == n,
+				  "a lookup");
+		position += n;
+		count -= n;
+	}
+}
+
+/* All do as much, and a time is that of one operation in one process. */
+static void
+stop_clocks(Workers *workers, uint64 operations)
+{
+	workers_stop_clocks(workers, workers->number == 0 ? operations : 0);
+}
+
+/* Each process starts in its own part of the ring. */
+static void
+lookup_turn(Workers *workers, const Store *store, int nbuffers)
+{
+	const WorkerTurn *turn = &workers->turn;
+	uint64 lookups = bench_lookups(LOOKUPS_PER_BUILD);
+	uint64 start = round_start(lookups, turn->round);
+	uint64 count = round_start(lookups, turn->round + 1) - start;
+	uint64 warm_up = warm_up_length(turn->store_bytes, lookups);
+
+	start += (uint64) nbuffers * workers->number / workers->nprocesses + lookups;
+
+	/* To map the table's pages, and to see that none is lost. */
+	if (turn->round == 0 && turn->phase == BUFFERS_LOOKUP)
+		look_up(workers, store, 0, nbuffers);
+	look_up(workers, store, start - warm_up, warm_up);
+
+	workers_start_clocks(workers, turn->phase, "bench_buffer_map: lookup");
+	look_up(workers, store, start, count);
+	stop_clocks(workers, count);
+}
+
+/*
+ * A process takes two sets of its own pages, and evicts one before the clock starts.
+ * Then each page that is out replaces one that is in.  As in the server, the old tag
+ * goes and the new one comes under separate holds of a lock.
+ */
+static void
+replace_turn(Workers *workers, const Store *store, int nbuffers)
+{
+	int own = nbuffers / workers->nprocesses;
+	int n = Min(Max(own / EVICTED_SHARE, own >= 2), REPLACEMENTS);
+	const CachedPage *in = workers->inputs[INPUT_PAGES].data;
+	const CachedPage *out;
+	int count = 0;
+
+	if (n == 0)
+		return;
+	in += own * workers->number + workers->turn.round % (own / (2 * n)) * 2 * n;
+	out = in + n;
+	for (int i = 0; i < n; i++)
+		remove_page(store, &out[i]);
+
+	workers_start_clocks(workers, BUFFERS_REPLACE, "bench_buffer_map: replace");
+	for (; count < REPLACEMENTS; count += n)
+	{
+		const CachedPage *victims = in;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int i = 0; i < n; i++)
+		{
+			remove_page(store, &victims[i]);
+			insert_page(store, &out[i]);
+		}
+		in = out;
+		out = victims;
+	}
+	stop_clocks(workers, count);
+
+	workers_meet(workers);
+	for (int i = 0; i < n; i++)
+		insert_page(store, &out[i]);
+}
+
+static void
+take_turn(Workers *workers, Store *store)
+{
+	int nbuffers = *(int *) workers->inputs[INPUT_NBUFFERS].data;
+
+	if (workers->turn.phase == BUFFERS_REPLACE)
+		replace_turn(workers, store, nbuffers);
+	else
+		lookup_turn(workers, store, nbuffers);
+}
+
+/* This can destroy the table. */
 static void
 account_table(Leader *leader, Heat *heat, Runner *runner)
 {
-	const OpenTable *open = runner->state;
-	size_t bytes = open->type->bytes(open->table);
+	size_t *bytes = &leader->bytes[runner->contender];
 
-	leader->bytes[runner->contender] =
-		Max(leader->bytes[runner->contender], bytes);
-	heat_account(heat, runner, bytes, 0, false);
+	*bytes = Max(*bytes, store_size(runner_store(runner)));
+	account_store(heat, runner, runner_store(runner));
 }
 
 static void
-load_table(Leader *leader, Heat *heat, Runner *runner)
+load_table(Workers *workers, Heat *heat, Runner *runner)
 {
-	const Pool *pool = &leader->pool;
-	OpenTable *open = runner->state;
-	size_t least_bytes =
-		table_types[runner->contender]->least_bytes(pool->nbuffers);
+	Leader *leader = workers->leader_state;
+	int nbuffers = leader->pool.nbuffers;
+	Store *store = workers_create_store(
+		workers, heat, runner, (StoreParams){.expected_tids = nbuffers});
 
-	if (least_bytes > heat_memory_for(heat, runner))
+	for (int i = 0; runner_store(runner) != NULL && i < nbuffers;)
 	{
-		heat_account(heat, runner, least_bytes, 0, true);
-		return;
-	}
-	give_orders(leader, runner, STEP_ATTACH);
-	mapping_open(open, leader->orders, true);
-	call_turn(leader, runner, STEP_ATTACH);
-	for (int first = 0; first < pool->nbuffers && open->table != NULL;
-		 first += LOAD_CHUNK)
-	{
+		int end = Min(i + PAGE_CHUNK, nbuffers);
+
 		CHECK_FOR_INTERRUPTS();
-		for (int i = first; i < Min(first + LOAD_CHUNK, pool->nbuffers); i++)
-			mapping_insert(open, &pool->descriptors[i].page);
+		for (; i < end && !store->over_limit; i++)
+			insert_page(store, &leader->pool.descriptors[i].page);
 		account_table(leader, heat, runner);
 	}
 }
 
-/* A time is that of one operation in one process. */
 static void
-run_phase(Leader *leader, Heat *heat, BufferStep step, int nrounds)
+run_phase(Workers *workers, Heat *heat, int phase, int nrounds)
 {
-	Orders *orders = leader->orders;
-
-	for (orders->round = 0; orders->round < nrounds; orders->round++)
+	for (int round = 0; round < nrounds; round++)
 	{
 		foreach_turn(runner, heat)
 		{
-			call_turn(leader, runner, step);
-			tally_add_to(runner_watch(runner, step, orders->round),
-						 orders->tally,
-						 orders->tally.count / crew_size(leader->crew));
-			account_table(leader, heat, runner);
+			workers_call_turn(workers, runner, phase, round);
+			account_table(workers->leader_state, heat, runner);
 		}
 	}
 }
@@ -122,59 +242,74 @@ relation_to_drop(const Pool *pool, int round)
 static void
 drop_turn(const Pool *pool, Runner *runner, int round)
 {
-	const OpenTable *open = runner->state;
+	const Store *store = runner_store(runner);
+	const MapType *type = map_type(store);
 	PoolRelation relation = relation_to_drop(pool, round);
-	Stopwatch *watch = runner_watch(runner, STEP_DROP, round);
+	Stopwatch *watch = runner_watch(runner, BUFFERS_DROP, round);
 	int dropped;
 	int invalid = 0;
 
 	stopwatch_start(watch);
-	dropped = open->type->drop(open->table, relation.name, pool);
+	dropped = type->drop_relation(store->state, pool, &relation.name);
 	stopwatch_stop(watch, 1);
 
-	for (Descriptor *descriptor = pool->descriptors;
-		 descriptor < pool->descriptors + pool->nbuffers; descriptor++)
+	for (int i = 0; i < pool->nbuffers; i++)
 	{
-		if (descriptor->is_valid)
+		const CachedPage *page = &pool->descriptors[i].page;
+		uint64 buffer;
+
+		if (pool->descriptors[i].is_valid)
 			continue;
 		CHECK_FOR_INTERRUPTS();
-		mapping_check(
-			open,
-			same_relation(descriptor->page.tag.relation, relation.name) &&
-				open->type->look_up(open->table, &descriptor->page.tag) ==
-					NO_BUFFER,
-			"a drop");
-		mapping_insert(open, &descriptor->page);
-		descriptor->is_valid = true;
+		map_check(store,
+				  same_relation(page->tag.relation, relation.name) &&
+					  !type->find(store->state, &page->tag, &buffer),
+				  "a drop");
+		insert_page(store, page);
+		pool->descriptors[i].is_valid = true;
 		invalid++;
 	}
-	mapping_check(open, dropped == relation.nbuffers && invalid == dropped,
-				  "a drop");
+	map_check(store, dropped == relation.nbuffers && invalid == dropped,
+			  "a drop");
 }
 
 static void
 run_tables(Heat *heat, void *arg)
 {
-	Leader *leader = arg;
-	int lookup_rounds = rounds_for(leader->orders->lookups);
+	Workers *workers = arg;
+	const Leader *leader = workers->leader_state;
+	int lookup_rounds = rounds_for(bench_lookups(LOOKUPS_PER_BUILD));
 
 	foreach_turn(runner, heat)
-		load_table(leader, heat, runner);
+		load_table(workers, heat, runner);
 
 	/* First, so that the lookups see what a server that has run for a while has. */
-	run_phase(leader, heat, STEP_REPLACE, CHANGE_ROUNDS);
-	run_phase(leader, heat, STEP_LOOKUP, lookup_rounds);
-	run_phase(leader, heat, STEP_FRESH_LOOKUP, lookup_rounds);
+	run_phase(workers, heat, BUFFERS_REPLACE, CHANGE_ROUNDS);
+	run_phase(workers, heat, BUFFERS_LOOKUP, lookup_rounds);
+	run_phase(workers, heat, BUFFERS_FRESH_LOOKUP, lookup_rounds);
 	for (int round = 0; round < CHANGE_ROUNDS; round++)
 		foreach_turn(runner, heat)
 			drop_turn(&leader->pool, runner, round);
 }
 
-static void
-drop_table(Runner *runner, void *arg)
+static const StoreType *
+store_type(const Workers *workers, int contender)
 {
-	call_turn(arg, runner, STEP_DETACH);
-	mapping_close(runner->state);
+	return &maps[contender]->store;
+}
+
+static const WorkerJob job = {
+	.entry = "bench_buffer_map_main",
+	.course.phases = {"lookup", "fresh_lookup", "replace", "drop"},
+	.course.run_heat = run_tables,
+	.store_type = store_type,
+	.take_turn = take_turn,
+};
+
+void
+bench_buffer_map_main(dsm_segment *segment, shm_toc *toc)
+{
+	workers_main(&job, toc);
 }
 
 static Pool
@@ -189,51 +324,28 @@ arg_pool(FunctionCallInfo fcinfo)
 	return pool_generate(nbuffers, Min(nrelations, nbuffers));
 }
 
-/* Returns how many started. */
-static int
-launch_backends(Leader *leader, FunctionCallInfo fcinfo, int workers)
-{
-	const Pool *pool = &leader->pool;
-	const CrewPart parts[] = {
-		[PART_ORDERS] = {NULL, sizeof(Orders)},
-		[PART_PAGES] = {pool->pages, pool->nbuffers * sizeof(CachedPage)},
-	};
-	Orders *orders;
-	int launched;
-
-	leader->crew = crew_create(fcinfo, "bench_buffer_map_main", workers, parts,
-							   lengthof(parts));
-	launched = crew_launch(leader->crew);
-	orders = leader->orders = crew_part(leader->crew, PART_ORDERS);
-	orders->nbuffers = orders->handle.nbuffers = pool->nbuffers;
-	orders->lookups = bench_lookups(LOOKUPS_PER_BUILD);
-	orders->handle.is_for_workers = launched > 0;
-	return launched;
-}
-
-static char *
-describe_run(const Pool *pool, int launched)
-{
-	return psprintf(
-		"%d relations; those dropped have %d to %d buffers; workers launched: %d",
-		pool->nrelations, relation_to_drop(pool, 0).nbuffers,
-		relation_to_drop(pool, CHANGE_ROUNDS - 1).nbuffers, launched);
-}
-
 static void
-put_row(BenchCall *call, const Leader *leader, const Race *race, int number,
-		int launched)
+put_row(BenchCall *call, const Workers *workers, const Race *race, int number)
 {
-	row_text(call, table_types[number]->name);
-	row_int8(call, leader->pool.nbuffers);
+	const Leader *leader = workers->leader_state;
+	const Pool *pool = &leader->pool;
+
+	row_text(call, maps[number]->store.name);
+	row_int8(call, pool->nbuffers);
 	if (race_fitted(race, number))
 	{
+		const char *note = psprintf(
+			"%d relations; those dropped have %d to %d buffers; workers launched: %d",
+			pool->nrelations, relation_to_drop(pool, 0).nbuffers,
+			relation_to_drop(pool, CHANGE_ROUNDS - 1).nbuffers,
+			workers->nlaunched);
+
 		row_int8(call, leader->bytes[number]);
-		row_float8(call, race_ns(race, number, STEP_LOOKUP));
-		row_if_measured(call, race_ns(race, number, STEP_REPLACE));
-		row_float8(call, race_ns(race, number, STEP_DROP) / 1000);
-		row_text(call, describe_run(&leader->pool, launched));
-		row_float8(call, race_ns(race, number, STEP_FRESH_LOOKUP));
+		row_float8(call, race_ns(race, number, BUFFERS_LOOKUP));
+		row_if_measured(call, race_ns(race, number, BUFFERS_REPLACE));
+		row_float8(call, race_ns(race, number, BUFFERS_DROP) / 1000);
+		row_text(call, workers_note(workers, note));
+		row_float8(call, race_ns(race, number, BUFFERS_FRESH_LOOKUP));
 	}
 	else
 	{
@@ -248,28 +360,24 @@ Datum
 bench_buffer_map(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
-	int workers = arg_int4(fcinfo, 2, "workers", 0, CREW_MAX_WORKERS);
+	int nworkers = arg_int4(fcinfo, 2, "workers", 0, MAX_WORKERS);
 	Leader leader = {arg_pool(fcinfo)};
-	int launched = launch_backends(&leader, fcinfo, workers);
-	Course course = {
-		.phases = {[STEP_LOOKUP] = "lookup",
-				   [STEP_FRESH_LOOKUP] = "fresh_lookup",
-				   [STEP_REPLACE] = "replace",
-				   [STEP_DROP] = "drop"},
-		.state_size = sizeof(OpenTable),
-		.reserved_bytes = crew_copied_bytes(leader.crew),
-		.run_heat = run_tables,
-		.dismiss = drop_table,
-		.arg = &leader,
+	Pool *pool = &leader.pool;
+	Workers workers = {
+		.job = &job,
+		.inputs[INPUT_NBUFFERS] = {&pool->nbuffers, sizeof(int)},
+		.inputs[INPUT_PAGES] = {pool->pages, pool->nbuffers * sizeof(CachedPage)},
+		.leader_state = &leader,
 	};
-	const char *names[NUM_TABLE_TYPES] = {table_types[0]->name,
-										  table_types[1]->name};
-	Race *race = race_run(call, &course, names, NUM_TABLE_TYPES);
+	Race *race = workers_race(&workers, call, fcinfo, nworkers, lengthof(maps));
+	bool any_fits = false;
 
-	crew_dismiss(leader.crew);
-	if (!race_fitted(race, 0) && !race_fitted(race, 1))
+	for (int i = 0; i < lengthof(maps); i++)
+	{
+		put_row(call, &workers, race, i);
+		any_fits |= race_fitted(race, i);
+	}
+	if (!any_fits)
 		memory_limit_exceeded("each of the structures");
-	for (int i = 0; i < NUM_TABLE_TYPES; i++)
-		put_row(call, &leader, race, i, launched);
 	return bench_call_end(call);
 }

@@ -21,8 +21,7 @@
 #include "storage/shmem.h"
 #include "utils/hsearch.h"
 
-#include "bench/buffers/table.h"
-#include "bench/rivals/store.h"
+#include "bench/buffers/tags.h"
 
 /* A multiple of any size of page. */
 #define ADDRESS_ALIGN ((uintptr_t) 2 * 1024 * 1024)
@@ -33,22 +32,23 @@ typedef struct Entry
 	int buffer;
 } Entry;
 
-/* The start of the segment.  The hash table's header follows. */
-typedef struct HashTableRoot
-{
-	LWLockPadded locks[NUM_BUFFER_PARTITIONS];
-} HashTableRoot;
+/* The segment starts with the locks.  The hash table's header follows. */
+#define LOCKS_BYTES (NUM_BUFFER_PARTITIONS * sizeof(LWLockPadded))
 
 typedef struct HashTable
 {
 	dsm_segment *segment;
-	HashTableRoot *root;
+	LWLockPadded *locks;
 	HTAB *hash;
 	size_t bytes; /* of the segment that are in use; the creator's only */
 } HashTable;
 
-/* dynahash's allocator has no argument.  It is set only while a table is created. */
-static HashTable *being_created = NULL;
+/*
+ * Before 19, dynahash's allocator has no argument.  The creator's table has a fixed size,
+ * so it allocates only while it is created.  In a worker these stay NULL.
+ */
+static char *free_start = NULL;
+static char *free_end = NULL;
 
 /* With NULL, dynahash borrows from another of its free lists. */
 static void *
@@ -58,22 +58,10 @@ allocate_shared(Size size, void *arg)
 allocate_shared(Size size)
 #endif
 {
-	HashTable *table = being_created;
-	char *memory;
-
-	if (table == NULL ||
-		table->bytes + size > dsm_segment_map_length(table->segment))
+	if (CACHELINEALIGN(size) > free_end - free_start)
 		return NULL;
-	memory = (char *) table->root + table->bytes;
-	table->bytes += CACHELINEALIGN(size);
-	return memory;
-}
-
-static size_t
-hash_least_bytes(int nbuffers)
-{
-	return sizeof(HashTableRoot) +
-		   hash_estimate_size(nbuffers + NUM_BUFFER_PARTITIONS, sizeof(Entry));
+	free_start += CACHELINEALIGN(size);
+	return free_start - CACHELINEALIGN(size);
 }
 
 static void
@@ -123,95 +111,103 @@ free_handle(dsm_segment *segment, Datum hash)
 	pfree(DatumGetPointer(hash));
 }
 
+/* With no entries, this attaches. */
 static void
-open_hash(HashTable *table, int nbuffers, bool create)
+open_hash(HashTable *table, long nentries)
 {
-	long nentries = nbuffers + NUM_BUFFER_PARTITIONS;
-	int flags =
-		HASH_ELEM | HASH_BLOBS | HASH_PARTITION | HASH_SHARED_MEM | HASH_ALLOC;
+	int flags = HASH_ELEM | HASH_BLOBS | HASH_PARTITION | HASH_SHARED_MEM |
+				HASH_ALLOC | HASH_FIXED_SIZE | (nentries > 0 ? 0 : HASH_ATTACH);
 	HASHCTL control = {
 		.keysize = sizeof(PageTag),
 		.entrysize = sizeof(Entry),
 		.num_partitions = NUM_BUFFER_PARTITIONS,
 		.alloc = allocate_shared,
-		.hctl = (HASHHDR *) (table->root + 1),
+		.hctl = (HASHHDR *) (table->locks + NUM_BUFFER_PARTITIONS),
 	};
-
-	table->bytes = sizeof(HashTableRoot);
 
 	/* Before 19, the header and the directory are not taken from the allocator. */
 #if PG_VERSION_NUM < 190000
-	flags |= HASH_DIRSIZE;
-	control.dsize = control.max_dsize = hash_select_dirsize(nentries);
-	table->bytes += CACHELINEALIGN(hash_get_shared_size(&control, flags));
+	if (nentries > 0)
+	{
+		flags |= HASH_DIRSIZE;
+		control.dsize = control.max_dsize = hash_select_dirsize(nentries);
+		allocate_shared(hash_get_shared_size(&control, flags));
+	}
 #endif
-	PG_TRY();
-	{
-		being_created = create ? table : NULL;
-		table->hash = hash_create("bench_buffer_map", nentries, &control,
-								  create ? flags : flags | HASH_ATTACH);
-	}
-	PG_FINALLY();
-	{
-		being_created = NULL;
-	}
-	PG_END_TRY();
+	table->hash = hash_create("bench_buffer_map", nentries, &control, flags);
 	on_dsm_detach(table->segment, free_handle, PointerGetDatum(table->hash));
 }
 
 static void *
-hash_table_create(TableHandle *handle, int lane)
+hash_table_create(Store *store)
 {
 	HashTable *table = palloc0(sizeof(HashTable));
+	long nentries = store->params.expected_tids + NUM_BUFFER_PARTITIONS;
+	size_t size;
+
+	table->bytes = LOCKS_BYTES + hash_estimate_size(nentries, sizeof(Entry));
+	if (!store_may_allocate(store, table->bytes))
+		return table;
 
 	/* The estimate leaves out the alignment of the pieces. */
-	size_t size =
-		hash_least_bytes(handle->nbuffers) * 33 / 32 + 64 * PG_CACHE_LINE_SIZE;
-
+	size = table->bytes * 33 / 32 + 64 * PG_CACHE_LINE_SIZE;
 	table->segment = dsm_create(size, 0);
-	table->root = dsm_segment_address(table->segment);
-	if (handle->is_for_workers)
+	table->locks = dsm_segment_address(table->segment);
+	if (store->params.shared_number > 0)
 	{
 		/* Far below the server's shared memory, around which each process maps its own things. */
-		uintptr_t address = (uintptr_t) MainLWLockArray / 8 * 7;
+		uintptr_t address =
+			TYPEALIGN(ADDRESS_ALIGN, (uintptr_t) MainLWLockArray / 8 * 7);
 
-		table->root = map_again(
-			table->segment, (void *) (TYPEALIGN(ADDRESS_ALIGN, address) +
-									  lane * TYPEALIGN(ADDRESS_ALIGN, size)));
+		address +=
+			(store->params.shared_number - 1) * TYPEALIGN(ADDRESS_ALIGN, size);
+		table->locks = map_again(table->segment, (void *) address);
 	}
-	handle->memory = dsm_segment_handle(table->segment);
-	handle->address = table->root;
 
 	for (int i = 0; i < NUM_BUFFER_PARTITIONS; i++)
-		LWLockInitialize(&table->root->locks[i].lock, store_tranche_id());
-	open_hash(table, handle->nbuffers, true);
+		LWLockInitialize(&table->locks[i].lock, store_tranche_id());
+	free_start = (char *) table->locks + LOCKS_BYTES;
+	free_end = (char *) table->locks + size;
+	open_hash(table, nentries);
+	table->bytes = free_start - (char *) table->locks;
 	return table;
 }
 
+static StoreHandle
+hash_table_handle(const Store *store)
+{
+	const HashTable *table = store->state;
+
+	return (StoreHandle){dsm_segment_handle(table->segment),
+						 (uintptr_t) table->locks};
+}
+
 static void *
-hash_table_attach(const TableHandle *handle)
+hash_table_attach(StoreHandle handle)
 {
 	HashTable *table = palloc0(sizeof(HashTable));
 
-	table->segment = dsm_attach(handle->memory);
+	table->segment = dsm_attach(handle.area);
 	if (table->segment == NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("could not attach to the hash table's shared memory"));
-	table->root = map_again(table->segment, handle->address);
-	open_hash(table, handle->nbuffers, false);
+	table->locks =
+		map_again(table->segment, (void *) (uintptr_t) handle.pointer);
+	open_hash(table, 0);
 	return table;
 }
 
 static void
-hash_table_detach(void *table)
+hash_table_detach(Store *store)
 {
-	dsm_detach(((HashTable *) table)->segment);
+	if (!store->over_limit)
+		dsm_detach(((HashTable *) store->state)->segment);
 }
 
 static size_t
-hash_table_bytes(void *table)
+hash_table_size(const Store *store)
 {
-	return ((HashTable *) table)->bytes;
+	return ((HashTable *) store->state)->bytes;
 }
 
 /* Returns the tag's hash code in *code. */
@@ -222,27 +218,28 @@ lock_partition(const HashTable *table, const PageTag *tag, LWLockMode mode,
 	LWLock *lock;
 
 	*code = get_hash_value(table->hash, tag);
-	lock = &table->root->locks[*code % NUM_BUFFER_PARTITIONS].lock;
+	lock = &table->locks[*code % NUM_BUFFER_PARTITIONS].lock;
 	LWLockAcquire(lock, mode);
 	return lock;
 }
 
-static int
-hash_look_up(void *arg, const PageTag *tag)
+static bool
+hash_find(void *arg, const void *tag, uint64 *buffer)
 {
 	const HashTable *table = arg;
 	uint32 code;
 	LWLock *lock = lock_partition(table, tag, LW_SHARED, &code);
 	const Entry *entry =
 		hash_search_with_hash_value(table->hash, tag, code, HASH_FIND, NULL);
-	int buffer = entry != NULL ? entry->buffer : NO_BUFFER;
 
+	if (entry != NULL)
+		*buffer = entry->buffer;
 	LWLockRelease(lock);
-	return buffer;
+	return entry != NULL;
 }
 
 static bool
-hash_insert(void *arg, const PageTag *tag, int buffer)
+hash_set(void *arg, const void *tag, uint64 buffer)
 {
 	const HashTable *table = arg;
 	uint32 code;
@@ -257,7 +254,7 @@ hash_insert(void *arg, const PageTag *tag, int buffer)
 }
 
 static bool
-hash_remove(void *arg, const PageTag *tag)
+hash_remove(void *arg, const void *tag)
 {
 	const HashTable *table = arg;
 	uint32 code;
@@ -271,8 +268,9 @@ hash_remove(void *arg, const PageTag *tag)
 
 /* A hash table cannot find a relation's pages, so the server looks at every buffer. */
 static int
-hash_drop(void *table, RelationName relation, const Pool *pool)
+hash_drop(void *table, const Pool *pool, const RelationName *dropped)
 {
+	RelationName relation = *dropped;
 	Descriptor *end = pool->descriptors + pool->nbuffers;
 	int count = 0;
 
@@ -290,16 +288,19 @@ hash_drop(void *table, RelationName relation, const Pool *pool)
 	return count;
 }
 
-const TableType dynahash_table = {
-	.name = "dynahash",
-	.least_bytes = hash_least_bytes,
-	.create = hash_table_create,
-	.attach = hash_table_attach,
-	.detach = hash_table_detach,
-	.bytes = hash_table_bytes,
-	.look_up = hash_look_up,
-	.look_up_afresh = hash_look_up,
-	.insert = hash_insert,
+static const SharedStoreOps shared_ops = {.get_handle = hash_table_handle,
+										  .attach = hash_table_attach,
+										  .detach = hash_table_detach};
+
+const MapType tag_dynahash_map = {
+	.store.name = "dynahash",
+	.store.create = hash_table_create,
+	.store.size = hash_table_size,
+	.store.destroy = hash_table_detach,
+	.store.shared = &shared_ops,
+	.find = hash_find,
+	.set = hash_set,
 	.remove = hash_remove,
-	.drop = hash_drop,
+	.find_afresh = hash_find,
+	.drop_relation = hash_drop,
 };

@@ -11,6 +11,8 @@
 #include "common/relpath.h"
 #include "storage/block.h"
 
+#include "bench/rivals/map.h"
+
 /* Each generated relation takes a number, and their blocks must fit in 32 bits. */
 #define MAX_RELATIONS 10000000
 #define MAX_BUFFERS 100000000
@@ -61,6 +63,10 @@ typedef struct Pool
 	int nrelations;
 	PoolRelation *relations; /* the smallest first */
 } Pool;
+
+/* From a PageTag to its buffer. */
+extern const MapType tag_tree_map;
+extern const MapType tag_dynahash_map;
 
 extern Pool pool_of_server(void);
 extern Pool pool_generate(int nbuffers, int nrelations);

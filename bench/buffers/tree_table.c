@@ -17,8 +17,7 @@
  */
 #include "postgres.h"
 
-#include "bench/buffers/table.h"
-#include "bench/rivals/store.h"
+#include "bench/buffers/tags.h"
 
 #define RT_PREFIX rt
 #define RT_SCOPE static inline
@@ -62,7 +61,7 @@ typedef struct Remembered
 
 typedef struct TreeTable
 {
-	dsa_area *area;
+	MapArea shared;
 	TreeTableRoot *root;
 	rt_radix_tree *trees[NUM_TREES];
 	Remembered remembered[1 << REMEMBERED_BITS];
@@ -86,51 +85,47 @@ page_key(uint32 relation, ForkNumber fork, BlockNumber block)
 	return (uint64) (relation << FORK_BITS | fork) << 32 | block;
 }
 
-static size_t
-tree_least_bytes(int nbuffers)
-{
-	return (size_t) nbuffers * sizeof(uint64);
-}
-
+/* Creates the trees, if the root has none yet. */
 static void *
-tree_create(TableHandle *handle, int lane)
+open_table(dsa_area *area, dsa_pointer root)
 {
 	TreeTable *table = palloc0(sizeof(TreeTable));
 
-	table->area = dsa_create(store_tranche_id());
-	handle->memory = dsa_get_handle(table->area);
-	handle->root = dsa_allocate0(table->area, sizeof(TreeTableRoot));
-	table->root = dsa_get_address(table->area, handle->root);
+	table->shared = (MapArea){area, root};
+	table->root = dsa_get_address(area, root);
 	for (int i = 0; i < NUM_TREES; i++)
 	{
-		table->trees[i] = rt_create(table->area, store_tranche_id());
-		table->root->trees[i] = rt_get_handle(table->trees[i]);
+		dsa_pointer *handle = &table->root->trees[i];
+
+		if (DsaPointerIsValid(*handle))
+			table->trees[i] = rt_attach(area, *handle);
+		else
+		{
+			table->trees[i] = rt_create(area, store_tranche_id());
+			*handle = rt_get_handle(table->trees[i]);
+		}
 	}
 	return table;
 }
 
 static void *
-tree_attach(const TableHandle *handle)
+tree_create(Store *store)
 {
-	TreeTable *table = palloc0(sizeof(TreeTable));
+	dsa_area *area = dsa_create(store_tranche_id());
 
-	table->area = dsa_attach(handle->memory);
-	table->root = dsa_get_address(table->area, handle->root);
-	for (int i = 0; i < NUM_TREES; i++)
-		table->trees[i] = rt_attach(table->area, table->root->trees[i]);
-	return table;
+	return open_table(area, dsa_allocate0(area, sizeof(TreeTableRoot)));
 }
 
-static void
-tree_detach(void *arg)
+static void *
+tree_attach(StoreHandle handle)
 {
-	dsa_detach(((TreeTable *) arg)->area);
+	return open_table(dsa_attach(handle.area), handle.pointer);
 }
 
 static size_t
-tree_bytes(void *arg)
+tree_size(const Store *store)
 {
-	const TreeTable *table = arg;
+	const TreeTable *table = store->state;
 	size_t bytes = sizeof(TreeTableRoot);
 
 	for (int i = 0; i < NUM_TREES; i++)
@@ -155,21 +150,25 @@ find_relation(const TreeTable *table, RelationName name)
 		relation_key(read_number(table, PLACES, place_key(name)), name));
 }
 
-static inline int
-find_page(const TreeTable *table, uint32 relation, const PageTag *tag)
+static inline bool
+find_page(const TreeTable *table, uint32 relation, const PageTag *tag,
+		  uint64 *buffer)
 {
-	uint32 buffer;
+	uint32 value;
 
 	if (!rt_read(table->trees[PAGES], page_key(relation, tag->fork, tag->block),
-				 &buffer))
-		return NO_BUFFER;
-	return buffer;
+				 &value))
+		return false;
+	*buffer = value;
+	return true;
 }
 
-static int
-tree_look_up_afresh(void *table, const PageTag *tag)
+static bool
+tree_find_afresh(void *table, const void *key, uint64 *buffer)
 {
-	return find_page(table, find_relation(table, tag->relation), tag);
+	const PageTag *tag = key;
+
+	return find_page(table, find_relation(table, tag->relation), tag, buffer);
 }
 
 /* Files have nearly consecutive numbers, so their low bits spread well. */
@@ -180,28 +179,27 @@ where_remembered(TreeTable *table, const RelationName *name)
 							  lengthof(table->remembered)];
 }
 
-static pg_noinline int
-look_up_and_remember(TreeTable *table, const PageTag *tag, uint32 tried)
+static pg_noinline bool
+find_and_remember(TreeTable *table, const PageTag *tag, uint32 tried,
+				  uint64 *buffer)
 {
 	uint32 number = find_relation(table, tag->relation);
 
 	*where_remembered(table, &tag->relation) =
 		(Remembered){tag->relation, number};
-	return number != tried ? find_page(table, number, tag) : NO_BUFFER;
+	return number != tried && find_page(table, number, tag, buffer);
 }
 
-static int
-tree_look_up(void *table, const PageTag *tag)
+static bool
+tree_find(void *table, const void *key, uint64 *buffer)
 {
+	const PageTag *tag = key;
 	const Remembered *remembered = where_remembered(table, &tag->relation);
-	int buffer;
 
 	if (unlikely(!same_relation(remembered->name, tag->relation)))
-		return look_up_and_remember(table, tag, NO_NUMBER);
-	buffer = find_page(table, remembered->number, tag);
-	return buffer != NO_BUFFER ?
-			   buffer :
-			   look_up_and_remember(table, tag, remembered->number);
+		return find_and_remember(table, tag, NO_NUMBER, buffer);
+	return find_page(table, remembered->number, tag, buffer) ||
+		   find_and_remember(table, tag, remembered->number, buffer);
 }
 
 /* Gives the key a number if it has none.  The caller holds the lock. */
@@ -221,9 +219,10 @@ need_number(TreeTable *table, int tree, uint64 key)
 }
 
 static bool
-tree_insert(void *arg, const PageTag *tag, int buffer)
+tree_set(void *arg, const void *key, uint64 buffer)
 {
 	TreeTable *table = arg;
+	const PageTag *tag = key;
 	uint32 value = buffer;
 	uint32 relation;
 	bool found;
@@ -240,23 +239,25 @@ tree_insert(void *arg, const PageTag *tag, int buffer)
 }
 
 static bool
-tree_remove(void *arg, const PageTag *tag)
+tree_remove(void *arg, const void *key)
 {
 	TreeTable *table = arg;
-	uint64 key =
+	const PageTag *tag = key;
+	uint64 page =
 		page_key(find_relation(table, tag->relation), tag->fork, tag->block);
 	bool found;
 
 	rt_lock_exclusive(table->trees[PAGES]);
-	found = rt_delete(table->trees[PAGES], key);
+	found = rt_delete(table->trees[PAGES], page);
 	rt_unlock(table->trees[PAGES]);
 	return found;
 }
 
 static int
-tree_drop(void *arg, RelationName name, const Pool *pool)
+tree_drop(void *arg, const Pool *pool, const RelationName *dropped)
 {
 	TreeTable *table = arg;
+	RelationName name = *dropped;
 	rt_radix_tree *pages = table->trees[PAGES];
 	uint32 relation = find_relation(table, name);
 	uint64 first = page_key(relation, 0, 0);
@@ -278,16 +279,14 @@ tree_drop(void *arg, RelationName name, const Pool *pool)
 	return count;
 }
 
-const TableType tree_table = {
-	.name = "radix_tree",
-	.least_bytes = tree_least_bytes,
-	.create = tree_create,
-	.attach = tree_attach,
-	.detach = tree_detach,
-	.bytes = tree_bytes,
-	.look_up = tree_look_up,
-	.look_up_afresh = tree_look_up_afresh,
-	.insert = tree_insert,
+const MapType tag_tree_map = {
+	.store.name = "radix_tree",
+	.store.create = tree_create,
+	.store.size = tree_size,
+	MAP_AREA_CALLBACKS(tree_attach),
+	.find = tree_find,
+	.set = tree_set,
 	.remove = tree_remove,
-	.drop = tree_drop,
+	.find_afresh = tree_find_afresh,
+	.drop_relation = tree_drop,
 };

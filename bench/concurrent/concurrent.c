@@ -3,188 +3,326 @@
  * concurrent.c
  *	  bench_concurrent(): readers beside writers, on maps in shared memory.
  *
+ * Keys have numbers.  Those below nkeys are residents, which are there throughout, and
+ * which readers ask for at random.  A writer inserts some guests with higher numbers,
+ * gives as many residents a new value, and deletes its guests again.  So nodes grow,
+ * split and go on the residents' paths.
+ *
+ * A value is its key, with both halves changed alike.  So it shows if it is torn, or
+ * another key's.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
-#include "bench/concurrent/traffic.h"
 #include "bench/harness/pass.h"
-#include "bench/harness/race.h"
+#include "bench/harness/phases.h"
+#include "bench/harness/workers.h"
+#include "bench/rivals/map.h"
 #include "common/args.h"
 #include "common/memory.h"
+#include "common/random.h"
 
 PG_FUNCTION_INFO_V1(bench_concurrent);
+extern PGDLLEXPORT void bench_concurrent_main(dsm_segment *segment,
+											  shm_toc *toc);
 
 #define ROUNDS 8
+#define RUN_UP_NS 3000000
+#define TURN_NS 20000000
+
+/* Reads, or guests, between two looks at the clock.  A power of two. */
+#define BATCH 128
 
 /* Keys between checks for a cancel and of memory_limit. */
 #define LOAD_CHUNK 8192
 
 static const char *const key_shapes[] = {"random", "dense"};
 
-typedef struct Leader
-{
-	Crew *crew;
-	Traffic *traffic;
-} Leader;
-
-static void
-call_turn(const Leader *leader, Runner *runner, TrafficStep step)
-{
-	Traffic *traffic = leader->traffic;
-
-	traffic->step = step;
-	traffic->lane = runner->lane;
-	traffic->map_number = runner->contender;
-	strlcpy(traffic->contender, runner_watch(runner, ROLE_READ, 0)->contender,
-			NAMEDATALEN);
-	memset(traffic->tallies, 0, sizeof(traffic->tallies));
-	if (crew_call_turn(leader->crew) && step == TRAFFIC_RUN)
-		traffic_run(leader->crew, traffic, runner->state);
-}
-
-static size_t
-map_size(const OpenMap *open, uint64 nkeys)
-{
-#ifdef HAVE_DSA_TOTAL_SIZE
-	return dsa_get_total_size(open->area);
-#else
-	return open->type->bytes(open->map, nkeys);
+static const MapType *const maps[] = {
+	&radix_tree_concurrent_map,
+	&radix_tree_shared_map,
+#ifdef HAVE_CORE_RADIX_TREE
+	&core_radix_tree_shared_map,
 #endif
+	&dshash_map,
+};
+
+/* The race's phases, which run at once. */
+typedef enum Role
+{
+	ROLE_READ,
+	ROLE_WRITE,
+	NUM_ROLES,
+} Role;
+
+/* The workers' only input. */
+typedef struct Request
+{
+	int readers;
+	int writers;
+	uint64 nkeys;
+	bool is_dense;
+	uint64 salt;
+} Request;
+
+/* A reader or writer, with its own copy of all that it needs. */
+typedef struct Client
+{
+	const Store *store;
+	Request request;
+	Rng rng;
+	int writer; /* its number among them; negative for a reader */
+	int nwriters;
+} Client;
+
+static inline uint64
+key_of(const Request *request, uint64 number)
+{
+	return request->is_dense ? number : rng_mix(request->salt + number);
 }
 
-static void
-load_map(const Leader *leader, Heat *heat, Runner *runner)
+static inline uint64
+value_of(uint64 key, uint32 change)
 {
-	Traffic *traffic = leader->traffic;
-	OpenMap *open = runner->state;
+	return key ^ ((uint64) change << 32 | change);
+}
 
-	traffic->handle = InvalidDsaPointer;
-	map_open(open, runner->contender, &traffic->area, &traffic->handle);
-	call_turn(leader, runner, TRAFFIC_ATTACH);
+/* With no division, which would take as long as some reads. */
+static inline uint64
+any_resident(Client *client)
+{
+	return key_of(&client->request,
+				  (rng_next(&client->rng) >> 32) * client->request.nkeys >> 32);
+}
 
-	/* Accounting can close this map. */
-	for (uint64 first = 0; first < traffic->nkeys && open->area != NULL;
-		 first += LOAD_CHUNK)
+static inline void
+read_resident(const Store *store, const uint64 *key)
+{
+	uint64 value;
+
+	map_check(store,
+			  map_type(store)->find(store->state, key, &value) &&
+				  value == value_of(*key, (uint32) (value ^ *key)),
+			  "a read");
+}
+
+/* Returns whether the key was there. */
+static inline bool
+set_key(const Store *store, uint64 key, uint32 change)
+{
+	return map_type(store)->set(store->state, &key, value_of(key, change));
+}
+
+/* These two return their number of operations. */
+static int
+read_batch(Client *client)
+{
+	const Store *store = client->store;
+	uint64 keys[BATCH];
+
+	for (int i = 0; i < BATCH; i++)
+		keys[i] = any_resident(client);
+	for (int i = 0; i < BATCH; i++)
+		read_resident(store, &keys[i]);
+	return BATCH;
+}
+
+static int
+write_batch(Client *client)
+{
+	const Store *store = client->store;
+	uint64 nkeys = client->request.nkeys;
+	uint64 places = pg_nextpower2_64(Max(nkeys, BATCH));
+	uint64 place = rng_next(&client->rng);
+	uint64 step = rng_next(&client->rng) | 1; /* odd, so no guest comes twice */
+	uint64 guests[BATCH];
+
+	for (int i = 0; i < BATCH; i++, place += step)
 	{
-		uint64 end = Min(first + LOAD_CHUNK, traffic->nkeys);
+		guests[i] = key_of(&client->request,
+						   nkeys + (place & (places - 1)) * client->nwriters +
+							   client->writer);
+		map_check(store, !set_key(store, guests[i], 0), "an insert");
+	}
+	for (int i = 0; i < BATCH; i++)
+		map_check(store, set_key(store, any_resident(client), place + i),
+				  "an update");
+	for (int i = 0; i < BATCH; i++)
+		map_check(store, map_type(store)->remove(store->state, &guests[i]),
+				  "a delete");
+	return 3 * BATCH;
+}
+
+static uint64
+work_until(Client *client, uint64 deadline_ns)
+{
+	uint64 operations = 0;
+
+	do
+	{
+		CHECK_FOR_INTERRUPTS();
+		operations +=
+			client->writer < 0 ? read_batch(client) : write_batch(client);
+	} while (wall_clock_ns() < deadline_ns);
+	return operations;
+}
+
+/*
+ * With reads alone, as a locked map beside a writer would take too long.  In the first
+ * round all residents are read, which maps their pages.
+ */
+static void
+warm_up(Client *client, const WorkerTurn *turn)
+{
+	uint64 length = warm_up_length(turn->store_bytes, PG_UINT32_MAX);
+	uint64 deadline;
+
+	for (uint64 i = 0; turn->round == 0 && i < client->request.nkeys; i++)
+	{
+		uint64 key = key_of(&client->request, i);
 
 		CHECK_FOR_INTERRUPTS();
-		traffic_load(traffic, open, first, end);
-		heat_account(heat, runner, map_size(open, end), 0, false);
+		read_resident(client->store, &key);
 	}
-}
-
-static void
-run_maps(Heat *heat, void *arg)
-{
-	const Leader *leader = arg;
-	Traffic *traffic = leader->traffic;
-
-	foreach_turn(runner, heat)
-		load_map(leader, heat, runner);
-	for (traffic->round = 0; traffic->round < ROUNDS; traffic->round++)
-	{
-		foreach_turn(runner, heat)
-		{
-			traffic->map_bytes = map_size(runner->state, traffic->nkeys);
-			call_turn(leader, runner, TRAFFIC_RUN);
-			for (Role role = 0; role < NUM_ROLES; role++)
-				tally_add_to(runner_watch(runner, role, traffic->round),
-							 traffic->tallies[role],
-							 traffic->tallies[role].count);
-		}
-	}
-}
-
-static void
-drop_map(Runner *runner, void *arg)
-{
-	call_turn(arg, runner, TRAFFIC_DETACH);
-	map_close(runner->state);
+	deadline = warm_up_deadline(length);
+	for (uint64 done = 0; done < length && cpu_clock_ns() < deadline;)
+		done += read_batch(client);
 }
 
 /* With too few processes, keep the proportion, and one of each if there are two. */
-static void
-assign_roles(Traffic *traffic, int readers, int writers, int processes)
+static int
+count_writers(const Request *request, int nprocesses)
 {
-	int writing = processes * writers / (readers + writers);
+	return Max(nprocesses * request->writers /
+				   (request->readers + request->writers),
+			   request->writers > 0 && nprocesses > 1);
+}
 
-	if (writing == 0 && writers > 0 && processes > 1)
-		writing = 1;
-	traffic->processes[ROLE_READ] = processes - writing;
-	traffic->processes[ROLE_WRITE] = writing;
+/* The readers have the lowest numbers. */
+static void
+take_turn(Workers *workers, Store *store)
+{
+	const Request *request = workers->inputs[0].data;
+	Client client = {store, *request,
+					 rng_start(STREAM_TRAFFIC + workers->number +
+							   workers->turn.round * MAX_WORKERS)};
+
+	client.nwriters = count_writers(request, workers->nprocesses);
+	client.writer = workers->number - (workers->nprocesses - client.nwriters);
+	warm_up(&client, &workers->turn);
+	workers_meet(workers);
+	work_until(&client, wall_clock_ns() + RUN_UP_NS);
+
+	workers_start_clocks(workers, client.writer < 0 ? ROLE_READ : ROLE_WRITE,
+						 "bench_concurrent: run");
+	workers_stop_clocks(workers,
+						work_until(&client, workers->start_ns + TURN_NS));
 }
 
 static void
-put_row(BenchCall *call, const Race *race, int number, int launched,
-		const char *note)
+load_map(Workers *workers, Heat *heat, Runner *runner)
 {
-	row_text(call, shared_map_types[number]->name);
-	row_int4(call, launched);
-	for (Role role = 0; role < NUM_ROLES; role++)
-	{
-		double ns = race_fitted(race, number) ? race_ns(race, number, role) : 0;
+	const Request *request = workers->inputs[0].data;
+	Store *store = workers_create_store(workers, heat, runner, (StoreParams){0});
 
-		row_if_measured(call, ns > 0 ? 1e9 / ns : 0);
+	/* Accounting can destroy this map. */
+	while (runner_store(runner) != NULL && store->ntids < request->nkeys)
+	{
+		uint64 end = Min(store->ntids + LOAD_CHUNK, request->nkeys);
+
+		CHECK_FOR_INTERRUPTS();
+		for (; store->ntids < end; store->ntids++)
+			map_check(store, !set_key(store, key_of(request, store->ntids), 0),
+					  "a load");
+		account_store(heat, runner, store);
 	}
-	row_text(call, race_fitted(race, number) ? note : NOTE_OVER_LIMIT);
-	row_end(call);
+}
+
+static void
+run_maps(Heat *heat, void *workers)
+{
+	foreach_turn(runner, heat)
+		load_map(workers, heat, runner);
+	for (int round = 0; round < ROUNDS; round++)
+		foreach_turn(runner, heat)
+			workers_call_turn(workers, runner, ROLE_READ, round);
+}
+
+static const StoreType *
+store_type(const Workers *workers, int contender)
+{
+	return &maps[contender]->store;
+}
+
+static const WorkerJob job = {
+	.entry = "bench_concurrent_main",
+	.course.phases = {[ROLE_READ] = "read", [ROLE_WRITE] = "write"},
+	.course.turns_end_by_clock = true,
+	.course.run_heat = run_maps,
+	.store_type = store_type,
+	.take_turn = take_turn,
+};
+
+void
+bench_concurrent_main(dsm_segment *segment, shm_toc *toc)
+{
+	workers_main(&job, toc);
+}
+
+static const char *
+describe_run(const Workers *workers, const Request *request)
+{
+	int nwriters = count_writers(request, workers->nprocesses);
+	const char *note = NULL;
+
+	if (workers->nprocesses < request->readers + request->writers)
+		note = psprintf("too few workers: %d read and %d wrote",
+						workers->nprocesses - nwriters, nwriters);
+	return workers_note(workers, note);
 }
 
 Datum
 bench_concurrent(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
-	int readers = arg_int4(fcinfo, 0, "readers", 0, CREW_MAX_WORKERS);
-	int writers = arg_int4(fcinfo, 1, "writers", readers == 0,
-						   CREW_MAX_WORKERS - readers);
+	int readers = arg_int4(fcinfo, 0, "readers", 0, MAX_WORKERS);
+	int writers =
+		arg_int4(fcinfo, 1, "writers", readers == 0, MAX_WORKERS - readers);
 	int64 nkeys = arg_int8(fcinfo, 2, "nkeys", 1, PG_UINT32_MAX);
 	bool is_dense =
 		name_lookup_in_list("key shape", arg_text(fcinfo, 3, "key_shape"),
 							key_shapes) == 1;
-	Leader leader;
-	Course course = {
-		.phases = {[ROLE_READ] = "read", [ROLE_WRITE] = "write"},
-		.turns_end_by_clock = true,
-		.state_size = sizeof(OpenMap),
-		.run_heat = run_maps,
-		.dismiss = drop_map,
-		.arg = &leader,
-	};
-	const char **names = palloc(num_shared_map_types * sizeof(char *));
-	const char *note = NULL;
+	Request request = {readers, writers, nkeys, is_dense,
+					   rng_start(STREAM_KEYS).state};
+	Workers workers = {&job, {{&request, sizeof(request)}}};
 	bool any_fits = false;
-	int launched;
 	Race *race;
 
 	/* No map takes less than the values, and the keys if they are random. */
 	memory_limit_require((double) nkeys * (is_dense ? 1 : 2) * sizeof(uint64),
 						 "the keys");
+	race =
+		workers_race(&workers, call, fcinfo, readers + writers, lengthof(maps));
 
-	leader.crew = crew_create(fcinfo, "bench_concurrent_main", readers + writers,
-							  &(CrewPart){NULL, sizeof(Traffic)}, 1);
-	leader.traffic = crew_part(leader.crew, 0);
-	leader.traffic->nkeys = nkeys;
-	leader.traffic->is_dense = is_dense;
-	launched = crew_launch(leader.crew);
-	assign_roles(leader.traffic, readers, writers, crew_size(leader.crew));
-	if (crew_size(leader.crew) < readers + writers)
-		note = psprintf("too few workers: %d read and %d wrote",
-						leader.traffic->processes[ROLE_READ],
-						leader.traffic->processes[ROLE_WRITE]);
-
-	for (int i = 0; i < num_shared_map_types; i++)
-		names[i] = shared_map_types[i]->name;
-	race = race_run(call, &course, names, num_shared_map_types);
-	crew_dismiss(leader.crew);
-
-	for (int i = 0; i < num_shared_map_types; i++)
+	for (int i = 0; i < lengthof(maps); i++)
 	{
-		any_fits |= race_fitted(race, i);
-		put_row(call, race, i, launched, note);
+		bool fits = race_fitted(race, i);
+
+		row_text(call, maps[i]->store.name);
+		row_int4(call, workers.nlaunched);
+		for (Role role = 0; role < NUM_ROLES; role++)
+		{
+			double ns = fits ? race_ns(race, i, role) : 0;
+
+			row_if_measured(call, ns > 0 ? 1e9 / ns : 0);
+		}
+		row_text(call,
+				 fits ? describe_run(&workers, &request) : NOTE_OVER_LIMIT);
+		row_end(call);
+		any_fits |= fits;
 	}
 	if (!any_fits)
 		memory_limit_exceeded("each of the structures");

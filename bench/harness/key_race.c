@@ -28,43 +28,24 @@
 /* A small set of probes is gone through until there are about so many lookups. */
 #define OPERATIONS_PER_BUILD 1000000
 
-typedef int (*KeyLoop)(Store *store, const uint64 *keys, int nkeys);
-
-typedef struct Contest
-{
-	const KeyRace *race;
-	uint64 operations; /* on a ring, in a build */
-	uint64 turn_length;
-	uint64 nkeys; /* the different ones; 0 until known */
-} Contest;
-
 typedef struct MapRun
 {
-	const KeyOps *ops;
 	Store *store;
 	uint64 count; /* of keys added, visited or deleted in the present phase */
 } MapRun;
 
-static void
-check_answer(const MapRun *run, bool right, const char *operation)
-{
-	if (!right)
-		elog(ERROR, "structure \"%s\" gave a wrong answer in %s",
-			 run->store->type->name, operation);
-}
-
 /* Every map must have added, visited or deleted the same number of keys. */
 static void
-check_counts(Contest *contest, Heat *heat, const char *operation)
+check_counts(KeyRace *race, Heat *heat, const char *operation)
 {
 	/* The first of the maps, which is the one to trust, tells how many differ. */
-	for (int contender = 0;
-		 contest->nkeys == 0 && contender < contest->race->nmaps; contender++)
+	for (int contender = 0; race->nkeys == 0 && contender < race->nmaps;
+		 contender++)
 	{
 		foreach_turn(runner, heat)
 		{
 			if (runner->contender == contender)
-				contest->nkeys = ((MapRun *) runner->state)->count;
+				race->nkeys = ((MapRun *) runner->state)->count;
 		}
 	}
 
@@ -72,16 +53,16 @@ check_counts(Contest *contest, Heat *heat, const char *operation)
 	{
 		MapRun *run = runner->state;
 
-		check_answer(run, run->count == contest->nkeys, operation);
+		map_check(run->store, run->count == race->nkeys, operation);
 		run->count = 0;
 	}
 }
 
 static void
-load_turn(const Contest *contest, Heat *heat, Runner *runner, uint64 first,
+load_turn(const KeyRace *race, Heat *heat, Runner *runner, uint64 first,
 		  uint64 end)
 {
-	const KeyRace *race = contest->race;
+	const MapType *type = race->maps[runner->contender].type;
 	MapRun *run = runner->state;
 	Stopwatch *watch = runner_watch(runner, KEYS_LOAD, 0);
 
@@ -95,17 +76,14 @@ load_turn(const Contest *contest, Heat *heat, Runner *runner, uint64 first,
 		CHECK_FOR_INTERRUPTS();
 		stopwatch_start(watch);
 		if (first == 0)
-		{
-			run->ops = race->maps[runner->contender].ops;
-			run->store = store_create(run->ops->store_type, &params);
-		}
+			run->store = store_create(&type->store, &params);
 		run->store->params = params;
 		if (!run->store->over_limit)
 			run->count +=
-				run->ops->set_keys(run->store, &race->set.keys[first], n);
+				type->loop(run->store, KEY_SET, &race->set.keys[first], n);
 		if (!run->store->over_limit && first + n == race->set.count &&
-			run->ops->seal_keys != NULL)
-			run->count -= run->ops->seal_keys(run->store);
+			type->seal_keys != NULL)
+			run->count -= type->seal_keys(run->store);
 		stopwatch_stop(watch, n);
 
 		account_store(heat, runner, run->store);
@@ -117,53 +95,34 @@ load_turn(const Contest *contest, Heat *heat, Runner *runner, uint64 first,
 /* Keys that a map goes through again and again. */
 typedef struct Ring
 {
-	KeyLoop loop;
-	const char *operation;
+	KeyOperation operation; /* KEY_TEST is for absent keys, so it must count none */
+	const char *what;
 	const uint64 *keys;
 	uint64 length;
-	bool are_absent; /* so the loop must count none of them, not all */
 } Ring;
 
 static void
-go_round(const MapRun *run, Ring ring, uint64 position, uint64 count)
+go_round(Store *store, Ring ring, uint64 position, uint64 count)
 {
 	for (position %= ring.length; count > 0;)
 	{
 		int n = Min(Min(count, ring.length - position), KEY_CHUNK);
+		int counted;
 
 		CHECK_FOR_INTERRUPTS();
-		check_answer(run,
-					 ring.loop(run->store, &ring.keys[position], n) ==
-						 (ring.are_absent ? 0 : n),
-					 ring.operation);
+		counted = map_type(store)->loop(store, ring.operation,
+										&ring.keys[position], n);
+		map_check(store, counted == (ring.operation == KEY_TEST ? 0 : n),
+				  ring.what);
 		count -= n;
 		position = position + n < ring.length ? position + n : 0;
 	}
 }
 
-static Ring
-ring_of_probes(const KeyRace *race, const KeyOps *ops)
-{
-	return (Ring){ops->find_keys, "a search", race->set.probes,
-				  race->set.nprobes};
-}
-
-static Ring
-ring_for(const KeyRace *race, const KeyOps *ops, KeyPhase phase)
-{
-	if (phase == KEYS_MISS)
-		return (Ring){ops->count_keys, "a search for an absent key",
-					  race->misses, race->set.nprobes, true};
-	if (race->churn_keys != NULL)
-		return (Ring){ops->churn_keys, "a delete or set", race->churn_keys,
-					  race->nchurn_keys};
-	return ring_of_probes(race, ops);
-}
-
 static void
-run_rings(const Contest *contest, Heat *heat, KeyPhase phase)
+run_ring(const KeyRace *race, Heat *heat, KeyPhase phase, Ring ring)
 {
-	uint64 operations = contest->operations;
+	uint64 operations = race->operations;
 
 	for (int round = 0; round < rounds_for(operations); round++)
 	{
@@ -172,14 +131,13 @@ run_rings(const Contest *contest, Heat *heat, KeyPhase phase)
 
 		foreach_turn(runner, heat)
 		{
-			const MapRun *run = runner->state;
-			Ring ring = ring_for(contest->race, run->ops, phase);
+			Store *store = ((MapRun *) runner->state)->store;
 			Stopwatch *watch = runner_watch(runner, phase, round);
-			uint64 warm_up = warm_up_length(store_size(run->store), operations);
+			uint64 warm_up = warm_up_length(store_size(store), operations);
 
-			go_round(run, ring, first + operations - warm_up, warm_up);
+			go_round(store, ring, first + operations - warm_up, warm_up);
 			stopwatch_start(watch);
-			go_round(run, ring, first, count);
+			go_round(store, ring, first, count);
 			stopwatch_stop(watch, count);
 		}
 	}
@@ -194,10 +152,10 @@ scan_ranges(const KeyRace *race, const MapRun *run, int round, Stopwatch *watch)
 
 	stopwatch_start(watch);
 	for (uint64 i = first; i < end; i++)
-		check_answer(run,
-					 run->ops->scan_range(run->store, race->ranges[i]) ==
-						 race->range_length,
-					 "a range");
+		map_check(run->store,
+				  map_type(run->store)->scan_range(run->store, race->ranges[i]) ==
+					  race->range_length,
+				  "a range");
 	stopwatch_stop(watch, (end - first) * race->range_length);
 }
 
@@ -213,7 +171,7 @@ run_ranges(const KeyRace *race, Heat *heat)
 		{
 			const MapRun *run = runner->state;
 
-			if (run->ops->scan_range == NULL)
+			if (map_type(run->store)->scan_range == NULL)
 				continue;
 			scan_ranges(race, run, (round + nrounds - 1) % nrounds, NULL);
 			scan_ranges(race, run, round,
@@ -224,119 +182,123 @@ run_ranges(const KeyRace *race, Heat *heat)
 
 /* Asks for one key more than the last turn should get, and so ends the iteration. */
 static void
-iterate_turn(const Contest *contest, Runner *runner, uint64 first)
+iterate_turn(const KeyRace *race, Runner *runner, uint64 first)
 {
 	MapRun *run = runner->state;
 	Stopwatch *watch = runner_watch(runner, KEYS_IN_ORDER, 0);
-	uint64 end = Min(first + contest->turn_length, contest->nkeys + 1);
+	uint64 end = Min(first + race->turn_length, race->nkeys + 1);
 
 	stopwatch_start(watch);
 	for (uint64 i = first; i < end; i += KEY_CHUNK)
 	{
-		int visited =
-			run->ops->iterate_keys(run->store, Min(end - i, KEY_CHUNK));
+		int visited = map_type(run->store)
+						  ->iterate_keys(run->store, Min(end - i, KEY_CHUNK));
 
 		CHECK_FOR_INTERRUPTS();
 		run->count += visited;
-		check_answer(run,
-					 visited >= 0 && run->count == Min(i + KEY_CHUNK,
-													   Min(end, contest->nkeys)),
-					 "an iteration");
+		map_check(run->store,
+				  visited >= 0 &&
+					  run->count == Min(i + KEY_CHUNK, Min(end, race->nkeys)),
+				  "an iteration");
 	}
 	stopwatch_stop(watch, run->count - first);
 }
 
 static void
-run_iterations(Contest *contest, Heat *heat)
+run_iterations(KeyRace *race, Heat *heat)
 {
-	uint64 laps =
-		1 + KEYS_TO_ITERATE / Max(contest->race->set.count, MIN_TURN_KEYS);
+	uint64 laps = 1 + KEYS_TO_ITERATE / Max(race->set.count, MIN_TURN_KEYS);
 
 	while (laps-- > 0)
 	{
-		for (uint64 first = 0; first <= contest->nkeys;
-			 first += contest->turn_length)
+		for (uint64 first = 0; first <= race->nkeys; first += race->turn_length)
 			foreach_turn(runner, heat)
-				iterate_turn(contest, runner, first);
-		check_counts(contest, heat, "an iteration");
+				iterate_turn(race, runner, first);
+		check_counts(race, heat, "an iteration");
 	}
 }
 
 static void
-delete_turn(const Contest *contest, Runner *runner, uint64 first, uint64 end)
+delete_turn(const KeyRace *race, Runner *runner, uint64 first, uint64 end)
 {
-	const uint64 *keys = contest->race->set.keys;
+	const uint64 *keys = race->set.keys;
 	MapRun *run = runner->state;
+	const MapType *type = map_type(run->store);
 	Stopwatch *watch = runner_watch(runner, KEYS_DELETE, 0);
 
-	if (run->ops->delete_keys == NULL)
+	if (type->remove == NULL)
 	{
-		run->count = contest->nkeys;
+		run->count = race->nkeys;
 		return;
 	}
 	stopwatch_start(watch);
 	for (uint64 i = first; i < end; i += KEY_CHUNK)
 	{
 		CHECK_FOR_INTERRUPTS();
-		run->count += run->ops->delete_keys(run->store, &keys[i],
-											Min(end - i, KEY_CHUNK));
+		run->count += type->loop(run->store, KEY_DELETE, &keys[i],
+								 Min(end - i, KEY_CHUNK));
 	}
 	stopwatch_stop(watch, end - first);
 
-	check_answer(run,
-				 run->ops->count_keys(run->store, &keys[first],
-									  Min(end - first, KEY_CHUNK / 8)) == 0,
-				 "a search for a deleted key");
+	go_round(run->store,
+			 (Ring){KEY_TEST, "a search for a deleted key", keys, end}, first,
+			 Min(end - first, KEY_CHUNK / 8));
 }
 
+/* The phases that have several rounds. */
 static void
-inspect_maps(const KeyRace *race, Heat *heat)
+use_maps(const KeyRace *race, Heat *heat)
 {
+	Ring probes = {KEY_FIND, "a search", race->set.probes, race->set.nprobes};
+	Ring misses = {KEY_TEST, "a search for an absent key", race->misses,
+				   race->set.nprobes};
+	Ring churn = {KEY_CHURN, "a delete or set", race->churn_keys,
+				  race->nchurn_keys};
+
+	run_ring(race, heat, KEYS_LOOKUP, churn.keys != NULL ? churn : probes);
+	if (misses.keys != NULL)
+		run_ring(race, heat, KEYS_MISS, misses);
+	if (race->ranges != NULL)
+		run_ranges(race, heat);
+
 	foreach_turn(runner, heat)
 	{
-		const MapRun *run = runner->state;
+		Store *store = ((MapRun *) runner->state)->store;
 		MapFigures *figures = &race->maps[runner->contender];
 
 		/* To see that no key was lost. */
-		if (race->churn_keys != NULL)
-			go_round(run, ring_of_probes(race, run->ops), 0, race->set.nprobes);
-		if (figures->inspect != NULL && figures->bytes == 0)
-			figures->inspect(run->store, figures->inspect_arg);
-		figures->bytes = store_size(run->store);
+		if (churn.keys != NULL)
+			go_round(store, probes, 0, probes.length);
+		if (figures->type->inspect != NULL && figures->bytes == 0)
+			figures->type->inspect(store, &figures->facts);
+		figures->bytes = store_size(store);
 	}
 }
 
 static void
 run_maps(Heat *heat, void *arg)
 {
-	Contest *contest = arg;
-	uint64 count = contest->race->set.count;
-	uint64 step = contest->turn_length;
+	KeyRace *race = arg;
+	uint64 count = race->set.count;
+	uint64 step = race->turn_length;
 
 	for (uint64 first = 0; first < count; first += step)
 		foreach_turn(runner, heat)
-			load_turn(contest, heat, runner, first, Min(first + step, count));
-	check_counts(contest, heat, "a load");
+			load_turn(race, heat, runner, first, Min(first + step, count));
+	check_counts(race, heat, "a load");
 
 	if (!heat_is_brief(heat))
-	{
-		run_rings(contest, heat, KEYS_LOOKUP);
-		if (contest->race->misses != NULL)
-			run_rings(contest, heat, KEYS_MISS);
-		if (contest->race->ranges != NULL)
-			run_ranges(contest->race, heat);
-		inspect_maps(contest->race, heat);
-	}
-	if (contest->race->churn_keys != NULL)
+		use_maps(race, heat);
+	if (race->churn_keys != NULL)
 		return;
 
-	if (contest->race->ranges == NULL)
-		run_iterations(contest, heat);
+	if (race->ranges == NULL)
+		run_iterations(race, heat);
 
 	for (uint64 first = 0; first < count; first += step)
 		foreach_turn(runner, heat)
-			delete_turn(contest, runner, first, Min(first + step, count));
-	check_counts(contest, heat, "a delete");
+			delete_turn(race, runner, first, Min(first + step, count));
+	check_counts(race, heat, "a delete");
 }
 
 static void
@@ -349,20 +311,12 @@ drop_map(Runner *runner, void *arg)
 	run->store = NULL;
 }
 
-uint64
-key_race_run(BenchCall *call, const KeyRace *key_race)
+void
+key_race_run(BenchCall *call, KeyRace *key_race)
 {
 	bool churn = key_race->churn_keys != NULL;
 	bool ranged = key_race->ranges != NULL;
 	uint64 ring_length = churn ? key_race->nchurn_keys : key_race->set.nprobes;
-	Contest contest = {
-		.race = key_race,
-		.operations = ring_length *
-					  Max(1, bench_lookups(OPERATIONS_PER_BUILD) / ring_length),
-		.nkeys = key_race->nkeys,
-		.turn_length =
-			Max(key_race->set.count / TURNS_PER_PHASE + 1, MIN_TURN_KEYS),
-	};
 	Course course = {
 		.phases = {"load", churn ? "churn" : "lookup",
 				   ranged ? "range" : "iterate", "delete", "miss"},
@@ -371,15 +325,19 @@ key_race_run(BenchCall *call, const KeyRace *key_race)
 		.state_size = sizeof(MapRun),
 		.run_heat = run_maps,
 		.dismiss = drop_map,
-		.arg = &contest,
+		.arg = key_race,
 	};
 	const char **names = MemoryContextAlloc(bench_call_frame(call),
 											key_race->nmaps * sizeof(char *));
 	Race *race;
 	int nfitted = 0;
 
+	key_race->operations =
+		ring_length * Max(1, bench_lookups(OPERATIONS_PER_BUILD) / ring_length);
+	key_race->turn_length =
+		Max(key_race->set.count / TURNS_PER_PHASE + 1, MIN_TURN_KEYS);
 	for (int i = 0; i < key_race->nmaps; i++)
-		names[i] = key_race->maps[i].ops->store_type->name;
+		names[i] = key_race->maps[i].type->store.name;
 	race = race_run(call, &course, names, key_race->nmaps);
 
 	for (int i = 0; i < key_race->nmaps; i++)
@@ -394,9 +352,8 @@ key_race_run(BenchCall *call, const KeyRace *key_race)
 			figures->ns[phase] = race_ns(race, i, phase);
 		figures->load_ms = figures->ns[KEYS_LOAD] * key_race->set.count / 1e6;
 		figures->work_ms = figures->ns[KEYS_LOOKUP] *
-						   (churn ? contest.operations : ring_length) / 1e6;
+						   (churn ? key_race->operations : ring_length) / 1e6;
 	}
 	if (nfitted == 0)
 		memory_limit_exceeded("each of the structures");
-	return contest.nkeys;
 }

@@ -8,9 +8,9 @@
 #ifndef BENCH_HARNESS_KEY_RACE_H
 #define BENCH_HARNESS_KEY_RACE_H
 
-#include "bench/harness/workload/keys.h"
-#include "bench/rivals/tree.h"
 #include "bench/harness/record.h"
+#include "bench/harness/workload/keys.h"
+#include "bench/rivals/map.h"
 
 typedef enum KeyPhase
 {
@@ -24,13 +24,10 @@ typedef enum KeyPhase
 
 typedef struct MapFigures
 {
-	/* Set by the caller. */
-	const KeyOps *ops;
-	void (*inspect)(const Store *store, void *arg); /* sees it loaded */
-	void *inspect_arg;
-
-	bool over_limit; /* then nothing below is valid */
+	const MapType *type; /* set by the caller */
+	bool over_limit;	 /* then nothing below is valid */
 	size_t bytes;
+	MapFacts facts;
 	double ns[NUM_KEY_PHASES]; /* for each key; 0 for what it did not do */
 	double load_ms;
 	double work_ms; /* of one search of the probes, or of the churn */
@@ -56,9 +53,13 @@ typedef struct KeyRace
 	MapFigures *maps;
 	int nmaps;
 	bool may_leave_out; /* maps that do not fit, as long as one does */
+
+	/* Private. */
+	uint64 operations; /* on a ring, in a build */
+	uint64 turn_length;
 } KeyRace;
 
-/* Returns the number of different keys.  A map that does not fit is an error. */
-extern uint64 key_race_run(BenchCall *call, const KeyRace *race);
+/* Fills in nkeys and the maps' figures.  A map that does not fit is an error. */
+extern void key_race_run(BenchCall *call, KeyRace *race);
 
 #endif /* BENCH_HARNESS_KEY_RACE_H */

@@ -270,8 +270,7 @@ vacuum_pass_measure(BenchCall *call, const PassInput *input,
 	for (int i = 0; i < nstores; i++)
 	{
 		if (can_load(figures[i].type, input))
-			names[i] = figures[i].name != NULL ? figures[i].name :
-												 figures[i].type->name;
+			names[i] = figures[i].type->name;
 	}
 	race = race_run(call, &course, names, nstores);
 

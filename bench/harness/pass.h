@@ -21,7 +21,6 @@ typedef struct PassFigures
 {
 	/* Set by the caller. */
 	const StoreType *type;
-	const char *name; /* in bench_ratios(), if not the type's */
 	void (*inspect)(const Store *store, void *arg); /* sees it loaded */
 	void *inspect_arg;
 

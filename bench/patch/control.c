@@ -14,7 +14,6 @@
 
 #define TREE_NAME CONTROL_NAME
 #define TREE_HEADER "lib/radixtree.h"
-#define TREE_STORE control_tree_store
-#define TREE_OPS control_tree_ops
+#define TREE_MAP control_tree_map
 #define PAGE_STORE control_page_store
 #include "bench/patch/twin_impl.h"

@@ -32,8 +32,8 @@ twins_to_race(void)
 static void
 check_twins_lie_alike(void)
 {
-	uintptr_t distance = (uintptr_t) stock_tree_ops.set_keys -
-						 (uintptr_t) control_tree_ops.set_keys;
+	uintptr_t distance =
+		(uintptr_t) stock_tree_map.loop - (uintptr_t) control_tree_map.loop;
 
 	if (distance % (1 << TWIN_ALIGN_BITS) != 0)
 		ereport(
@@ -61,7 +61,7 @@ bench_patch_keys(PG_FUNCTION_ARGS)
 	const char *shape = arg_text(fcinfo, 0, "shape");
 	int number = arg_int4(fcinfo, 1, "number", 1, PG_INT32_MAX);
 	MapFigures trees[] = {
-		{&stock_tree_ops}, {&patched_tree_ops}, {&control_tree_ops}};
+		{&stock_tree_map}, {&patched_tree_map}, {&control_tree_map}};
 	KeyRace race = {keys_by_name(shape, number), .maps = trees,
 					.nmaps = twins_to_race()};
 

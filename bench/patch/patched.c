@@ -9,7 +9,6 @@
 
 #define TREE_NAME "patched"
 #define TREE_HEADER PATCHED_HEADER
-#define TREE_STORE patched_tree_store
-#define TREE_OPS patched_tree_ops
+#define TREE_MAP patched_tree_map
 #define PAGE_STORE patched_page_store
 #include "bench/patch/twin_impl.h"

@@ -9,7 +9,6 @@
 
 #define TREE_NAME "core_radix_tree"
 #define TREE_HEADER "lib/radixtree.h"
-#define TREE_STORE stock_tree_store
-#define TREE_OPS stock_tree_ops
+#define TREE_MAP stock_tree_map
 #define PAGE_STORE stock_page_store
 #include "bench/patch/twin_impl.h"

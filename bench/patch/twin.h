@@ -8,15 +8,15 @@
 #ifndef BENCH_PATCH_TWIN_H
 #define BENCH_PATCH_TWIN_H
 
-#include "bench/rivals/tree.h"
+#include "bench/rivals/map.h"
 
 /* Each twin's code starts a page of 2^12 bytes, so equal code lies alike in the caches. */
 #define TWIN_ALIGN_BITS 12
 
 /* For plain keys. */
-extern const KeyOps stock_tree_ops;
-extern const KeyOps patched_tree_ops;
-extern const KeyOps control_tree_ops;
+extern const MapType stock_tree_map;
+extern const MapType patched_tree_map;
+extern const MapType control_tree_map;
 
 /* For TIDs. */
 extern const StoreType stock_page_store;

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * core_radix_tree.c
- *	  The server's tree in local memory, for the tree benchmarks.
+ *	  The server's tree in local memory.
  *
  *-------------------------------------------------------------------------
  */
@@ -11,8 +11,7 @@
 
 #ifdef HAVE_CORE_RADIX_TREE
 #define TREE_NAME "core_radix_tree"
-#define TREE_STORE core_radix_tree_store
-#define TREE_OPS core_radix_tree_ops
+#define TREE_MAP core_radix_tree_map
 #define TREE_CORE
 #include "bench/rivals/tree_impl.h"
 #endif

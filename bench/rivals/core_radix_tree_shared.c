@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * core_radix_tree_shared.c
- *	  The server's tree in shared memory, for the tree benchmarks.
+ *	  The server's tree in shared memory.
  *
  *-------------------------------------------------------------------------
  */
@@ -10,9 +10,8 @@
 #include "common/compat.h"
 
 #ifdef HAVE_CORE_RADIX_TREE
-#define TREE_NAME "core_radix_tree_shared"
-#define TREE_STORE core_radix_tree_shared_store
-#define TREE_OPS core_radix_tree_shared_ops
+#define TREE_NAME "core_radix_tree"
+#define TREE_MAP core_radix_tree_shared_map
 #define TREE_CORE
 #define TREE_SHARED
 #include "bench/rivals/tree_impl.h"

@@ -14,8 +14,6 @@
 #include "bench/rivals/types.h"
 #include "common/mix.h"
 
-/* Creating a bigger table would take too long to go without a cancel. */
-#define MAX_INITIAL_ENTRIES (16 * 1024 * 1024)
 #define MIN_INITIAL_ENTRIES 256
 
 static uint32

@@ -12,6 +12,9 @@
 
 #include "bench/rivals/store.h"
 
+/* Creating a bigger table would take too long to go without a cancel. */
+#define MAX_INITIAL_ENTRIES (16 * 1024 * 1024)
+
 /* NULL if so many entries, with a word more for each, are over the store's limit. */
 extern HTAB *number_hash_create(Store *store, Size entry_size, uint64 nentries);
 

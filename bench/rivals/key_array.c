@@ -11,7 +11,7 @@
 #include "miscadmin.h"
 
 #include "bench/rivals/array.h"
-#include "bench/rivals/key_ops.h"
+#include "bench/rivals/map.h"
 
 typedef struct Entry
 {
@@ -61,20 +61,6 @@ sorted_create(Store *store)
 	return array;
 }
 
-static int
-sorted_set_keys(Store *store, const uint64 *keys, int nkeys)
-{
-	SortedArray *array = store->state;
-
-	reserve(store, array, array->count + nkeys);
-	if (store->over_limit)
-		return 0;
-	for (int i = 0; i < nkeys; i++)
-		array->entries[array->count + i] = (Entry){keys[i], ~keys[i]};
-	array->count += nkeys;
-	return nkeys;
-}
-
 static uint64
 sorted_seal_keys(Store *store)
 {
@@ -106,28 +92,33 @@ search(const SortedArray *array, uint64 key)
 	return base;
 }
 
-static int
-sorted_find_keys(Store *store, const uint64 *keys, int nkeys)
+static pg_always_inline bool
+map_find(void *array, const void *key, uint64 *value)
 {
-	int right = 0;
+	const Entry *entry = search(array, *(const uint64 *) key);
 
-	for (int i = 0; i < nkeys; i++)
-	{
-		const Entry *entry = search(store->state, keys[i]);
-
-		right += entry->key == keys[i] && entry->value == ~keys[i];
-	}
-	return right;
+	*value = entry->value;
+	return entry->key == *(const uint64 *) key;
 }
 
-static int
-sorted_count_keys(Store *store, const uint64 *keys, int nkeys)
-{
-	int present = 0;
+#define MAP_CANNOT_CHANGE
+#include "bench/rivals/map_loop.h"
 
+/* Keys that repeat are found out only when the array is sealed. */
+static int
+sorted_loop(Store *store, KeyOperation operation, const uint64 *keys, int nkeys)
+{
+	SortedArray *array = store->state;
+
+	if (operation != KEY_SET)
+		return map_loop(store, operation, keys, nkeys);
+	reserve(store, array, array->count + nkeys);
+	if (store->over_limit)
+		return 0;
 	for (int i = 0; i < nkeys; i++)
-		present += search(store->state, keys[i])->key == keys[i];
-	return present;
+		array->entries[array->count + i] = (Entry){keys[i], ~keys[i]};
+	array->count += nkeys;
+	return nkeys;
 }
 
 static int
@@ -144,14 +135,10 @@ sorted_scan_range(Store *store, KeyRange range)
 	return right;
 }
 
-static const StoreType sorted_array_type = {.name = "sorted_array",
-											.create = sorted_create};
-
-const KeyOps sorted_array_ops = {
-	.store_type = &sorted_array_type,
-	.set_keys = sorted_set_keys,
+const MapType sorted_array_map = {
+	.store = {.name = "sorted_array", .create = sorted_create},
+	.find = map_find,
+	.loop = sorted_loop,
 	.seal_keys = sorted_seal_keys,
-	.count_keys = sorted_count_keys,
-	.find_keys = sorted_find_keys,
 	.scan_range = sorted_scan_range,
 };

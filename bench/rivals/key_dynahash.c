@@ -1,14 +1,14 @@
 /*-------------------------------------------------------------------------
  *
  * key_dynahash.c
- *	  The map "dynahash", which is made at its final size.
+ *	  The map "dynahash", whose buckets are made beforehand.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include "bench/rivals/hash.h"
-#include "bench/rivals/key_ops.h"
+#include "bench/rivals/map.h"
 
 typedef struct Entry
 {
@@ -22,66 +22,48 @@ dynahash_create(Store *store)
 	return number_hash_create(store, sizeof(Entry), store->params.expected_tids);
 }
 
-static int
-dynahash_set_keys(Store *store, const uint64 *keys, int nkeys)
+static pg_always_inline bool
+map_find(void *table, const void *key, uint64 *value)
 {
-	int added = 0;
+	const Entry *entry = hash_search(table, key, HASH_FIND, NULL);
 
-	for (int i = 0; i < nkeys; i++)
-	{
-		bool found;
-		Entry *entry = hash_search(store->state, &keys[i], HASH_ENTER, &found);
-
-		entry->value = ~keys[i];
-		added += !found;
-	}
-	return added;
+	if (entry != NULL)
+		*value = entry->value;
+	return entry != NULL;
 }
 
-static int
-dynahash_find_keys(Store *store, const uint64 *keys, int nkeys)
+static pg_always_inline bool
+map_set(void *table, const void *key, uint64 value)
 {
-	int right = 0;
+	bool found;
 
-	for (int i = 0; i < nkeys; i++)
-	{
-		const Entry *entry =
-			hash_search(store->state, &keys[i], HASH_FIND, NULL);
-
-		right += entry != NULL && entry->value == ~keys[i];
-	}
-	return right;
+	((Entry *) hash_search(table, key, HASH_ENTER, &found))->value = value;
+	return found;
 }
 
-static int
-count_found(Store *store, const uint64 *keys, int nkeys, HASHACTION action)
+static pg_always_inline bool
+map_remove(void *table, const void *key)
 {
-	int present = 0;
-
-	for (int i = 0; i < nkeys; i++)
-		present += hash_search(store->state, &keys[i], action, NULL) != NULL;
-	return present;
+	return hash_search(table, key, HASH_REMOVE, NULL) != NULL;
 }
 
-static int
-dynahash_count_keys(Store *store, const uint64 *keys, int nkeys)
+#include "bench/rivals/map_loop.h"
+
+/* It adds a bucket for each entry beyond their number, and never allocates all entries at once. */
+static void
+dynahash_inspect(const Store *store, void *facts)
 {
-	return count_found(store, keys, nkeys, HASH_FIND);
+	((MapFacts *) facts)->growth =
+		hash_get_num_entries(store->state) > MAX_INITIAL_ENTRIES ?
+			"grew, as it had too few buckets at first" :
+			"its buckets were made beforehand, and its entries as needed";
 }
 
-static int
-dynahash_delete_keys(Store *store, const uint64 *keys, int nkeys)
-{
-	return count_found(store, keys, nkeys, HASH_REMOVE);
-}
-
-static const StoreType dynahash_type = {.name = "dynahash",
-										.create = dynahash_create};
-
-const KeyOps dynahash_ops = {
-	.store_type = &dynahash_type,
-	.set_keys = dynahash_set_keys,
-	.count_keys = dynahash_count_keys,
-	.find_keys = dynahash_find_keys,
-	.delete_keys = dynahash_delete_keys,
+const MapType dynahash_map = {
+	.store = {.name = "dynahash", .create = dynahash_create},
+	.find = map_find,
+	.set = map_set,
+	.remove = map_remove,
+	.loop = map_loop,
+	.inspect = dynahash_inspect,
 };

@@ -1,13 +1,13 @@
 /*-------------------------------------------------------------------------
  *
  * key_simplehash.c
- *	  The map "simplehash", which is made at its final size.
+ *	  The map "simplehash", which is made with room for all the keys.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "bench/rivals/key_ops.h"
+#include "bench/rivals/map.h"
 #include "common/mix.h"
 
 typedef struct Entry
@@ -44,78 +44,71 @@ table_free(table_hash *table, void *pointer)
 	pfree(pointer);
 }
 
+/* As table_create() works it out. */
+static uint64
+first_size(const Store *store)
+{
+	return pg_nextpower2_64(Max(store->params.expected_tids / FILL_FACTOR, 2));
+}
+
 static void *
 simplehash_create(Store *store)
 {
-	uint64 nkeys = store->params.expected_tids;
-
-	if (!store_may_allocate(store,
-							(double) pg_nextpower2_64(nkeys / FILL_FACTOR + 1) *
-								sizeof(Entry)))
+	if (!store_may_allocate(store, (double) first_size(store) * sizeof(Entry)))
 		return NULL;
-	return table_create(store_data_context(store), nkeys, NULL);
+	return table_create(store_data_context(store), store->params.expected_tids,
+						NULL);
 }
 
-static int
-simplehash_set_keys(Store *store, const uint64 *keys, int nkeys)
+static pg_always_inline bool
+map_find(void *table, const void *key, uint64 *value)
 {
-	table_hash *table = store->state;
-	int added = 0;
+	const Entry *entry = table_lookup(table, *(const uint64 *) key);
 
-	for (int i = 0; i < nkeys; i++)
-	{
-		bool found;
-
-		table_insert(table, keys[i], &found)->value = ~keys[i];
-		added += !found;
-	}
-	return added;
+	if (entry != NULL)
+		*value = entry->value;
+	return entry != NULL;
 }
 
-static int
-simplehash_find_keys(Store *store, const uint64 *keys, int nkeys)
+static pg_always_inline bool
+map_set(void *table, const void *key, uint64 value)
 {
-	table_hash *table = store->state;
-	int right = 0;
+	bool found;
 
-	for (int i = 0; i < nkeys; i++)
-	{
-		const Entry *entry = table_lookup(table, keys[i]);
-
-		right += entry != NULL && entry->value == ~keys[i];
-	}
-	return right;
+	table_insert(table, *(const uint64 *) key, &found)->value = value;
+	return found;
 }
 
-static int
-simplehash_count_keys(Store *store, const uint64 *keys, int nkeys)
+static pg_always_inline bool
+map_remove(void *table, const void *key)
 {
-	table_hash *table = store->state;
-	int present = 0;
-
-	for (int i = 0; i < nkeys; i++)
-		present += table_lookup(table, keys[i]) != NULL;
-	return present;
+	return table_delete(table, *(const uint64 *) key);
 }
 
-static int
-simplehash_delete_keys(Store *store, const uint64 *keys, int nkeys)
+/* The insert is then inlined, as it is in a program that has one call of it. */
+static int map_loop(Store *store, KeyOperation operation, const uint64 *keys,
+					int nkeys) __attribute__((flatten));
+
+#include "bench/rivals/map_loop.h"
+
+/* It also doubles when it has room, if an insert meets a long run of entries. */
+static void
+simplehash_inspect(const Store *store, void *facts)
 {
-	table_hash *table = store->state;
-	int deleted = 0;
+	uint64 size = ((table_hash *) store->state)->size;
 
-	for (int i = 0; i < nkeys; i++)
-		deleted += table_delete(table, keys[i]);
-	return deleted;
+	((MapFacts *) facts)->growth =
+		size == first_size(store) ?
+			"made at its final size" :
+			psprintf("grew from " UINT64_FORMAT " to " UINT64_FORMAT " buckets",
+					 first_size(store), size);
 }
 
-static const StoreType simplehash_type = {.name = "simplehash",
-										  .create = simplehash_create};
-
-const KeyOps simplehash_ops = {
-	.store_type = &simplehash_type,
-	.set_keys = simplehash_set_keys,
-	.count_keys = simplehash_count_keys,
-	.find_keys = simplehash_find_keys,
-	.delete_keys = simplehash_delete_keys,
+const MapType simplehash_map = {
+	.store = {.name = "simplehash", .create = simplehash_create},
+	.find = map_find,
+	.set = map_set,
+	.remove = map_remove,
+	.loop = map_loop,
+	.inspect = simplehash_inspect,
 };

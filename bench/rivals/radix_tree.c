@@ -8,8 +8,7 @@
 #include "postgres.h"
 
 #define TREE_NAME "radix_tree"
-#define TREE_STORE radix_tree_store
-#define TREE_OPS radix_tree_ops
+#define TREE_MAP radix_tree_map
 #include "bench/rivals/tree_impl.h"
 
 const char *

@@ -1,14 +1,13 @@
 /*-------------------------------------------------------------------------
  *
  * radix_tree_shared.c
- *	  Our tree in shared memory, for the tree benchmarks.
+ *	  Our tree in shared memory.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#define TREE_NAME "radix_tree_shared"
-#define TREE_STORE radix_tree_shared_store
-#define TREE_OPS radix_tree_shared_ops
+#define TREE_NAME "radix_tree"
+#define TREE_MAP radix_tree_shared_map
 #define TREE_SHARED
 #include "bench/rivals/tree_impl.h"

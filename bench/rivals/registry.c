@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "bench/rivals/map.h"
 #include "bench/rivals/types.h"
 
 /* clang-format off */
@@ -16,7 +17,7 @@ static const StoreType *const registry[] = {
 	&array_minmax_store,
 	&intset_store,
 	&core_tidstore_store,
-	&radix_tree_store,
+	&radix_tree_map.store,
 	&tidstore_batch_store,
 	&tidstore_shared_store,
 	&core_tidstore_shared_store,

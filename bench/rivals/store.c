@@ -57,10 +57,11 @@ StoreHandle
 store_get_handle(const Store *store)
 {
 	const SharedStoreOps *shared = store->type->shared;
-	StoreHandle handle = {dsa_get_handle(shared->get_area(store)),
-						  shared->get_pointer(store)};
 
-	return handle;
+	if (shared->get_handle != NULL)
+		return shared->get_handle(store);
+	return (StoreHandle){dsa_get_handle(shared->get_area(store)),
+						 shared->get_pointer(store)};
 }
 
 /* Destroy the store, or detach from it if another process created it. */

@@ -36,6 +36,9 @@ typedef struct StoreParams
 	uint64 expected_blocks;
 	bool random_order; /* the blocks will not ascend */
 	bool probes_in_order; /* most are for the block of the one before, or the next */
+
+	/* 0 unless workers will attach.  Then it differs between stores that are alive together. */
+	int shared_number;
 } StoreParams;
 
 typedef bool (*StoreContains)(void *state, ItemPointer tid);
@@ -61,6 +64,9 @@ typedef struct SharedStoreOps
 	 * lock, and what it adds need not be visible.
 	 */
 	void (*begin_writing)(Store *store);
+
+	/* Optional, in place of get_pointer.  With this and "size", a store needs no DSA area. */
+	StoreHandle (*get_handle)(const Store *store);
 } SharedStoreOps;
 
 typedef struct StoreType

@@ -66,8 +66,6 @@ ts_get_pointer(const Store *store)
 static void *
 ts_attach(StoreHandle handle)
 {
-	/* Give the tranche its name in this process too. */
-	store_tranche_id();
 	return TS(Attach)(handle.area, handle.pointer);
 }
 

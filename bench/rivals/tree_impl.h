@@ -1,12 +1,12 @@
 /*-------------------------------------------------------------------------
  *
  * tree_impl.h
- *	  One radix tree as a store and a KeyOps.
+ *	  One radix tree as a map, and as a store of TIDs.
  *
- * All trees are driven by this same code.  Before including it, define
- * TREE_NAME, and TREE_STORE and TREE_OPS as the names of the two variables.
- * Define TREE_CORE for the server's tree, and TREE_SHARED for one in DSA.
- * TREE_HEADER names a changed copy of the server's header.
+ * All trees are driven by this same code.  Before including it, define TREE_NAME, and
+ * TREE_MAP as the variable's name.  Define TREE_CORE for the server's tree, and
+ * TREE_SHARED for one in DSA.  With TREE_CONCURRENT as well, readers take no lock, and
+ * the tree is only a map.  TREE_HEADER names a changed copy of the server's header.
  *
  * A TID's key is its number without the low six bits, which pick a bit in the
  * value.
@@ -16,11 +16,11 @@
 #ifndef BENCH_RIVALS_TREE_IMPL_H
 #define BENCH_RIVALS_TREE_IMPL_H
 
+#include "lib/stringinfo.h"
 #include "miscadmin.h"
 #include "storage/lwlock.h"
 
-#include "bench/rivals/tree.h"
-#include "bench/rivals/types.h"
+#include "bench/rivals/map.h"
 
 #define RT_PREFIX rt
 #define RT_SCOPE static inline
@@ -30,6 +30,9 @@
 #define RT_VALUE_TYPE uint64
 #ifdef TREE_SHARED
 #define RT_SHMEM
+#endif
+#ifdef TREE_CONCURRENT
+#define RT_CONCURRENT
 #endif
 #if defined(TREE_HEADER)
 #include TREE_HEADER
@@ -43,13 +46,13 @@
 
 typedef struct TreeState
 {
+#ifdef TREE_SHARED
+	MapArea shared;
+#endif
 	rt_radix_tree *tree;
 	int offset_bits;
 	rt_iter *iter; /* of tree_iterate_keys, while it is under way */
 	uint64 latest_key;
-#ifdef TREE_SHARED
-	dsa_area *area;
-#endif
 } TreeState;
 
 static void *
@@ -61,36 +64,85 @@ tree_create(Store *store)
 #ifndef TREE_SHARED
 	state->tree = rt_create(store->context);
 #else
-	state->area = dsa_create(store_tranche_id());
+	state->shared.area = dsa_create(store_tranche_id());
 #if defined(TREE_CORE) && PG_VERSION_NUM < 180000
-	state->tree = rt_create(store->context, state->area, store_tranche_id());
+	state->tree =
+		rt_create(store->context, state->shared.area, store_tranche_id());
 #else
-	state->tree = rt_create(state->area, store_tranche_id());
+	state->tree = rt_create(state->shared.area, store_tranche_id());
 #endif
+	state->shared.root = rt_get_handle(state->tree);
 #endif
 	return state;
 }
 
 #ifdef TREE_SHARED
-static void
-tree_destroy(Store *store)
+static void *
+tree_attach(StoreHandle handle)
 {
-	dsa_detach(((TreeState *) store->state)->area);
+	TreeState *state = palloc0(sizeof(TreeState));
+
+	state->shared.area = dsa_attach(handle.area);
+	state->tree = rt_attach(state->shared.area, handle.pointer);
+	return state;
 }
 
 static size_t
-tree_size(const Store *store)
+tree_usage(const Store *store)
 {
-	const TreeState *state = store->state;
-
-#ifdef HAVE_DSA_TOTAL_SIZE
-	return dsa_get_total_size(state->area);
+	return rt_memory_usage(((TreeState *) store->state)->tree);
+}
 #else
-	return rt_memory_usage(state->tree);
+/* A tree in local memory has no lock. */
+#define rt_lock_share(tree) ((void) 0)
+#define rt_lock_exclusive(tree) ((void) 0)
+#define rt_unlock(tree) ((void) 0)
+#endif
+
+static pg_always_inline bool
+map_find(void *state, const void *key, uint64 *value)
+{
+	rt_radix_tree *tree = ((TreeState *) state)->tree;
+#ifdef TREE_CONCURRENT
+	return rt_read(tree, *(const uint64 *) key, value);
+#else
+	const uint64 *found;
+
+	rt_lock_share(tree);
+	found = rt_find(tree, *(const uint64 *) key);
+	if (found != NULL)
+		*value = *found;
+	rt_unlock(tree);
+	return found != NULL;
 #endif
 }
-#endif /* TREE_SHARED */
 
+static pg_always_inline bool
+map_set(void *state, const void *key, uint64 value)
+{
+	rt_radix_tree *tree = ((TreeState *) state)->tree;
+	bool found;
+
+	rt_lock_exclusive(tree);
+	found = rt_set(tree, *(const uint64 *) key, &value);
+	rt_unlock(tree);
+	return found;
+}
+
+static pg_always_inline bool
+map_remove(void *state, const void *key)
+{
+	rt_radix_tree *tree = ((TreeState *) state)->tree;
+	bool found;
+
+	rt_lock_exclusive(tree);
+	found = rt_delete(tree, *(const uint64 *) key);
+	rt_unlock(tree);
+	return found;
+}
+
+/* One process has a store of TIDs to itself, and so takes no lock. */
+#ifndef TREE_CONCURRENT
 static void
 tree_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
 			   int noffsets)
@@ -144,73 +196,27 @@ tree_iterate(Store *store, BlockVisitor visit, void *arg)
 	rt_end_iterate(iter);
 }
 
-static int
-tree_set_keys(Store *store, const uint64 *keys, int nkeys)
+#ifndef TREE_CORE
+static void
+tree_inspect(const Store *store, void *facts)
 {
-	rt_radix_tree *tree = ((TreeState *) store->state)->tree;
-	int added = 0;
+	RadixTreeStats stats;
+	StringInfo json = makeStringInfo();
 
-	for (int i = 0; i < nkeys; i++)
-	{
-		uint64 value = ~keys[i];
-
-		added += !rt_set(tree, keys[i], &value);
-	}
-	return added;
+	rt_get_stats(((TreeState *) store->state)->tree, &stats);
+	appendStringInfoChar(json, '{');
+	for (int i = 0; i < stats.num_classes; i++)
+		appendStringInfo(json, "%s\"%s\": " UINT64_FORMAT, i > 0 ? ", " : "",
+						 stats.classes[i].name, stats.classes[i].count);
+	appendStringInfoChar(json, '}');
+	*(MapFacts *) facts =
+		(MapFacts){.height = stats.height, .node_counts = json->data};
 }
+#endif
+#endif /* TREE_CONCURRENT */
 
-static int
-tree_find_keys(Store *store, const uint64 *keys, int nkeys)
-{
-	rt_radix_tree *tree = ((TreeState *) store->state)->tree;
-	int right = 0;
-
-	for (int i = 0; i < nkeys; i++)
-	{
-		const uint64 *value = rt_find(tree, keys[i]);
-
-		right += value != NULL && *value == ~keys[i];
-	}
-	return right;
-}
-
-/* Delete each key and put it back. */
-static int
-tree_churn_keys(Store *store, const uint64 *keys, int nkeys)
-{
-	rt_radix_tree *tree = ((TreeState *) store->state)->tree;
-	int right = 0;
-
-	for (int i = 0; i < nkeys; i++)
-	{
-		uint64 value = ~keys[i];
-
-		right += rt_delete(tree, keys[i]) && !rt_set(tree, keys[i], &value);
-	}
-	return right;
-}
-
-static int
-tree_delete_keys(Store *store, const uint64 *keys, int nkeys)
-{
-	rt_radix_tree *tree = ((TreeState *) store->state)->tree;
-	int deleted = 0;
-
-	for (int i = 0; i < nkeys; i++)
-		deleted += rt_delete(tree, keys[i]);
-	return deleted;
-}
-
-static int
-tree_count_keys(Store *store, const uint64 *keys, int nkeys)
-{
-	rt_radix_tree *tree = ((TreeState *) store->state)->tree;
-	int present = 0;
-
-	for (int i = 0; i < nkeys; i++)
-		present += rt_find(tree, keys[i]) != NULL;
-	return present;
-}
+#ifndef TREE_SHARED
+#include "bench/rivals/map_loop.h"
 
 static int
 tree_iterate_keys(Store *store, int nkeys)
@@ -255,40 +261,35 @@ tree_scan_range(Store *store, KeyRange range)
 	rt_end_iterate(iter);
 	return right;
 }
-
-static void
-tree_get_stats(const Store *store, RadixTreeStats *stats)
-{
-	rt_get_stats(((TreeState *) store->state)->tree, stats);
-}
 #endif
+#endif /* TREE_SHARED */
 
-const StoreType TREE_STORE = {
-	.name = TREE_NAME,
-	.description =
+const MapType TREE_MAP = {
+	.store.name = TREE_NAME,
+	.store.create = tree_create,
+	.find = map_find,
+	.set = map_set,
+	.remove = map_remove,
+#ifndef TREE_CONCURRENT
+	.store.description =
 		"a radix tree from a TID's upper bits to a map of its low six",
-	.any_order = true,
-	.create = tree_create,
-	.add_block = tree_add_block,
-	.contains = tree_contains,
-	.iterate = tree_iterate,
-#ifdef TREE_SHARED
-	.size = tree_size,
-	.destroy = tree_destroy,
+	.store.any_order = true,
+	.store.add_block = tree_add_block,
+	.store.contains = tree_contains,
+	.store.iterate = tree_iterate,
+#ifndef TREE_CORE
+	.inspect = tree_inspect,
 #endif
-};
-
-const KeyOps TREE_OPS = {
-	.store_type = &TREE_STORE,
-	.set_keys = tree_set_keys,
-	.delete_keys = tree_delete_keys,
-	.count_keys = tree_count_keys,
+#endif
+#ifdef TREE_SHARED
+	.store.usage = tree_usage,
+	MAP_AREA_CALLBACKS(tree_attach),
+#else
+	.loop = map_loop,
 	.iterate_keys = tree_iterate_keys,
-	.find_keys = tree_find_keys,
-	.churn_keys = tree_churn_keys,
 #ifndef TREE_CORE
 	.scan_range = tree_scan_range,
-	.get_stats = tree_get_stats,
+#endif
 #endif
 };
 

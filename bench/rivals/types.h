@@ -23,7 +23,6 @@ extern const StoreType flat_bitmap_store;
 extern const StoreType hash_store;
 extern const StoreType intset_store;
 extern const StoreType none_store;
-extern const StoreType radix_tree_store;
 extern const StoreType radix_tree_offset_store;
 extern const StoreType radix_tree_split_store;
 extern const StoreType roaring_store;
@@ -31,10 +30,5 @@ extern const StoreType tbm_store;
 extern const StoreType tidstore_store;
 extern const StoreType tidstore_batch_store;
 extern const StoreType tidstore_shared_store;
-
-/* SQL cannot name these; see tree.h. */
-extern const StoreType core_radix_tree_store;
-extern const StoreType core_radix_tree_shared_store;
-extern const StoreType radix_tree_shared_store;
 
 #endif /* BENCH_RIVALS_TYPES_H */

@@ -12,7 +12,6 @@
 
 #include "bench/harness/key_race.h"
 #include "bench/harness/pass.h"
-#include "bench/rivals/tree.h"
 #include "common/args.h"
 #include "common/memory.h"
 
@@ -25,20 +24,20 @@ PG_FUNCTION_INFO_V1(bench_keys);
 typedef struct Structure
 {
 	const char *name;
-	const KeyOps *ops; /* NULL if this server lacks it */
+	const MapType *type; /* NULL if this server lacks it */
 	const char *note;
 } Structure;
 
 static const Structure structures[] = {
-	{"radix_tree", &radix_tree_ops},
+	{"radix_tree", &radix_tree_map},
 #ifdef HAVE_CORE_RADIX_TREE
-	{"core_radix_tree", &core_radix_tree_ops, "iterates only from its first key"},
+	{"core_radix_tree", &core_radix_tree_map, "iterates only from its first key"},
 #else
 	{"core_radix_tree"},
 #endif
-	{"simplehash", &simplehash_ops, "has no order; made at its final size"},
-	{"dynahash", &dynahash_ops, "has no order; made at its final size"},
-	{"sorted_array", &sorted_array_ops,
+	{"simplehash", &simplehash_map, "has no order"},
+	{"dynahash", &dynahash_map, "has no order"},
+	{"sorted_array", &sorted_array_map,
 	 "sorted once, after all inserts; cannot change"},
 };
 
@@ -58,13 +57,13 @@ append_structures(List *chosen, const char *name)
 	{
 		for (int i = 0; i < lengthof(structures); i++)
 		{
-			if (structures[i].ops != NULL)
+			if (structures[i].type != NULL)
 				chosen = append_structures(chosen, structures[i].name);
 		}
 		return chosen;
 	}
 	structure = &structures[name_lookup_in_table("structure", name, structures)];
-	if (structure->ops == NULL)
+	if (structure->type == NULL)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("structure \"%s\" needs PostgreSQL 17 or later",
 					   structure->name));
@@ -215,14 +214,20 @@ put_row(BenchCall *call, const Structure *structure, const MapFigures *figures,
 	row_text(call, structure->name);
 	row_int8(call, nkeys);
 	if (figures->over_limit)
+	{
 		row_nulls(call, 1 + lengthof(columns));
+		row_text(call, NOTE_OVER_LIMIT);
+	}
 	else
 	{
 		row_int8(call, figures->bytes);
 		for (int i = 0; i < lengthof(columns); i++)
 			row_if_measured(call, figures->ns[columns[i]]);
+		row_text(call,
+				 figures->facts.growth == NULL ?
+					 structure->note :
+					 psprintf("%s; %s", structure->note, figures->facts.growth));
 	}
-	row_text(call, figures->over_limit ? NOTE_OVER_LIMIT : structure->note);
 	row_end(call);
 }
 
@@ -243,7 +248,7 @@ bench_keys(PG_FUNCTION_ARGS)
 
 	race.maps = palloc0(race.nmaps * sizeof(MapFigures));
 	for (int i = 0; i < race.nmaps; i++)
-		race.maps[i].ops = ((Structure *) list_nth(chosen, i))->ops;
+		race.maps[i].type = ((Structure *) list_nth(chosen, i))->type;
 	key_race_run(call, &race);
 
 	for (int i = 0; i < race.nmaps; i++)

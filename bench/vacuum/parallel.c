@@ -1,256 +1,368 @@
 /*-------------------------------------------------------------------------
  *
  * parallel.c
- *	  bench_vacuum_parallel(): the leader of a vacuum pass with real workers.
+ *	  bench_vacuum_parallel(): a vacuum pass with real workers.
  *
- * The leader generates the input, copies it to shared memory and launches the
- * workers.  It creates the stores and calls each turn, which the workers take
- * together and time by the wall clock.
+ * The leader generates the input and creates the stores.  The workers load them, probe
+ * them and read them back, timed by the wall clock.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+#include "port/atomics.h"
+#include "utils/builtins.h"
+
 #include "bench/harness/pass.h"
 #include "bench/harness/phases.h"
 #include "bench/harness/store_args.h"
+#include "bench/harness/workers.h"
 #include "bench/harness/workload/workload.h"
-#include "bench/vacuum/parallel.h"
 #include "common/args.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_parallel);
+extern PGDLLEXPORT void bench_vacuum_parallel_main(dsm_segment *segment,
+												   shm_toc *toc);
 
+/* Blocks claimed at a time, and so set under one hold of the lock by a store that needs it. */
+#define RANGE_BLOCKS 1024
+
+#define RANGE_PROBES 4096
+
+/* To map a store's pages, a process looks up one probe in so many. */
+#define MAPPING_SHARE 8
+
+/* The workers' inputs. */
+enum
+{
+	INPUT_PASS,
+	INPUT_BLOCKS,
+	INPUT_OFFSETS,
+	INPUT_PROBES,
+	INPUT_PROBE_IS_DEAD,
+};
+
+typedef struct SharedPass
+{
+	PassInput input; /* its pointers are the leader's */
+
+	/* The leader sets these up for each turn. */
+	size_t memory_limit;
+	pg_atomic_uint32 over_limit;
+	pg_atomic_uint64 next;	/* block or probe */
+	pg_atomic_uint64 ntids; /* found, or read back */
+
+	NameData stores[FLEXIBLE_ARRAY_MEMBER];
+} SharedPass;
+
+/* The leader's state is one of these for each store. */
 typedef struct ParallelFigures
 {
-	const StoreType *type;
-	bool over_limit;
 	uint64 dead_tids;
 	uint64 matches;
 	size_t peak_bytes;
-	double load_ms;
-	double lookup_ms;
-	double lookup_spread;
 } ParallelFigures;
 
-typedef struct Leader
+/* The dead TIDs of a range of blocks, in this process's own memory. */
+typedef struct LocalRange
 {
-	const PassInput *input;
-	Crew *crew;
-	ParallelShared *shared;
-	int workers_launched;
-	ParallelFigures *figures;
-} Leader;
-
-typedef struct SharedRun
-{
-	Store *store;
-	uint64 matches;
-} SharedRun;
+	int nblocks;
+	DeadBlock blocks[RANGE_BLOCKS];
+	OffsetNumber offsets[FLEXIBLE_ARRAY_MEMBER];
+} LocalRange;
 
 static void
-launch_workers(Leader *leader, FunctionCallInfo fcinfo, int workers, int nlanes)
+collect_range(const PassInput *input, uint64 first_block, LocalRange *range)
 {
-	const PassInput *input = leader->input;
-	const CrewPart parts[] = {
-		[KEY_SHARED] = {NULL, sizeof(ParallelShared)},
-		[KEY_BLOCKS] = {input->blocks, input->nblocks * sizeof(DeadBlock)},
-		[KEY_OFFSETS] = {input->offsets, input->noffsets * sizeof(OffsetNumber)},
-		[KEY_PROBES] = {input->probes, input->nprobes * sizeof(ItemPointerData)},
-		[KEY_PROBE_IS_DEAD] = {input->probe_is_dead,
-							   input->nprobes * sizeof(bool)},
-	};
-	ParallelShared *shared;
+	uint64 noffsets = 0;
 
-	leader->crew = crew_create(fcinfo, "bench_vacuum_parallel_main", workers,
-							   parts, lengthof(parts));
-	shared = leader->shared = crew_part(leader->crew, KEY_SHARED);
-	shared->input = *input;
-	shared->nlanes = nlanes;
-	pg_atomic_init_u64(&shared->next, 0);
-	pg_atomic_init_u32(&shared->over_limit, false);
-	leader->workers_launched = crew_launch(leader->crew);
-}
+	range->nblocks = 0;
+	for (uint64 i = pass_input_find_block(input, first_block);
+		 i < input->nblocks &&
+		 input->blocks[i].block < first_block + RANGE_BLOCKS;
+		 i++)
+	{
+		DeadBlock *copy = &range->blocks[range->nblocks++];
 
-/* Have the turn taken on the runner's store, and wait for its end. */
-static Tally
-call_turn(const Leader *leader, Runner *runner, Turn turn)
-{
-	ParallelShared *shared = leader->shared;
-	Store *store = ((SharedRun *) runner->state)->store;
-
-	turn.lane = runner->lane;
-	turn.handle = store_get_handle(store);
-	strlcpy(turn.store_name, store->type->name, NAMEDATALEN);
-	strlcpy(turn.contender, runner_watch(runner, PHASE_LOAD, 0)->contender,
-			NAMEDATALEN);
-	shared->turn = turn;
-	shared->result = (Tally){0};
-	pg_atomic_write_u64(&shared->next, 0);
-	pg_atomic_write_u32(&shared->over_limit, false);
-
-	if (crew_call_turn(leader->crew))
-		parallel_take_turn(leader->crew, shared, leader->input, store);
-	return shared->result;
+		*copy = input->blocks[i];
+		memcpy(&range->offsets[noffsets], dead_block_offsets(input, copy),
+			   copy->noffsets * sizeof(OffsetNumber));
+		copy->start = noffsets;
+		noffsets += copy->noffsets;
+	}
 }
 
 static void
-load_store(const Leader *leader, Heat *heat, Runner *runner)
+insert_range(SharedPass *pass, Store *store, LocalRange *range)
 {
-	SharedRun *run = runner->state;
-	StoreParams params = store_params_for(leader->input, 0);
-	Turn turn = {TURN_LOAD, .memory_limit = heat_memory_for(heat, runner)};
+	const SharedStoreOps *ops = store->type->shared;
 
-	run->store = store_create(leader->figures[runner->contender].type, &params);
-	tally_add_to(runner_watch(runner, PHASE_LOAD, 0),
-				 call_turn(leader, runner, turn), leader->input->ntids);
-	run->store->over_limit = pg_atomic_read_u32(&leader->shared->over_limit);
-	account_store(heat, runner, run->store);
+	if (ops->begin_writing == NULL)
+		ops->lock(store, true);
+	for (int i = 0; i < range->nblocks; i++)
+	{
+		const DeadBlock *dead = &range->blocks[i];
+
+		store_add_block(store, dead->block, &range->offsets[dead->start],
+						dead->noffsets);
+	}
+
+	/* Not store_size, which waits for whoever is adding a segment. */
+	if (store_usage(store) > pass->memory_limit)
+		pg_atomic_write_u32(&pass->over_limit, true);
+	if (ops->begin_writing == NULL)
+		ops->unlock(store);
 }
 
 static void
-probe_store(const Leader *leader, Runner *runner, int round)
+load_turn(Workers *workers, SharedPass *pass, const PassSlice *all, Store *store)
 {
-	SharedRun *run = runner->state;
-	uint64 nprobes = leader->input->nprobes;
-	Turn turn = {TURN_LOOKUP, .first_probe = round_start(nprobes, round),
-				 .end_probe = round_start(nprobes, round + 1),
-				 .warm_up = warm_up_length(store_size(run->store), nprobes)};
-	Tally result = call_turn(leader, runner, turn);
+	const PassInput *input = all->input;
+	LocalRange *range =
+		palloc0(offsetof(LocalRange, offsets) +
+				sizeof(OffsetNumber) * RANGE_BLOCKS * input->max_offset);
 
-	tally_add_to(runner_watch(runner, PHASE_LOOKUP, round), result,
-				 turn.end_probe - turn.first_probe);
-	run->matches += result.count;
+	workers_start_clocks(workers, PHASE_LOAD, "bench_vacuum_parallel: load");
+	if (store->type->shared->begin_writing != NULL)
+		store->type->shared->begin_writing(store);
+	while (!pg_atomic_read_u32(&pass->over_limit))
+	{
+		uint64 first = pg_atomic_fetch_add_u64(&pass->next, RANGE_BLOCKS);
+
+		CHECK_FOR_INTERRUPTS();
+		if (first > input->last_block)
+			break;
+		collect_range(input, first, range);
+		if (range->nblocks > 0)
+			insert_range(pass, store, range);
+	}
+	store_seal(store);
+	workers_stop_clocks(workers, store->ntids);
+	pfree(range);
+
+	/* Map the pages of the store that the others wrote. */
+	workers_meet(workers);
+	if (pg_atomic_read_u32(&pass->over_limit))
+		return;
+	for (uint64 first = 0; first < input->nprobes;
+		 first += MAPPING_SHARE * RANGE_PROBES)
+		probe_range(store, all, first,
+					Min(first + RANGE_PROBES, input->nprobes), NULL);
+}
+
+/* No one writes now, so like VACUUM's workers we read without the lock. */
+static void
+lookup_turn(Workers *workers, SharedPass *pass, const PassSlice *all,
+			const Store *store)
+{
+	uint64 nprobes = all->input->nprobes;
+	uint64 start = round_start(nprobes, workers->turn.round);
+	uint64 end = round_start(nprobes, workers->turn.round + 1);
+	uint64 lookups = 0;
+	uint64 matches = 0;
+	uint64 first;
+
+	probe_to_warm_up(store, all->input, start,
+					 warm_up_length(workers->turn.store_bytes, nprobes));
+	workers_start_clocks(workers, PHASE_LOOKUP, "bench_vacuum_parallel: lookup");
+	while ((first = start + pg_atomic_fetch_add_u64(&pass->next, RANGE_PROBES)) <
+		   end)
+	{
+		uint64 n = Min(RANGE_PROBES, end - first);
+
+		matches += probe_range(store, all, first, first + n, NULL);
+		lookups += n;
+	}
+	workers_stop_clocks(workers, lookups);
+	pg_atomic_fetch_add_u64(&pass->ntids, matches);
+}
+
+static void
+take_turn(Workers *workers, Store *store)
+{
+	SharedPass *pass = workers->inputs[INPUT_PASS].data;
+	PassInput input = pass->input;
+	PassSlice all = {&input, 0, input.nblocks};
+
+	input.blocks = workers->inputs[INPUT_BLOCKS].data;
+	input.offsets = workers->inputs[INPUT_OFFSETS].data;
+	input.probes = workers->inputs[INPUT_PROBES].data;
+	input.probe_is_dead = workers->inputs[INPUT_PROBE_IS_DEAD].data;
+
+	if (workers->turn.phase == PHASE_LOAD)
+		load_turn(workers, pass, &all, store);
+	else if (workers->turn.phase == PHASE_LOOKUP)
+		lookup_turn(workers, pass, &all, store);
+	else if (workers->number == 0) /* to see that nothing was lost */
+		pg_atomic_write_u64(&pass->ntids, iterate_checked(store, &all));
+}
+
+/* Returns the number of TIDs that the turn found, or read back. */
+static uint64
+call_turn(Workers *workers, Runner *runner, int phase, int round)
+{
+	SharedPass *pass = workers->inputs[INPUT_PASS].data;
+
+	pg_atomic_init_u32(&pass->over_limit, false);
+	pg_atomic_init_u64(&pass->next, 0);
+	pg_atomic_init_u64(&pass->ntids, 0);
+	workers_call_turn(workers, runner, phase, round);
+	return pg_atomic_read_u64(&pass->ntids);
 }
 
 static void
 run_stores(Heat *heat, void *arg)
 {
-	const Leader *leader = arg;
+	Workers *workers = arg;
+	SharedPass *pass = workers->inputs[INPUT_PASS].data;
+	uint64 *matches = palloc0(heat_lanes(heat) * sizeof(uint64));
 
 	foreach_turn(runner, heat)
-		load_store(leader, heat, runner);
-	for (int round = 0; round < rounds_for(leader->input->nprobes); round++)
+	{
+		Store *store = workers_create_store(workers, heat, runner,
+											store_params_for(&pass->input, 0));
+
+		pass->memory_limit = store->params.memory_limit;
+		call_turn(workers, runner, PHASE_LOAD, 0);
+		store->over_limit = pg_atomic_read_u32(&pass->over_limit);
+		account_store(heat, runner, store);
+	}
+	for (int round = 0; round < rounds_for(pass->input.nprobes); round++)
 		foreach_turn(runner, heat)
-			probe_store(leader, runner, round);
+			matches[runner->lane] +=
+				call_turn(workers, runner, PHASE_LOOKUP, round);
 
 	foreach_turn(runner, heat)
 	{
-		const SharedRun *run = runner->state;
-		ParallelFigures *figures = &leader->figures[runner->contender];
+		ParallelFigures *figures =
+			(ParallelFigures *) workers->leader_state + runner->contender;
 
-		figures->dead_tids =
-			call_turn(leader, runner, (Turn){TURN_READ_BACK}).count;
-		figures->matches = run->matches;
-		figures->peak_bytes = Max(figures->peak_bytes, store_size(run->store));
+		figures->dead_tids = call_turn(workers, runner, PHASE_ITERATE, 0);
+		figures->matches = matches[runner->lane];
+		figures->peak_bytes =
+			Max(figures->peak_bytes, store_size(runner_store(runner)));
 	}
+	pfree(matches);
 }
 
-/* The workers must have left a store before it is destroyed. */
-static void
-drop_store(Runner *runner, void *arg)
+/* Several workers add their ranges of blocks in no particular order. */
+static bool
+can_load(const Workers *workers, const StoreType *type)
 {
-	SharedRun *run = runner->state;
+	return type->any_order || workers->nprocesses <= 1;
+}
 
-	if (run->store == NULL)
-		return;
-	call_turn(arg, runner, (Turn){TURN_DETACH});
-	store_destroy(run->store);
-	run->store = NULL;
+static const StoreType *
+store_type(const Workers *workers, int contender)
+{
+	const SharedPass *pass = workers->inputs[INPUT_PASS].data;
+	const StoreType *type = store_type_by_name(NameStr(pass->stores[contender]));
+
+	return can_load(workers, type) ? type : NULL;
+}
+
+static const WorkerJob job = {
+	.entry = "bench_vacuum_parallel_main",
+	.course.phases = {[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup"},
+	.course.has_single_turn = true,
+	.course.run_heat = run_stores,
+	.store_type = store_type,
+	.take_turn = take_turn,
+};
+
+void
+bench_vacuum_parallel_main(dsm_segment *segment, shm_toc *toc)
+{
+	workers_main(&job, toc);
 }
 
 static void
-race_stores(BenchCall *call, Leader *leader, int nstores)
+set_inputs(Workers *workers, const PassInput *input, List *types)
 {
-	const PassInput *input = leader->input;
-	Course course = {
-		.phases = {[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup"},
-		.has_single_turn = true,
-		.state_size = sizeof(SharedRun),
-		.reserved_bytes = crew_copied_bytes(leader->crew),
-		.run_heat = run_stores,
-		.dismiss = drop_store,
-		.arg = leader,
+	size_t bytes =
+		offsetof(SharedPass, stores) + list_length(types) * sizeof(NameData);
+	SharedPass *pass = palloc0(bytes);
+	WorkerInput inputs[MAX_WORKER_INPUTS] = {
+		[INPUT_PASS] = {pass, bytes},
+		[INPUT_BLOCKS] = {input->blocks, input->nblocks * sizeof(DeadBlock)},
+		[INPUT_OFFSETS] = {input->offsets,
+						   input->noffsets * sizeof(OffsetNumber)},
+		[INPUT_PROBES] = {input->probes,
+						  input->nprobes * sizeof(ItemPointerData)},
+		[INPUT_PROBE_IS_DEAD] = {input->probe_is_dead, input->nprobes},
 	};
-	const char **names =
-		MemoryContextAlloc(bench_call_frame(call), nstores * sizeof(char *));
-	Race *race;
 
-	for (int i = 0; i < nstores; i++)
-		names[i] = leader->figures[i].type->name;
-	race = race_run(call, &course, names, nstores);
-
-	for (int i = 0; i < nstores; i++)
-	{
-		ParallelFigures *figures = &leader->figures[i];
-
-		figures->over_limit = !race_fitted(race, i);
-		figures->load_ms = race_ns(race, i, PHASE_LOAD) * input->ntids / 1e6;
-		figures->lookup_ms =
-			race_ns(race, i, PHASE_LOOKUP) * input->nprobes / 1e6;
-		figures->lookup_spread = race_spread(race, i, PHASE_LOOKUP);
-	}
+	pass->input = *input;
+	for (int i = 0; i < list_length(types); i++)
+		namestrcpy(&pass->stores[i], ((StoreType *) list_nth(types, i))->name);
+	memcpy(workers->inputs, inputs, sizeof(inputs));
 }
 
+/* With no race, all figures are 0. */
 static void
-put_row(BenchCall *call, const Leader *leader, const ParallelFigures *figures)
+put_figures(BenchCall *call, const Workers *workers, const PassInput *input,
+			const Race *race, int number)
 {
-	const int nfigures = 8;
+	const ParallelFigures *figures =
+		(ParallelFigures *) workers->leader_state + number;
+	double load_ns = race != NULL ? race_ns(race, number, PHASE_LOAD) : 0;
+	double lookup_ns = race != NULL ? race_ns(race, number, PHASE_LOOKUP) : 0;
 
-	row_text(call, figures->type->name);
-	if (figures->over_limit)
-	{
-		row_nulls(call, nfigures);
-		row_text(call, NOTE_OVER_LIMIT);
-	}
-	else
-	{
-		row_int4(call, leader->workers_launched);
-		row_int8(call, figures->dead_tids);
-		row_int8(call, figures->peak_bytes);
-		row_float8(call, figures->load_ms);
-		row_int8(call, figures->dead_tids > 0 ? leader->input->nprobes : 0);
-		row_int8(call, figures->matches);
-		row_float8(call, figures->lookup_ms);
-		row_float8(call, figures->lookup_spread);
-		row_text(call, NULL);
-	}
-	row_end(call);
+	row_int4(call, workers->nlaunched);
+	row_int8(call, figures->dead_tids);
+	row_int8(call, figures->peak_bytes);
+	row_float8(call, load_ns * input->ntids / 1e6);
+	row_int8(call, race != NULL ? input->nprobes : 0);
+	row_int8(call, figures->matches);
+	row_float8(call, lookup_ns * input->nprobes / 1e6);
+	row_float8(call, race != NULL ? race_spread(race, number, PHASE_LOOKUP) : 0);
+	row_text(call, workers_note(workers, NULL));
 }
 
 Datum
 bench_vacuum_parallel(PG_FUNCTION_ARGS)
 {
+	const int nfigures = 8;
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload =
 		workload_by_name(&standard_workloads, arg_text(fcinfo, 0, "workload"));
-	int workers = arg_int4(fcinfo, 1, "workers", 0, CREW_MAX_WORKERS);
+	int nworkers = arg_int4(fcinfo, 1, "workers", 0, MAX_WORKERS);
 	List *types = arg_shared_store_types(fcinfo, 2);
 	int nstores = list_length(types);
-	Leader leader = {.figures = palloc0(sizeof(ParallelFigures) * nstores)};
+	Workers workers = {&job, .leader_state =
+								 palloc0(nstores * sizeof(ParallelFigures))};
+	const PassInput *input;
+	Race *race = NULL;
 	bool any_fits = false;
 
 	if (!PG_ARGISNULL(3))
 		workload.blocks = arg_int8(fcinfo, 3, "blocks", 1, MAX_TABLE_BLOCKS);
-
-	for (int i = 0; i < nstores; i++)
-		leader.figures[i].type = list_nth(types, i);
-	leader.input = workload_generate(&workload);
+	input = workload_generate(&workload);
+	set_inputs(&workers, input, types);
 
 	/* With no dead TID there is no pass, as in the serial form. */
-	if (leader.input->nblocks > 0)
-	{
-		/* The control needs a lane too. */
-		launch_workers(&leader, fcinfo, workers, nstores + 1);
-		race_stores(call, &leader, nstores);
-		crew_dismiss(leader.crew);
-	}
+	if (input->nblocks > 0)
+		race = workers_race(&workers, call, fcinfo, nworkers, nstores);
 
 	for (int i = 0; i < nstores; i++)
-		any_fits |= !leader.figures[i].over_limit;
+	{
+		const StoreType *type = list_nth(types, i);
+		bool fits = race == NULL || race_fitted(race, i);
+
+		row_text(call, type->name);
+		if (fits && can_load(&workers, type))
+			put_figures(call, &workers, input, race, i);
+		else
+		{
+			row_nulls(call, nfigures);
+			row_text(call, fits ? "takes blocks only in ascending order" :
+								  NOTE_OVER_LIMIT);
+		}
+		row_end(call);
+		any_fits |= fits;
+	}
 	if (!any_fits)
 		report_no_store_fits(types);
-
-	for (int i = 0; i < nstores; i++)
-		put_row(call, &leader, &leader.figures[i]);
 	return bench_call_end(call);
 }

@@ -41,6 +41,19 @@ SELECT ok(each BETWEEN low AND high, format('%s takes %s to %s bytes for a dense
 FROM sizes JOIN (VALUES ('radix_tree', 8, 10), ('sorted_array', 16, 17), ('simplehash', 16, 64), ('dynahash', 40, 96))
     v (structure, low, high) USING (structure);
 
+-- 50,000 keys fit in 65,536 buckets of 24 bytes, but a long run of them makes the table double.
+CREATE TEMP TABLE grown AS
+SELECT seed, bytes > 2 * 65536 * 24 AS has_doubled, note
+FROM unnest('{1, 17, 18, 29}'::int[]) seed,
+    bench_keys(ARRAY(SELECT hashint8extended(i, seed) FROM generate_series(1, 50000) i), '{simplehash}');
+SELECT set_eq('SELECT has_doubled, note FROM grown',
+              $$VALUES (false, 'has no order; made at its final size'),
+                       (true, 'has no order; grew from 65536 to 131072 buckets')$$,
+              'simplehash grows with some seeds, and its note tells which');
+SELECT is(note, 'has no order; its buckets were made beforehand, and its entries as needed',
+          'dynahash does not claim to be made at its final size')
+FROM many, bench_keys(keys, '{dynahash}');
+
 SET bench_radix_tree.memory_limit = '3500kB';
 SELECT results_eq($$SELECT structure, bytes IS NULL, note ~ 'memory_limit' IS TRUE FROM many, bench_keys(keys, '{dynahash, radix_tree}')$$,
                   $$VALUES ('dynahash', true, true), ('radix_tree', false, false)$$,

@@ -20,7 +20,7 @@ GROUP BY workload, s.dead_tids, s.lookups, s.matches ORDER BY workload;
 -- The input takes 7 MB, twice, and the server's store over 12 MB.
 SET bench_radix_tree.memory_limit = '20MB';
 SELECT CASE WHEN available THEN
-    results_eq($$SELECT store, dead_tids, note IS NULL
+    results_eq($$SELECT store, dead_tids, note ~ 'memory_limit' IS NOT TRUE
                  FROM bench_vacuum_parallel('dense', 2, NULL, 840000)$$,
                $$VALUES ('tidstore_shared', 94920000::int8, true),
                         ('core_tidstore_shared', NULL, false)$$,

@@ -8,8 +8,12 @@ CREATE TEMP VIEW structures AS
 SELECT structure FROM unnest('{radix_tree_concurrent, radix_tree, core_radix_tree, dshash}'::text[]) structure
 WHERE structure <> 'core_radix_tree' OR current_setting('server_version_num')::int >= 170000;
 
+-- What a note says on the cores depends on the machine: see server/workers.
+CREATE FUNCTION pg_temp.but_cores(note text) RETURNS text
+RETURN nullif(regexp_replace(note, '(; )?more workers than cores.*', ''), '');
+
 SELECT results_eq(
-    format('SELECT structure, workers_launched, reads_per_second > 0, writes_per_second > 0, note
+    format('SELECT structure, workers_launched, reads_per_second > 0, writes_per_second > 0, pg_temp.but_cores(note)
             FROM bench_concurrent(%s, %s, %s, %L)', readers, writers, nkeys, shape),
     format('SELECT structure, %s, nullif(%s > 0, false), nullif(%s > 0, false), NULL::text FROM structures',
            readers + writers, readers, writers),
@@ -25,7 +29,7 @@ FROM bench_ratios('dshash') JOIN (
     WHERE a.contender = 'radix_tree' AND b.contender = 'dshash' GROUP BY 1, 2) s USING (phase, contender);
 
 SET max_parallel_workers = 2;
-SELECT set_eq('SELECT workers_launched, note FROM bench_concurrent(5, 1, 100)',
+SELECT set_eq('SELECT workers_launched, pg_temp.but_cores(note) FROM bench_concurrent(5, 1, 100)',
               $$VALUES (2, 'too few workers: 1 read and 1 wrote')$$, 'with two workers, each role has one');
 SET max_parallel_workers = 0;
 SELECT set_eq('SELECT workers_launched, writes_per_second, note FROM bench_concurrent(1, 1, 100)',

@@ -1,13 +1,14 @@
 /*-------------------------------------------------------------------------
  *
- * concurrent_tree.c
+ * radix_tree_concurrent.c
  *	  Our tree with RT_CONCURRENT, whose readers take no lock.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#define MAP_NAME "radix_tree_concurrent"
-#define MAP_TYPE concurrent_tree_map
-#define MAP_CONCURRENT
-#include "bench/concurrent/tree_map.h"
+#define TREE_NAME "radix_tree_concurrent"
+#define TREE_MAP radix_tree_concurrent_map
+#define TREE_SHARED
+#define TREE_CONCURRENT
+#include "bench/rivals/tree_impl.h"

@@ -1,0 +1,153 @@
+/*-------------------------------------------------------------------------
+ *
+ * map.h
+ *	  Maps from keys to 64-bit values, ours and the rivals, behind one interface.
+ *
+ * A map lives in a Store, which creates, measures, shares and frees it.  The store's
+ * expected_tids is the number of different keys, if that is known.
+ *
+ * A new map is a MapType in a file of its own, and a line in the table of each
+ * benchmark that is to run it.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef BENCH_RIVALS_MAP_H
+#define BENCH_RIVALS_MAP_H
+
+#include "bench/rivals/store.h"
+#include "common/compat.h"
+
+struct Pool;
+struct RelationName;
+
+/* Both are included. */
+typedef struct KeyRange
+{
+	uint64 first;
+	uint64 last;
+} KeyRange;
+
+/* What a loop does with each key, and which keys it counts. */
+typedef enum KeyOperation
+{
+	KEY_SET,	/* the new ones */
+	KEY_FIND,	/* those with the right value */
+	KEY_TEST,	/* those that are there; it reads no value */
+	KEY_DELETE, /* those that were there */
+	KEY_CHURN,	/* the same, and it puts each back */
+} KeyOperation;
+
+/* What a loaded map tells about itself.  The rest stays zero. */
+typedef struct MapFacts
+{
+	const char *growth; /* for the user: whether a hash table had to grow */
+	int height;			/* of our tree */
+	const char *node_counts; /* of our tree, as JSON */
+} MapFacts;
+
+typedef bool (*MapFind)(void *state, const void *key, uint64 *value);
+
+typedef struct MapType
+{
+	StoreType store; /* first, so that a Store leads to its MapType */
+
+	/*
+	 * These tell whether the key was there.  A key is a uint64, or in bench_buffer_map
+	 * a PageTag.  A shared map takes whatever lock it needs, and gives it up again.
+	 * One that cannot change has only the first.
+	 */
+	MapFind find;
+	bool (*set)(void *state, const void *key, uint64 value);
+	bool (*remove)(void *state, const void *key);
+
+	/* The rest are optional.  For key_race.c, the first is not: see map_loop.h. */
+	int (*loop)(Store *store, KeyOperation operation, const uint64 *keys,
+				int nkeys);
+
+	/* After the last key is set.  Returns how many were not new after all. */
+	uint64 (*seal_keys)(Store *store);
+
+	/*
+	 * Visits up to so many more keys in order.  Returns how many there were, or -1
+	 * for one that is out of order or has the wrong value.
+	 */
+	int (*iterate_keys)(Store *store, int nkeys);
+
+	/* Returns how many keys it has with the right value. */
+	int (*scan_range)(Store *store, KeyRange range);
+
+	/* For bench_buffer_map.  Finds a key with nothing remembered from earlier calls. */
+	MapFind find_afresh;
+
+	/* Removes a relation's tags, marks their buffers invalid, and counts them. */
+	int (*drop_relation)(void *state, const struct Pool *pool,
+						 const struct RelationName *name);
+
+	void (*inspect)(const Store *store, void *facts); /* fills a MapFacts */
+} MapType;
+
+/* In local memory.  Each tree is also a store of TIDs. */
+extern const MapType radix_tree_map;
+extern const MapType core_radix_tree_map; /* if HAVE_CORE_RADIX_TREE */
+extern const MapType dynahash_map;
+extern const MapType simplehash_map;
+extern const MapType sorted_array_map;
+
+/* In shared memory. */
+extern const MapType radix_tree_concurrent_map;
+extern const MapType radix_tree_shared_map;
+extern const MapType core_radix_tree_shared_map; /* if HAVE_CORE_RADIX_TREE */
+extern const MapType dshash_map;
+
+extern const char *radix_tree_vector_instructions(void);
+
+static inline const MapType *
+map_type(const Store *store)
+{
+	return (const MapType *) store->type;
+}
+
+static inline void
+map_check(const Store *store, bool right, const char *operation)
+{
+	if (unlikely(!right))
+		elog(ERROR, "structure \"%s\" gave a wrong answer in %s",
+			 store->type->name, operation);
+}
+
+/* Starts the state of a map that has a DSA area to itself, and goes with that. */
+typedef struct MapArea
+{
+	dsa_area *area;
+	dsa_pointer root;
+} MapArea;
+
+static inline StoreHandle
+map_area_handle(const Store *store)
+{
+	const MapArea *map = store->state;
+
+	return (StoreHandle){dsa_get_handle(map->area), map->root};
+}
+
+static inline dsa_area *
+map_area(const Store *store)
+{
+	return ((MapArea *) store->state)->area;
+}
+
+static inline void
+map_area_detach(Store *store)
+{
+	dsa_detach(map_area(store));
+}
+
+/* For such a map's initializer. */
+#define MAP_AREA_CALLBACKS(attach_function) \
+	.store.destroy = map_area_detach, .store.shared = &(const SharedStoreOps) \
+	{ \
+		.get_area = map_area, .get_handle = map_area_handle, \
+		.attach = attach_function, .detach = map_area_detach \
+	}
+
+#endif /* BENCH_RIVALS_MAP_H */
