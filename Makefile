@@ -17,7 +17,7 @@ VPATH := $(filter-out .,$(SOURCE))
 sources = $(sort $(patsubst $(SOURCE)/%,%,$(wildcard $(addprefix $(SOURCE)/,$(1)))))
 
 OBJS := $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c tidstore.c \
-	$(addsuffix /*.c,advice bench/* bench/harness/workload common common/relation tidstore)))
+	$(addsuffix /*.c,advice bench/* bench/harness/workload common common/relation)))
 
 # For scripts/bench: the sources of the user's stores, and a changed copy of the
 # server's lib/radixtree.h.  The race of that copy is built only with one.
@@ -27,7 +27,7 @@ DATA := $(call sources,$(EXTENSION)--*.sql)
 EXTRA_CLEAN = build $(OBJS:.o=.d)
 
 # All that another extension needs to use the tree and the TidStore.
-EMBEDDABLE := $(call sources,radixtree.h radixtree/*.h tidstore.[ch] tidstore/*.[ch])
+EMBEDDABLE := $(call sources,radixtree.h radixtree/*.h tidstore.[ch] tidstore/*.h tidstore/*/*.[ch])
 
 REGRESS := $(basename $(notdir $(call sources,sql/*.sql)))
 REGRESS_OPTS = --load-extension=$(EXTENSION)

@@ -15,6 +15,32 @@
 
 #include "tidstore/store.h"
 
+#include "tidstore/containers/bits.c"
+#include "tidstore/containers/builder.c"
+#include "tidstore/containers/bytes.c"
+#include "tidstore/containers/container.c"
+#include "tidstore/containers/few.c"
+#include "tidstore/containers/mapped.c"
+#include "tidstore/containers/nibbles.c"
+#include "tidstore/containers/ragged.c"
+#include "tidstore/containers/runs.c"
+#include "tidstore/containers/shorts.c"
+#include "tidstore/containers/solid.c"
+#include "tidstore/containers/strip.c"
+#include "tidstore/memory/arena.c"
+#include "tidstore/memory/directory.c"
+#include "tidstore/memory/segments.c"
+#include "tidstore/read/batch.c"
+#include "tidstore/read/filter.c"
+#include "tidstore/read/iterate.c"
+#include "tidstore/read/lookup.c"
+#include "tidstore/read/verify.c"
+#include "tidstore/write/backlog.c"
+#include "tidstore/write/draft.c"
+#include "tidstore/write/put.c"
+#include "tidstore/write/set_operations.c"
+#include "tidstore/write/writer.c"
+
 /*
  * A store is small, and trades bytes for speed, while its data fits a second-level cache
  * and half of max_bytes.  So it is as compact as can be by the time that it is full.  As in

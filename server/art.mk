@@ -4,9 +4,9 @@ subdir = src/backend/access/art
 top_builddir = ../../../..
 include $(top_builddir)/src/Makefile.global
 
-OBJS = $(sort $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(srcdir)/*.c $(srcdir)/tidstore/*.c)))
+OBJS = $(sort $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(srcdir)/*.c)))
 
 include $(top_srcdir)/src/backend/common.mk
 
 # So that a newer copy of the store is rebuilt, even without --enable-depend.
-$(OBJS): $(wildcard $(srcdir)/*.h $(srcdir)/*/*.h)
+$(OBJS): $(wildcard $(srcdir)/*.h $(srcdir)/*/*.h $(srcdir)/tidstore/*/*.[ch])

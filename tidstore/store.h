@@ -10,10 +10,10 @@
 
 #include "../tidstore.h"
 
-#include "arena.h"
-#include "container.h"
-#include "directory.h"
-#include "filter.h"
+#include "memory/arena.h"
+#include "containers/container.h"
+#include "memory/directory.h"
+#include "read/filter.h"
 
 #define STORE_MAGIC 0x41525473
 
@@ -34,7 +34,7 @@ typedef struct StoreControl
 	GroupBounds bounds;
 	Filter filter;
 
-	/* The store's own builder, which lookups can see: tidstore/art_draft.c. */
+	/* The store's own builder, which lookups can see: tidstore/write/draft.c. */
 	uint32 draft_group; /* or NO_GROUP */
 	uint32 draft_size;	/* 0 until there is one */
 	uint64 draft_place;
@@ -46,7 +46,7 @@ typedef struct StoreControl
 	uint32 magic;
 } StoreControl;
 
-/* A few neighbouring blocks as a plain bitmap: see tidstore/lookup.c. */
+/* A few neighbouring blocks as a plain bitmap: see tidstore/read/lookup.c. */
 typedef struct Window
 {
 	uint32 key; /* see window_key; or NO_WINDOW */
@@ -86,7 +86,7 @@ struct ArtTidStore
 	Shortcuts shortcuts;
 };
 
-/* tidstore/art_put.c */
+/* tidstore/write/put.c */
 art_internal void art_store_put(ArtTidStore *ts, uint32 group, Container old,
 								uint32 old_count, const Parcel *parcel);
 art_internal void art_store_release(ArtTidStore *ts, Container container);

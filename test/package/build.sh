@@ -17,9 +17,9 @@ check_installed
 ok "make installcheck" elsewhere installcheck REGRESS=listings ISOLATION=advice_locks
 is "the source is untouched" "$(find "$WORK/source" | sort)" "$listing"
 ok "make clean" elsewhere clean
-ok "one object in the source" make -C "$WORK/source" tidstore/verify.o
-ok "does not stop a build with VPATH" elsewhere VPATH="$WORK/source" tidstore/verify.o tidstore/lookup.o
-ok "which makes its own" test -f "$WORK/elsewhere/tidstore/verify.o"
+ok "one object in the source" make -C "$WORK/source" tidstore.o
+ok "does not stop a build with VPATH" elsewhere VPATH="$WORK/source" tidstore.o bench_radix_tree.o
+ok "which makes its own" test -f "$WORK/elsewhere/tidstore.o"
 
 cat >"$WORK/headless" <<SCRIPT
 #!/bin/sh

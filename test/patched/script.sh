@@ -29,7 +29,7 @@ ok 'it patches' scripts/patch-postgres "$tree"
 art=$tree/src/backend/access/art
 ok 'with the very files of the extension' diff -r -x '*.[od]' tidstore "$art/tidstore"
 ok 'and its tree' diff -r radixtree "$art/radixtree"
-is 'meson is told of every source file' "$(grep -c "\.c',$" "$art/meson.build")" "$(find "$art" -name '*.c' | wc -l)"
+is 'meson is told of every source file' "$(grep -c "\.c',$" "$art/meson.build")" "$(find "$art" -maxdepth 1 -name '*.c' | wc -l)"
 patched=$(state)
 like 'a second run' "$(env -C "$tree" "$PWD/scripts/patch-postgres" . 2>&1)" 'patched already'
 is 'touches nothing' "$(state)" "$patched"

@@ -12,7 +12,7 @@ flags=(-Wall -Werror -fPIC -fno-strict-aliasing -D_GNU_SOURCE -I"$ours" -isystem
 	-idirafter "$(pg_config --includedir)" -idirafter "$work")
 
 # As with PGXS before 16, no flag hides any symbol.
-ok 'the TidStore compiles' env -C "$work" cc "${flags[@]}" -c "$ours"/tidstore.c "$ours"/tidstore/*.c
+ok 'the TidStore compiles' env -C "$work" cc "${flags[@]}" -c "$ours"/tidstore.c
 for compiler in g++ clang++; do
 	if [[ $compiler == clang++ ]] && ! command -v $compiler >/dev/null; then
 		skip $compiler 'clang++ is not installed'

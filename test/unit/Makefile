@@ -68,7 +68,6 @@ fuzz_FLAGS = -O1 $(SANITIZE)
 build/fuzz/product/%.o build/fuzz/types/%.o build/fuzz/rig/%_random.o: \
 	COMMON += -fsanitize=fuzzer-no-link
 
-PRODUCT = tidstore.c $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/tidstore/*.c))
 CONCURRENT_TYPES = $(addprefix concurrent_,small word large)
 TREE_TYPES = $(foreach place,local shared,\
 	$(addprefix $(place)_,small word large varlen embeddable)) $(CONCURRENT_TYPES)
@@ -77,7 +76,7 @@ RIG = $(TREE_TYPES:%=types/%.c) \
 TESTS = $(RIG) rig/main.c $(sort $(wildcard *.c))
 
 # $(call objects,BUILD,SOURCES): theirs and the product's.
-objects = $(patsubst %.c,build/$1/%.o,$(addprefix product/,$(PRODUCT)) $2)
+objects = $(patsubst %.c,build/$1/%.o,product/tidstore.c $2)
 compiler = $(or $($1_CC),$(CC)) $(COMMON) $($1_FLAGS)
 compile = mkdir -p $(@D) && $(call compiler,$1) -MMD -MP -c $< -o $@
 type_flags = -DTYPE_NAME=$1 $(join -DPLACE_ -DVALUE_,$(subst _, ,$1))

@@ -33,8 +33,8 @@ first=$(tree first "${basic[@]}" SHMEM USE_DELETE USE_EXTENDED DEBUG \
 second=$(tree second "${basic[@]}")
 concurrent=$(tree third "${basic[@]}" SHMEM CONCURRENT USE_EXTENDED)
 
-ok 'the TidStore compiles with no flag and no include path' compile -c tidstore.c tidstore/*.c
-for header in tidstore/*.h; do
+ok 'the TidStore compiles with no flag and no include path' compile -c tidstore.c
+for header in tidstore/*.h tidstore/*/*.h; do
 	ok "$header compiles by itself" with_source -fsyntax-only <<<"#include \"$header\""
 done
 ok 'it links with nothing but the server' \

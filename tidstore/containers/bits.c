@@ -1,0 +1,80 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/containers/bits.c
+ *	  Writing and reading BITS.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "bits.h"
+
+art_internal const ContainerOps art_bits_ops;
+
+/* Up to this width, most blocks have no more offsets than a listing keeps. */
+#define BITS_LISTED_WIDTH 16
+
+/* Any other kind can miss the cache twice, so it has to save a cache line. */
+static uint32
+bits_estimate(const Summary *summary, uint32 limit)
+{
+	uint32 size = bitmap_size(summary->width);
+
+	return size - Min(size / 4, 64);
+}
+
+static uint32
+bits_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
+{
+	art_summary_to_bitmap(summary, sealed->data);
+	sealed->parcel.container = container_make(summary->width, 0);
+	return bitmap_size(summary->width);
+}
+
+static uint32
+bits_size(Container container, const void *data)
+{
+	return bitmap_size(container_width(container));
+}
+
+static ListedBlock *
+bits_list(Container container, const void *data, uint32 group,
+		  ListedBlock *blocks)
+{
+	Listing listing = listing_start(blocks, group, container_width(container));
+	const uint64 *words = data;
+
+	if (container_width(container) <= BITS_LISTED_WIDTH)
+	{
+		for (uint32 i = 0; i < bits_size(container, data) / sizeof(uint64); i++)
+			listing_add_bits(&listing, i * 64, words[i]);
+		return listing.last;
+	}
+	for (uint32 block = 0; block < GROUP_BLOCKS; block++)
+		if (any_bit_is_set(words, block_positions(container, block, 1)))
+			listing_add_block(&listing, block);
+	return listing.last;
+}
+
+static void
+bits_expand(Container container, const void *data, uint32 first_block,
+			uint32 nblocks, uint64 *bitmap)
+{
+	or_bits_at(bitmap, 0, data,
+			   block_positions(container, first_block, nblocks));
+}
+
+static Container
+bits_outgrow(Container container, const void *data)
+{
+	return 0;
+}
+
+const ContainerOps art_bits_ops = {
+	.estimate = bits_estimate,
+	.write = bits_write,
+	.size = bits_size,
+	.list = bits_list,
+	.expand = bits_expand,
+	.outgrow = bits_outgrow,
+};

@@ -1,0 +1,264 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/containers/bytes.c
+ *	  Writing and reading BYTES.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "bytes.h"
+
+art_internal const ContainerOps art_bytes_ops;
+
+static inline uint32
+header_size(uint32 width)
+{
+	return (width + 1) * sizeof(uint16);
+}
+
+static uint32
+bytes_estimate(const Summary *summary, uint32 limit)
+{
+	uint32 size = header_size(summary->width);
+
+	/* About what a full block takes, as a part of crowded buckets. */
+	uint32 most = Max(summary->width / 8, BUCKET_BITMAP_SIZE / 2);
+
+	if (size >= limit)
+		return NO_FIT;
+	for (uint32 i = 0; i < summary->nblocks; i++)
+		size += Min(summary->counts[i], most);
+	return size;
+}
+
+static uint32
+bytes_size(Container container, const void *data)
+{
+	return ((const uint16 *) data)[container_width(container)];
+}
+
+/* Put the mean size of a bucket in the parameter. */
+static Container
+bytes_outgrow(Container container, const void *data)
+{
+	uint32 nbuckets = container_width(container);
+	uint32 quarters =
+		((bytes_size(container, data) - header_size(nbuckets)) * 4 +
+		 nbuckets / 2) /
+		nbuckets;
+
+	return container | container_make(0, Min(quarters, 127) << 1);
+}
+
+static uint32
+bytes_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
+{
+	uint64 bitmap[MAX_CONTAINER_WORDS + 1];
+	uint16 *starts = (uint16 *) sealed->data;
+	uint8 *data = (uint8 *) sealed->data;
+	uint32 nbuckets = summary->width;
+	Size at = header_size(nbuckets);
+	uint32 parameter = 0;
+
+	art_summary_to_bitmap(summary, bitmap);
+	for (uint32 bucket = 0; bucket < nbuckets; bucket++)
+	{
+		const uint64 *words = &bitmap[bucket * BUCKET_WORDS];
+
+		if (at > Min(bitmap_size(nbuckets), PG_UINT16_MAX - BUCKET_BITMAP_SIZE))
+			return NO_FIT;
+		starts[bucket] = (uint16) at;
+		if (count_bits(words[0]) + count_bits(words[1]) + count_bits(words[2]) +
+				count_bits(words[3]) >=
+			BUCKET_BITMAP_SIZE)
+		{
+			memcpy(data + at, words, BUCKET_BITMAP_SIZE);
+			at += BUCKET_BITMAP_SIZE;
+			parameter = BYTES_HAS_CROWDED;
+			continue;
+		}
+		APPEND_BITS(data, at, 0, words[0]);
+		APPEND_BITS(data, at, 64, words[1]);
+		APPEND_BITS(data, at, 128, words[2]);
+		APPEND_BITS(data, at, 192, words[3]);
+	}
+	starts[nbuckets] = (uint16) at;
+
+	sealed->parcel.container = container_make(summary->width, parameter);
+	if (!hints.is_small)
+		sealed->parcel.container = bytes_outgrow(sealed->parcel.container, data);
+	return (uint32) at;
+}
+
+static inline bool
+has_crowded(Container container)
+{
+	return container_parameter(container) & BYTES_HAS_CROWDED;
+}
+
+/* A pass over the entries of many buckets takes so many at a time. */
+#define PASS_BUCKETS 64
+
+/*
+ * A loop for each bucket would mispredict its end every few entries.  So a pass is one loop
+ * over all their entries, and steps[i] says how many buckets start at the i'th.  No bucket
+ * may be crowded.  Returns the number of entries.
+ */
+static inline uint32
+prepare_pass(const uint16 *starts, uint32 nbuckets, uint8 *steps)
+{
+	uint32 first = starts[0];
+	uint32 nentries = starts[nbuckets] - first;
+
+	Assert(nbuckets <= PASS_BUCKETS &&
+		   nentries < PASS_BUCKETS * BUCKET_BITMAP_SIZE);
+	memset(steps, 0, nentries + 1);
+	for (uint32 i = 1; i < nbuckets; i++)
+		steps[starts[i] - first]++;
+	return nentries;
+}
+
+static inline ListedBlock *
+list_with_crowded(Container container, const void *data, Listing listing)
+{
+	const uint16 *starts = data;
+
+	for (uint32 bucket = 0; bucket < container_width(container); bucket++)
+	{
+		const uint8 *entries = (const uint8 *) data + starts[bucket];
+		uint32 size = starts[bucket + 1] - starts[bucket];
+		uint32 base = bucket << BUCKET_SHIFT;
+
+		if (size == BUCKET_BITMAP_SIZE)
+			for (uint32 i = 0; i < BUCKET_WORDS; i++)
+				listing_add_bits(&listing, base + i * 64,
+								 crowded_word(entries, i));
+		else
+			for (uint32 i = 0; i < size; i++)
+				listing_add_position(&listing, base + entries[i]);
+	}
+	return listing.last;
+}
+
+static ListedBlock *
+bytes_list(Container container, const void *data, uint32 group,
+		   ListedBlock *blocks)
+{
+	Listing listing = listing_start(blocks, group, container_width(container));
+	const uint16 *starts = data;
+	uint32 nbuckets = container_width(container);
+
+	if (has_crowded(container))
+		return list_with_crowded(container, data, listing);
+	for (uint32 first = 0; first < nbuckets; first += PASS_BUCKETS)
+	{
+		const uint8 *entries = (const uint8 *) data + starts[first];
+		uint8 steps[PASS_BUCKETS * BUCKET_BITMAP_SIZE];
+		uint32 nentries = prepare_pass(
+			starts + first, Min(nbuckets - first, PASS_BUCKETS), steps);
+
+		for (uint32 i = 0, bucket = first; i < nentries; i++)
+		{
+			bucket += steps[i];
+			listing_add_position(&listing,
+								 (bucket << BUCKET_SHIFT) + entries[i]);
+		}
+	}
+	return listing.last;
+}
+
+static pg_noinline void
+expand_with_crowded(const void *data, BitRange wanted, uint64 *bitmap)
+{
+	const uint16 *starts = data;
+
+	for (uint32 bucket = wanted.first >> BUCKET_SHIFT;
+		 bucket << BUCKET_SHIFT < wanted.first + wanted.count; bucket++)
+	{
+		const uint8 *entries = (const uint8 *) data + starts[bucket];
+		uint32 size = starts[bucket + 1] - starts[bucket];
+
+		if (size == BUCKET_BITMAP_SIZE)
+		{
+			uint64 words[BUCKET_WORDS + 1] = {0};
+
+			memcpy(words, entries, BUCKET_BITMAP_SIZE);
+			bucket_expand(words, bucket, wanted, bitmap);
+		}
+		else
+			for (uint32 i = 0; i < size; i++)
+				set_bit_if_below(
+					bitmap, (bucket << BUCKET_SHIFT) + entries[i] - wanted.first,
+					wanted.count);
+	}
+}
+
+static void
+bytes_expand(Container container, const void *data, uint32 first_block,
+			 uint32 nblocks, uint64 *bitmap)
+{
+	const uint16 *starts = data;
+	BitRange wanted = block_positions(container, first_block, nblocks);
+	uint32 end =
+		(wanted.first + wanted.count + BUCKET_POSITIONS - 1) >> BUCKET_SHIFT;
+
+	if (has_crowded(container))
+	{
+		expand_with_crowded(data, wanted, bitmap);
+		return;
+	}
+	for (uint32 first = wanted.first >> BUCKET_SHIFT; first < end;
+		 first += PASS_BUCKETS)
+	{
+		const uint8 *entries = (const uint8 *) data + starts[first];
+		uint8 steps[PASS_BUCKETS * BUCKET_BITMAP_SIZE];
+		uint32 nentries =
+			prepare_pass(starts + first, Min(end - first, PASS_BUCKETS), steps);
+		uint32 base = (first << BUCKET_SHIFT) - wanted.first;
+
+		for (uint32 i = 0; i < nentries; i++)
+		{
+			base += steps[i] << BUCKET_SHIFT;
+			set_bit_if_below(bitmap, base + entries[i], wanted.count);
+		}
+	}
+}
+
+static int
+bytes_decode(Container container, const void *data, uint32 block,
+			 OffsetNumber *offsets)
+{
+	const uint16 *starts = data;
+	BitRange wanted = block_positions(container, block, 1);
+	int n = 0;
+
+	for (uint32 bucket = wanted.first >> BUCKET_SHIFT;
+		 bucket << BUCKET_SHIFT < wanted.first + wanted.count; bucket++)
+	{
+		uint32 end = starts[bucket + 1];
+
+		if (end - starts[bucket] == BUCKET_BITMAP_SIZE)
+			return -1;
+		for (uint32 i = starts[bucket]; i < end; i++)
+		{
+			uint32 index = (bucket << BUCKET_SHIFT) +
+						   ((const uint8 *) data)[i] - wanted.first;
+
+			offsets[n] = (OffsetNumber) (index + 1);
+			n += index < wanted.count;
+		}
+	}
+	return n;
+}
+
+const ContainerOps art_bytes_ops = {
+	.estimate = bytes_estimate,
+	.write = bytes_write,
+	.size = bytes_size,
+	.list = bytes_list,
+	.expand = bytes_expand,
+	.decode = bytes_decode,
+	.lists_tids = true,
+	.outgrow = bytes_outgrow,
+};

@@ -1,0 +1,218 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/containers/container.c
+ *	  From a builder to the container that suits it, and back.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "container.h"
+
+#define KIND(NAME, name, tag, has_data) \
+	art_internal const ContainerOps art_##name##_ops;
+CONTAINER_KINDS(KIND)
+#undef KIND
+
+const ContainerOps *const art_container_ops[MAX_KINDS] = {
+#define KIND(NAME, name, tag, has_data) [tag] = &art_##name##_ops,
+	CONTAINER_KINDS(KIND)
+#undef KIND
+};
+
+static const ContainerKind kinds_in_order[] = {
+#define KIND(NAME, name, tag, has_data) CONTAINER_##NAME,
+	CONTAINER_KINDS(KIND)
+#undef KIND
+};
+
+/*
+ * What a byte costs in a kind with no handicap.  A small store pays up to twice the
+ * bytes for BITS, whose lookups take half the instructions of NIBBLES or a crowded BYTES.
+ */
+#define BYTE_COST 8
+#define SMALL_BITS_COST 4
+
+/* Unpacking expands so many blocks at a time. */
+#define UNPACK_BLOCKS 32
+
+/* The sizes that writing has shown to be well above their estimates. */
+typedef struct KnownSizes
+{
+	uint32 kinds; /* a bit for each */
+	uint32 sizes[MAX_KINDS];
+} KnownSizes;
+
+/*
+ * The neighbouring group's kind is cheaper, so that a table on the border of two kinds
+ * keeps to one, and the branch on the kind stays predictable.
+ */
+static inline uint32
+cost_of_byte(ContainerKind kind, SealHints hints)
+{
+	uint32 cost =
+		hints.is_small && kind == CONTAINER_BITS ? SMALL_BITS_COST : BYTE_COST;
+
+	return 2 * (cost + art_container_ops[kind]->handicap) -
+		   ((int) kind == hints.neighbour) * cost / 4;
+}
+
+/* The kind that costs least, and its size. */
+static ContainerKind
+choose_kind(const Summary *summary, SealHints hints, const KnownSizes *known,
+			uint32 *best_size)
+{
+	ContainerKind best = CONTAINER_BITS;
+	uint32 best_cost = PG_UINT32_MAX;
+
+	for (Size i = 0; i < lengthof(kinds_in_order) && best_cost > 0; i++)
+	{
+		ContainerKind kind = kinds_in_order[i];
+		const ContainerOps *ops = art_container_ops[kind];
+		uint32 byte_cost = cost_of_byte(kind, hints);
+		uint32 size = known->kinds & 1 << kind ?
+						  known->sizes[kind] :
+						  ops->estimate(summary, best_cost / byte_cost);
+
+		if (size <= bitmap_size(summary->width) && size * byte_cost < best_cost)
+		{
+			best = kind;
+			best_cost = size * byte_cost;
+			*best_size = size;
+		}
+	}
+	return best;
+}
+
+/* Write the builder's TIDs in the smallest container, near enough. */
+void
+art_container_seal(Builder *builder, SealHints hints, Sealed *sealed)
+{
+	const Summary *summary = art_builder_summarize(builder);
+	KnownSizes known;
+
+	sealed->parcel.count = summary->count;
+	sealed->parcel.data = sealed->data;
+	if (summary->count == 0)
+	{
+		sealed->parcel.container = 0;
+		sealed->parcel.size = 0;
+		return;
+	}
+
+	/* A kind that has lost once is judged by its true size, so this ends. */
+	known.kinds = 0;
+	for (;;)
+	{
+		uint32 size = 0;
+		ContainerKind kind = choose_kind(summary, hints, &known, &size);
+		uint32 room = Min(size + size / 4 + 16, bitmap_size(summary->width));
+
+		sealed->parcel.size =
+			art_container_ops[kind]->write(summary, hints, room, sealed);
+		if (sealed->parcel.size <= room)
+		{
+			sealed->parcel.container |= kind;
+			return;
+		}
+		Assert(!(known.kinds & 1 << kind));
+		known.kinds |= 1 << kind;
+		known.sizes[kind] = sealed->parcel.size;
+	}
+}
+
+/* Takes time by the number of TIDs. */
+static uint32
+unpack_sparse(Container container, const void *data, Builder *builder)
+{
+	ListedBlock blocks[GROUP_BLOCKS + 1];
+	const ListedBlock *last = container_list(container, data, 0, blocks);
+	Filling filling = filling_begin(builder);
+	uint32 total = 0;
+
+	for (const ListedBlock *block = blocks + 1; block <= last; block++)
+	{
+		OffsetNumber offsets[MaxOffsetNumber + DECODE_SLACK];
+		int count = container_listed_offsets(container, data, block, offsets);
+
+		strip_add(filling_claim(&filling, block->blkno), filling.strip_words,
+				  offsets, count);
+		total += count;
+	}
+	filling_end(&filling);
+	return total;
+}
+
+/* Takes time by the number of positions. */
+static uint32
+unpack_dense(Container container, const void *data, Builder *builder)
+{
+	uint64 bitmap[UNPACK_BLOCKS * MAX_STRIP_WORDS + 1];
+	uint32 width = container_any_width(container);
+	uint32 nwords = WORDS_FOR_BITS(UNPACK_BLOCKS * width);
+	uint32 last = (width - 1) / 64;
+	uint64 last_mask = low_bits(width - last * 64);
+	Filling filling = filling_begin(builder);
+	uint32 count = 0;
+
+	for (uint32 first = 0; first < GROUP_BLOCKS; first += UNPACK_BLOCKS)
+	{
+		uint32 count_before = count;
+
+		memset(bitmap, 0, (nwords + 1) * sizeof(uint64));
+		container_ops(container)->expand(container, data, first, UNPACK_BLOCKS,
+										 bitmap);
+		for (uint32 i = 0; i < nwords; i++)
+			count += count_bits(bitmap[i]);
+		for (uint32 i = 0; i < UNPACK_BLOCKS && count > count_before; i++)
+		{
+			uint64 *strip = filling_claim(&filling, first + i);
+
+			for (uint32 j = 0; j < last; j++)
+				strip[j] |= read_word_at(bitmap, i * width + j * 64);
+			strip[last] |=
+				read_word_at(bitmap, i * width + last * 64) & last_mask;
+		}
+	}
+	filling_end(&filling);
+	return count;
+}
+
+/*
+ * Add a container's TIDs to a builder that has room for a whole group of its width.
+ * Returns how many the container has.
+ */
+uint32
+art_container_unpack(Container container, const void *data, Builder *builder)
+{
+	Assert(container_any_width(container) <= builder_width(builder));
+	Assert(builder_has_room(builder, MAX_STRIPS, builder_width(builder)));
+	if (container == 0)
+		return 0;
+	return container_is_sparse(container, data) ?
+			   unpack_sparse(container, data, builder) :
+			   unpack_dense(container, data, builder);
+}
+
+/* One block's offsets, into room for the width and DECODE_SLACK.  Returns their number. */
+int
+art_container_decode(Container container, const void *data, uint32 block,
+					 OffsetNumber *offsets)
+{
+	uint64 strip[MAX_STRIP_WORDS + 8];
+	uint32 nwords = WORDS_FOR_BITS(container_any_width(container));
+	int count;
+
+	if (container_ops(container)->decode != NULL &&
+		(count = container_ops(container)->decode(container, data, block,
+												  offsets)) >= 0)
+		return count;
+
+	/* A constant size needs no call. */
+	if (nwords < 8)
+		memset(strip, 0, 8 * sizeof(uint64));
+	else
+		memset(strip, 0, sizeof(strip));
+	container_ops(container)->expand(container, data, block, 1, strip);
+	return art_strip_decode(strip, nwords, offsets);
+}

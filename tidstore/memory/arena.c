@@ -1,0 +1,300 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/memory/arena.c
+ *	  Adding and freeing an arena's slabs, and the data in them.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "arena.h"
+
+#define MIN_SLAB_ROOM 1024
+
+/* What a place can reach, less room for the header and for rounding to pages. */
+#define MAX_SLAB_ROOM \
+	((sizeof(uint64) << PLACE_WORD_BITS) - 2 * ART_DSA_PAGE_SIZE)
+
+/* A new slab adds this fraction to the arena.  Shared ones are whole pages. */
+#define LOCAL_GROWTH 32
+#define SHARED_GROWTH 16
+
+/*
+ * Holes may grow to the first fraction of the arena.  Then the slabs where they are over
+ * the second are emptied, which leaves a long way to the next time.  The third is how much
+ * is moved at once, and so exists twice for a moment.
+ */
+#define MOST_HOLES 4
+#define HOLES_THAT_STAY 8
+#define MOVED_AT_ONCE 4
+
+StaticAssertDecl(sizeof(Slab) % sizeof(uint64) == 0,
+				 "data must start on a word");
+
+static inline uint32
+whole_words(uint32 size)
+{
+	return TYPEALIGN(sizeof(uint64), size);
+}
+
+static inline uint64
+first_place(const Slab *slab)
+{
+	return slab_place(slab->number) + sizeof(Slab) / sizeof(uint64);
+}
+
+static inline uint32
+slab_room(const Slab *slab)
+{
+	return slab->size - sizeof(Slab) - READ_SLACK;
+}
+
+static inline bool
+is_open(const Arena *arena, const Slab *slab)
+{
+	return arena->ctl->top != 0 && place_slab(arena->ctl->top) == slab->number;
+}
+
+static dsa_pointer
+allocate_shared(void *owner, Size size)
+{
+	Arena *arena = owner;
+
+	return art_segments_allocate(&arena->ctl->segments, arena->space, size);
+}
+
+/* A new arena's control is all zeros.  The tree's memory then goes by our segments too. */
+void
+art_arena_open(Arena *arena, ArenaControl *ctl, ArtSpace *space)
+{
+	*arena = (Arena){.ctl = ctl, .space = space};
+	art_space_set_allocator(space, allocate_shared, arena);
+}
+
+static void
+reserve_table(Arena *arena, uint32 table_size)
+{
+	uintptr_t *biases;
+
+	if (table_size <= arena->table_size)
+		return;
+	table_size = pg_nextpower2_32(Max(table_size, 16));
+	biases = MemoryContextAlloc(arena->space->context,
+								table_size * sizeof(uintptr_t));
+	for (uint32 number = 0; number < table_size; number++)
+		biases[number] =
+			number < arena->table_size ? arena->biases[number] : NO_SLAB;
+	if (arena->biases != NULL)
+		pfree(arena->biases);
+	arena->biases = biases;
+	arena->table_size = table_size;
+}
+
+static void
+enter_in_table(Arena *arena, const Slab *slab)
+{
+	Assert(slab->number < arena->table_size);
+	arena->biases[slab->number] =
+		(uintptr_t) slab - place_bytes(slab_place(slab->number));
+}
+
+/* Bring this process's table up to date with what others have done. */
+void
+art_arena_catch_up(Arena *arena)
+{
+	Slab *slab;
+
+	if (arena_is_fresh(arena))
+		return;
+	reserve_table(arena, arena->ctl->table_size);
+	for (uint32 number = 0; number < arena->table_size; number++)
+		arena->biases[number] = NO_SLAB;
+	for (ArtRef ref = arena->ctl->slabs; ref != 0; ref = slab->next)
+	{
+		slab = art_space_address(arena->space, ref);
+		enter_in_table(arena, slab);
+	}
+	arena->seen_layout = arena->ctl->layout;
+}
+
+static Size
+slab_size_for(const Arena *arena, uint64 room)
+{
+	return art_space_round(arena->space, sizeof(Slab) + room + READ_SLACK);
+}
+
+static Slab *
+add_slab(Arena *arena, Size size)
+{
+	ArenaControl *ctl = arena->ctl;
+	uint32 number = 0;
+	ArtRef ref;
+	Slab *slab;
+
+	while (arena_has_slab(arena, number))
+		number++;
+	if (number == 1 << PLACE_SLAB_BITS)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("TID store is too large")));
+
+	reserve_table(arena, number + 1);
+	ref = art_space_alloc(arena->space, size);
+	slab = art_space_address(arena->space, ref);
+	*slab = (Slab){
+		.next = ctl->slabs, .size = (uint32) size, .number = (uint16) number};
+	enter_in_table(arena, slab);
+	ctl->slabs = ref;
+	ctl->table_size = Max(ctl->table_size, number + 1);
+	arena->seen_layout = ++ctl->layout;
+	return slab;
+}
+
+static void
+close_slab(Arena *arena)
+{
+	arena->ctl->top = arena->ctl->room = 0;
+}
+
+static void
+drop_slab(Arena *arena, Slab *slab)
+{
+	ArenaControl *ctl = arena->ctl;
+	ArtRef *link = &ctl->slabs;
+	ArtRef ref;
+
+	while (art_space_address(arena->space, *link) != slab)
+		link = &((Slab *) art_space_address(arena->space, *link))->next;
+	ref = *link;
+	*link = slab->next;
+
+	if (is_open(arena, slab))
+		close_slab(arena);
+	ctl->holes -= slab->holes;
+	arena->biases[slab->number] = NO_SLAB;
+	arena->seen_layout = ++ctl->layout;
+	art_space_free(arena->space, ref, slab->size);
+}
+
+/* For a shared arena.  A local one goes with its context. */
+void
+art_arena_destroy(Arena *arena)
+{
+	while (arena->ctl->slabs != 0)
+	{
+		ArtRef ref = arena->ctl->slabs;
+		const Slab *slab = art_space_address(arena->space, ref);
+
+		arena->ctl->slabs = slab->next;
+		art_space_free(arena->space, ref, slab->size);
+	}
+}
+
+/* The size of the next slab, which must have room for "needed" bytes. */
+static Size
+next_slab_size(const Arena *arena, uint32 needed)
+{
+	uint64 room = arena->ctl->live /
+				  (arena->space->area != NULL ? SHARED_GROWTH : LOCAL_GROWTH);
+	uint64 segment_room = segments_room(&arena->ctl->segments);
+	Size size;
+
+	/* Neighbouring groups tend to be alike, so fit a whole number of these. */
+	room = Min(Max(room, MIN_SLAB_ROOM), MAX_SLAB_ROOM);
+	size = slab_size_for(arena, Max(room - room % needed, needed));
+
+	/* Use up a segment before asking for the next. */
+	if (segment_room > DSA_LARGEST_SMALL_OBJECT &&
+		segment_room >= slab_size_for(arena, needed))
+		return Min(size, segment_room);
+	return size;
+}
+
+uint64
+art_arena_reserve(Arena *arena, uint32 size)
+{
+	ArenaControl *ctl = arena->ctl;
+	Slab *slab;
+
+	Assert(size > 0);
+	if (size <= ctl->room)
+		return ctl->top;
+
+	/* An error after the last reservation can have left the open slab unused. */
+	if (ctl->top != 0 && arena_slab(arena, ctl->top)->live == 0)
+		drop_slab(arena, arena_slab(arena, ctl->top));
+
+	slab = add_slab(arena, next_slab_size(arena, whole_words(size)));
+	ctl->top = first_place(slab);
+	ctl->room = slab_room(slab);
+	return ctl->top;
+}
+
+void
+art_arena_commit(Arena *arena, uint32 size)
+{
+	ArenaControl *ctl = arena->ctl;
+
+	size = whole_words(size);
+	Assert(size <= ctl->room);
+	arena_slab(arena, ctl->top)->live += size;
+	ctl->live += size;
+	ctl->top += size / sizeof(uint64);
+	ctl->room -= size;
+}
+
+/* Its slab is never open and never has a hole, so it is never chosen to leave. */
+uint64
+art_arena_alloc_fixed(Arena *arena, uint32 *size)
+{
+	Slab *slab = add_slab(arena, slab_size_for(arena, whole_words(*size)));
+
+	*size = slab->live = slab_room(slab);
+	arena->ctl->live += slab->live;
+	return first_place(slab);
+}
+
+void
+art_arena_free(Arena *arena, uint64 place, uint32 size)
+{
+	Slab *slab = arena_slab(arena, place);
+
+	size = whole_words(size);
+	Assert(size <= slab->live);
+	slab->live -= size;
+	slab->holes += size;
+	arena->ctl->live -= size;
+	arena->ctl->holes += size;
+	if (slab->live == 0)
+		drop_slab(arena, slab);
+}
+
+bool
+art_arena_has_many_holes(const Arena *arena, uint64 scan_cost)
+{
+	return arena->ctl->holes >
+		   MIN_SLAB_ROOM + (arena->ctl->live + scan_cost) / MOST_HOLES;
+}
+
+/* Mark the next slabs whose data is to be moved out.  False if there are none. */
+bool
+art_arena_choose_leaving(Arena *arena)
+{
+	uint64 chosen = 0;
+
+	for (uint32 number = 0; number < arena->ctl->table_size; number++)
+	{
+		Slab *slab;
+
+		if (!arena_has_slab(arena, number))
+			continue;
+		slab = arena_slab(arena, slab_place(number));
+		slab->is_leaving = slab->holes > slab->live / HOLES_THAT_STAY &&
+						   chosen <= arena->ctl->live / MOVED_AT_ONCE;
+		if (!slab->is_leaving)
+			continue;
+		chosen += slab->live;
+		if (is_open(arena, slab))
+			close_slab(arena);
+	}
+	return chosen > 0;
+}

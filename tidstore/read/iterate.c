@@ -1,0 +1,161 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/read/iterate.c
+ *	  Reading a store's blocks back: all in ascending order, or any one.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "../store.h"
+
+StaticAssertDecl(sizeof(((ArtTidStoreIterResult *) 0)->internal_offsets) ==
+					 LISTED_OFFSETS * sizeof(OffsetNumber),
+				 "a result must hold the offsets that a listing keeps");
+
+/* How many blocks of FEW containers to list in one go. */
+#define READ_AHEAD 32
+
+struct ArtTidStoreIter
+{
+	ArtTidStoreIterResult result;
+	const ListedBlock *next; /* within "blocks" */
+	const ListedBlock *end;
+
+	ArtTidStore *ts;
+	uint64 version; /* the store's, which must not change */
+	DirectoryScan scan;
+	ListedBlock blocks[1 + READ_AHEAD + FEW_MAX + GROUP_BLOCKS];
+};
+
+ArtTidStoreIter *
+ArtTidStoreBeginIterate(ArtTidStore *ts)
+{
+	ArtTidStoreIter *iter;
+
+	store_catch_up(ts);
+	iter = MemoryContextAllocZero(store_context(ts), sizeof(ArtTidStoreIter));
+	iter->ts = ts;
+	iter->version = ts->ctl->version;
+	art_directory_scan(&ts->directory, 0, LAST_GROUP, &iter->scan);
+	return iter;
+}
+
+/*
+ * List the next blocks.  FEW containers need no decoding later, so any number of
+ * those can come before the one container that the result refers to.
+ */
+static bool
+list_more(ArtTidStoreIter *iter)
+{
+	ListedBlock *last = iter->blocks;
+	Container container;
+	uint32 group;
+
+	while (last < iter->blocks + READ_AHEAD &&
+		   (container = directory_next(&iter->scan, &group)) != 0)
+	{
+		if (container_kind(container) == CONTAINER_FEW)
+		{
+			last = few_list(container, NULL, group, last);
+			continue;
+		}
+		iter->result.internal_container = container;
+		iter->result.internal_page = store_data(iter->ts, container);
+		last =
+			container_list(container, iter->result.internal_page, group, last);
+
+		/* The draft can be empty. */
+		if (last != iter->blocks)
+			break;
+	}
+	iter->next = iter->blocks + 1;
+	iter->end = last + 1;
+	return last != iter->blocks;
+}
+
+static inline ArtTidStoreIterResult *
+take_listed(ArtTidStoreIter *iter)
+{
+	ListedBlock block = *iter->next++;
+
+	iter->result.blkno = block.blkno;
+	iter->result.internal_count = block.count;
+	memcpy(iter->result.internal_offsets, block.offsets, sizeof(block.offsets));
+	return &iter->result;
+}
+
+static pg_noinline ArtTidStoreIterResult *
+take_unlisted(ArtTidStoreIter *iter)
+{
+	return list_more(iter) ? take_listed(iter) : NULL;
+}
+
+ArtTidStoreIterResult *
+ArtTidStoreIterateNext(ArtTidStoreIter *iter)
+{
+	Assert(iter->version == iter->ts->ctl->version);
+	return iter->next != iter->end ? take_listed(iter) : take_unlisted(iter);
+}
+
+void
+ArtTidStoreEndIterate(ArtTidStoreIter *iter)
+{
+	pfree(iter);
+}
+
+static int
+give_offsets(const OffsetNumber *found, int count, OffsetNumber *offsets,
+			 int max_offsets)
+{
+	if (max_offsets > 0)
+		memcpy(offsets, found, Min(count, max_offsets) * sizeof(OffsetNumber));
+	return count;
+}
+
+static pg_noinline int
+decode_for_short_array(Container container, const void *data, uint32 block,
+					   OffsetNumber *offsets, int max_offsets)
+{
+	OffsetNumber buffer[MaxOffsetNumber + DECODE_SLACK];
+	int count = art_container_decode(container, data, block, buffer);
+
+	return give_offsets(buffer, count, offsets, max_offsets);
+}
+
+static pg_noinline int
+decode(Container container, const void *data, BlockNumber blkno,
+	   OffsetNumber *offsets, int max_offsets)
+{
+	if (max_offsets >= (int) container_any_width(container) + DECODE_SLACK)
+		return art_container_decode(container, data, blkno % GROUP_BLOCKS,
+									offsets);
+	return decode_for_short_array(container, data, blkno % GROUP_BLOCKS,
+								  offsets, max_offsets);
+}
+
+int
+ArtTidStoreGetBlockOffsets(ArtTidStoreIterResult *result, OffsetNumber *offsets,
+						   int max_offsets)
+{
+	if (result->internal_count > LISTED_OFFSETS)
+		return decode(result->internal_container, result->internal_page,
+					  result->blkno, offsets, max_offsets);
+	if (unlikely(max_offsets < LISTED_OFFSETS))
+		return give_offsets(result->internal_offsets,
+							(int) result->internal_count, offsets, max_offsets);
+	memcpy(offsets, result->internal_offsets, sizeof(result->internal_offsets));
+	return (int) result->internal_count;
+}
+
+int
+ArtTidStoreGetBlock(ArtTidStore *ts, BlockNumber blkno, OffsetNumber *offsets,
+					int max_offsets)
+{
+	Container container;
+
+	store_catch_up(ts);
+	container = store_get(ts, blkno >> GROUP_SHIFT);
+	return decode(container, store_data(ts, container), blkno, offsets,
+				  max_offsets);
+}

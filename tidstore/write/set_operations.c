@@ -1,0 +1,205 @@
+/*-------------------------------------------------------------------------
+ *
+ * tidstore/write/set_operations.c
+ *	  Union, intersection and difference of stores, and removing a range of blocks.
+ *
+ * They go a group at a time, and make each result in a builder.  That is slower than a
+ * routine for each pair of kinds would be, but there are 81 such pairs.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "../store.h"
+
+/* A group of the store that is being changed, unpacked into its first scratch builder. */
+typedef struct Edit
+{
+	uint32 group;
+	Container old;
+	uint32 old_count;
+} Edit;
+
+static Edit
+begin_edit(ArtTidStore *ts, uint32 group, Container old)
+{
+	return (Edit){group, old,
+				  store_unpack_anew(ts, 0, old, store_data(ts, old))};
+}
+
+static void
+finish_edit(ArtTidStore *ts, const Edit *edit)
+{
+	Sealed sealed;
+
+	/* No operation both adds and removes, so the same count means the same TIDs. */
+	art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
+	if (sealed.parcel.count == edit->old_count)
+		return;
+	art_store_put(ts, edit->group, edit->old, edit->old_count, &sealed.parcel);
+	art_store_tidy(ts);
+}
+
+static void
+free_scratch(ArtTidStore *ts)
+{
+	art_builder_free(&ts->scratch[0]);
+	art_builder_free(&ts->scratch[1]);
+}
+
+/*
+ * The next group of a scan.  Both stores catch up each time, as they may be two handles
+ * of the same one.
+ */
+static Container
+next_group(DirectoryScan *scan, ArtTidStore *ts, ArtTidStore *other,
+		   uint32 *group)
+{
+	CHECK_FOR_INTERRUPTS();
+	store_catch_up(ts);
+	store_catch_up(other);
+	return directory_next(scan, group);
+}
+
+void
+ArtTidStoreUnion(ArtTidStore *ts, ArtTidStore *other)
+{
+	DirectoryScan scan;
+	Container theirs;
+	uint32 group;
+
+	art_directory_scan(&other->directory, 0, LAST_GROUP, &scan);
+	while ((theirs = next_group(&scan, ts, other, &group)) != 0)
+	{
+		Edit edit = begin_edit(ts, group, store_get(ts, group));
+
+		store_unpack(other, theirs, &ts->scratch[0], store_context(ts));
+		finish_edit(ts, &edit);
+	}
+	free_scratch(ts);
+}
+
+/* Keep the TIDs that "mask" has too; or, if "inverted", those that it lacks. */
+static void
+apply_mask(Builder *builder, const Builder *mask, bool inverted)
+{
+	uint8 blocks[BLOCK_LIST_LENGTH];
+	uint32 nblocks = art_builder_blocks(builder, blocks);
+	uint32 nwords = builder->strip_words;
+
+	Assert(nwords <= mask->strip_words);
+	for (uint32 i = 0; i < nblocks; i++)
+	{
+		uint64 *strip = builder_claim(builder, blocks[i]);
+		const uint64 *theirs = builder_strip(mask, blocks[i]);
+
+		for (uint32 j = 0; j < nwords; j++)
+			strip[j] &= theirs[j] ^ -(uint64) inverted;
+	}
+}
+
+/*
+ * The same for a group with few TIDs, which are looked up one by one in the other store.
+ * Neither side is unpacked, as that costs by the number of positions.
+ */
+static Edit
+edit_by_lookups(ArtTidStore *ts, uint32 group, Container ours,
+				const ArtTidStore *other, Container theirs, bool inverted)
+{
+	const void *data = store_data(ts, ours);
+	ListedBlock blocks[GROUP_BLOCKS + 1];
+	const ListedBlock *last = container_list(ours, data, 0, blocks);
+	Edit edit = {group, ours, 0};
+	Builder *builder = store_empty_scratch(ts, 0, container_any_width(ours));
+
+	for (const ListedBlock *block = blocks + 1; block <= last; block++)
+	{
+		OffsetNumber offsets[MaxOffsetNumber + DECODE_SLACK];
+		int count = container_listed_offsets(ours, data, block, offsets);
+		int nkept = 0;
+
+		for (int i = 0; i < count; i++)
+		{
+			offsets[nkept] = offsets[i];
+			nkept +=
+				store_test(other, theirs, block->blkno, offsets[i]) != inverted;
+		}
+		if (nkept > 0)
+			strip_add(builder_append(builder, block->blkno, nkept,
+									 offsets[nkept - 1]),
+					  builder->strip_words, offsets, nkept);
+		edit.old_count += count;
+	}
+	return edit;
+}
+
+static void
+mask_groups(ArtTidStore *ts, ArtTidStore *other, bool inverted)
+{
+	DirectoryScan scan;
+	Container ours;
+	uint32 group;
+
+	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
+	while ((ours = next_group(&scan, ts, other, &group)) != 0)
+	{
+		Container theirs = store_get(other, group);
+		Edit edit;
+
+		if (theirs == 0 && inverted)
+			continue;
+		if (container_is_sparse(ours, store_data(ts, ours)))
+			edit = edit_by_lookups(ts, group, ours, other, theirs, inverted);
+		else
+		{
+			edit = begin_edit(ts, group, ours);
+			store_unpack_anew(ts, 1, theirs, store_data(other, theirs));
+			art_builder_provide(&ts->scratch[1], store_context(ts),
+								builder_width(ts->scratch[0]));
+			apply_mask(ts->scratch[0], ts->scratch[1], inverted);
+		}
+		finish_edit(ts, &edit);
+	}
+	free_scratch(ts);
+}
+
+void
+ArtTidStoreIntersect(ArtTidStore *ts, ArtTidStore *other)
+{
+	mask_groups(ts, other, false);
+}
+
+void
+ArtTidStoreSubtract(ArtTidStore *ts, ArtTidStore *other)
+{
+	mask_groups(ts, other, true);
+}
+
+void
+ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first, BlockNumber last)
+{
+	DirectoryScan scan;
+	Container ours;
+	uint32 group;
+
+	art_directory_scan(&ts->directory, first >> GROUP_SHIFT,
+					   last >> GROUP_SHIFT, &scan);
+	while ((ours = next_group(&scan, ts, ts, &group)) != 0)
+	{
+		Edit edit = begin_edit(ts, group, ours);
+		Builder *builder = ts->scratch[0];
+		uint8 blocks[BLOCK_LIST_LENGTH];
+		uint32 nblocks = art_builder_blocks(builder, blocks);
+
+		for (uint32 i = 0; i < nblocks; i++)
+		{
+			BlockNumber blkno = group << GROUP_SHIFT | blocks[i];
+
+			if (blkno >= first && blkno <= last)
+				strip_clear(builder_claim(builder, blocks[i]),
+							builder->strip_words);
+		}
+		finish_edit(ts, &edit);
+	}
+	free_scratch(ts);
+}
