@@ -167,7 +167,7 @@ typedef struct RadixTreeStats
 #define ART_NAME(name) ART_EXPAND(RT_PREFIX, _##name)
 #define ART_TREE ART_NAME(radix_tree)
 #define ART_ITER ART_NAME(iter)
-#define ART_API pg_attribute_unused() RT_SCOPE
+#define ART_API art_unused RT_SCOPE
 
 #ifdef RT_DECLARE
 #include "radixtree/declare.h"

@@ -127,7 +127,7 @@ extern void ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first,
 									BlockNumber last);
 
 /* Any TID at all may be asked for.  A batch is faster in any order. */
-extern bool ArtTidStoreIsMember(ArtTidStore *ts, ItemPointer tid);
+extern bool ArtTidStoreIsMember(ArtTidStore *ts, const ItemPointerData *tid);
 extern void ArtTidStoreIsMemberBatch(ArtTidStore *ts,
 									 const ItemPointerData *tids, int n,
 									 bool *results);

@@ -21,7 +21,7 @@ art_tag_node(ArtRef ref, const ArtNode *node, int shift)
 }
 
 /* The same for a child that moves to another link, which may be a leaf. */
-static pg_attribute_always_inline ArtRef
+static pg_always_inline ArtRef
 art_tag_child(ArtTree *tree, ArtRef ref, int shift, bool shared)
 {
 	if (art_ref_kind(ref) == ART_LEAF)
@@ -30,7 +30,7 @@ art_tag_child(ArtTree *tree, ArtRef ref, int shift, bool shared)
 }
 
 /* Raises an error when memory is short. */
-static pg_attribute_always_inline ArtRef
+static pg_always_inline ArtRef
 art_new_node(ArtTree *tree, int size_class, bool concurrent)
 {
 	if (concurrent)
@@ -155,7 +155,7 @@ art_remember_write(ArtTree *tree, ArtLink link, uint64 path)
 }
 
 /* Where a write of "key" can start its descent. */
-static pg_attribute_always_inline ArtLink
+static pg_always_inline ArtLink
 art_write_start(ArtTree *tree, uint64 key)
 {
 	if (art_path_covers(tree->write_path, key) && tree->write_link.slot != NULL)
@@ -215,7 +215,7 @@ art_can_make_node(ArtTree *tree, int size_class, bool concurrent)
  * Replace the link's node by a copy in another size class, and return that.
  * The caller releases the old one.  Raises an error when memory is short.
  */
-static pg_attribute_always_inline ArtNode *
+static pg_always_inline ArtNode *
 art_resize_node(ArtTree *tree, ArtLink link, ArtNode *old, int size_class,
 				bool concurrent)
 {

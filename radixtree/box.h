@@ -39,7 +39,7 @@ art_box_is_embedded(ArtRef word)
 	return (word & 1) != 0;
 }
 
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_box_value(ArtTree *tree, void *cell, bool shared)
 {
 	ArtRef word = art_box_read_cell(cell, shared);
@@ -87,7 +87,7 @@ art_box_alloc(ArtTree *tree, Size size)
  * Set a key's value, and tell whether it had one.  The box is allocated first,
  * and is "loose" until the key is in: should that fail, the next set frees it.
  */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 art_box_set(ArtTree *tree, uint64 key, void *value, Size (*size_of)(void *),
 			bool embeddable, bool shared)
 {
@@ -134,7 +134,7 @@ art_box_set(ArtTree *tree, uint64 key, void *value, Size (*size_of)(void *),
 	return true;
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 art_box_remove(ArtTree *tree, uint64 key, Size (*size_of)(void *), bool shared)
 {
 	void *cell = art_lookup(tree, key, art_box_cell_size(shared), shared);
@@ -151,7 +151,7 @@ art_box_remove(ArtTree *tree, uint64 key, Size (*size_of)(void *), bool shared)
 }
 
 /* Free the boxes of these keys, which the caller then removes. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_box_free_range(ArtTree *tree, uint64 first, uint64 last,
 				   Size (*size_of)(void *), bool shared)
 {

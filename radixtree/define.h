@@ -50,7 +50,8 @@ struct ART_ITER
 };
 
 /* For the functions of words.h, and others that take any tree. */
-static inline pg_attribute_unused() ArtTree *ART_NAME(art_base)(ART_TREE *tree)
+static inline art_unused ArtTree *
+ART_NAME(art_base)(ART_TREE *tree)
 {
 	return &tree->base;
 }
@@ -59,13 +60,13 @@ static inline pg_attribute_unused() ArtTree *ART_NAME(art_base)(ART_TREE *tree)
 static inline Size
 ART_NAME(art_size_of)(void *value)
 {
-	RT_VALUE_TYPE *value_p pg_attribute_unused() = (RT_VALUE_TYPE *) value;
+	RT_VALUE_TYPE *value_p art_unused = (RT_VALUE_TYPE *) value;
 
 	return RT_VARLEN_VALUE_SIZE(value_p);
 }
 #endif
 
-static pg_attribute_always_inline RT_VALUE_TYPE *
+static pg_always_inline RT_VALUE_TYPE *
 ART_NAME(art_value_of)(ArtTree *tree, void *cell)
 {
 #ifdef RT_VARLEN_VALUE_SIZE

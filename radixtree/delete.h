@@ -35,7 +35,7 @@ art_shrink(ArtTree *tree, ArtLink link, ArtNode *old, bool concurrent)
 }
 
 /* Remove a chunk from a linked node, given its slot. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_remove_chunk(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot *slot,
 				 bool concurrent)
 {
@@ -95,7 +95,7 @@ art_link_at(ArtTree *tree, uint64 key, int shift)
 }
 
 /* Free a leaf or a last-level node that has just been unlinked, and count its keys. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_release_child(ArtTree *tree, ArtRef ref, Size cell_size, bool shared,
 				  bool concurrent)
 {
@@ -127,7 +127,7 @@ art_release_child(ArtTree *tree, ArtRef ref, Size cell_size, bool shared,
 }
 
 /* Does art_remove take this child away whole?  It is not in a last-level slot. */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 art_goes_whole(ArtTree *tree, ArtRef ref, uint64 key, bool whole_node,
 			   bool shared)
 {
@@ -147,7 +147,7 @@ art_goes_whole(ArtTree *tree, ArtRef ref, uint64 key, bool whole_node,
  * is.  False if the key is absent or has to go the long way.  Only for cells
  * that fit a slot.
  */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 art_remove_in_place(ArtTree *tree, uint64 key, bool shared, bool concurrent)
 {
 	ArtKind kind;
@@ -169,7 +169,7 @@ art_remove_in_place(ArtTree *tree, uint64 key, bool shared, bool concurrent)
 }
 
 /* Once the tree is whole again, free the blocks that it can do without. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_give_back(ArtTree *tree, Size cell_size, bool concurrent)
 {
 	ArtControl *ctl = tree->ctl;
@@ -191,7 +191,7 @@ art_give_back(ArtTree *tree, Size cell_size, bool concurrent)
  * Remove the key, and tell whether it was there.  With "whole_node", it is in a
  * last-level node, whose other keys go too.
  */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 art_remove(ArtTree *tree, uint64 key, bool whole_node, Size cell_size,
 		   bool shared, bool concurrent)
 {

@@ -140,14 +140,14 @@ art_guard_end(ArtGuard *guard)
 }
 
 /* These two go around a change to a node that is linked. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_begin_change(ArtNode *node, bool concurrent)
 {
 	if (concurrent)
 		art_guard_begin(art_node_guard(node));
 }
 
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_end_change(ArtNode *node, bool concurrent)
 {
 	if (concurrent)
@@ -155,7 +155,7 @@ art_end_change(ArtNode *node, bool concurrent)
 }
 
 /* Readers that are still in this node, which has been unlinked, must start again. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_retire_node(ArtNode *node, bool concurrent)
 {
 	if (!concurrent)
@@ -191,7 +191,7 @@ art_find_guard(ArtTree *tree, uint64 key, const ArtSlot *wanted)
 }
 
 /* Point a link of the tree, on the way to "key", to something else. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_relink(ArtTree *tree, ArtLink link, ArtRef ref, uint64 key, bool concurrent)
 {
 	ArtGuard *guard;
@@ -211,7 +211,7 @@ art_relink(ArtTree *tree, ArtLink link, ArtRef ref, uint64 key, bool concurrent)
 }
 
 /* Replace the value of "key", which is at "existing".  The two may overlap. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_overwrite(ArtTree *tree, uint64 key, void *existing, const void *cell,
 			  Size cell_size, bool concurrent)
 {

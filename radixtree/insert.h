@@ -19,7 +19,7 @@ art_needs_leaf(int shift, Size cell_size)
 }
 
 /* A cell that fits a slot, as the slot holds it. */
-static pg_attribute_always_inline ArtSlot
+static pg_always_inline ArtSlot
 art_cell_as_entry(const void *cell, Size cell_size)
 {
 	ArtSlot entry = 0;
@@ -29,7 +29,7 @@ art_cell_as_entry(const void *cell, Size cell_size)
 }
 
 /* What the slot for a new key in a node at "shift" holds. */
-static pg_attribute_always_inline ArtSlot
+static pg_always_inline ArtSlot
 art_new_entry(ArtTree *tree, int shift, uint64 key, const void *cell,
 			  Size cell_size, bool shared, bool concurrent)
 {
@@ -47,7 +47,7 @@ art_new_entry(ArtTree *tree, int shift, uint64 key, const void *cell,
 }
 
 /* Add an absent chunk to a linked node with room, and return its slot. */
-static pg_attribute_always_inline ArtSlot *
+static pg_always_inline ArtSlot *
 art_add_chunk(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot entry,
 			  bool concurrent)
 {
@@ -81,7 +81,7 @@ art_first_class(const ArtTree *tree, ArtLink link, uint64 other, uint64 key,
  *
  * "other" is the leaf's key or the node's path.
  */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_split(ArtTree *tree, ArtLink link, uint64 other, uint64 key,
 		  const void *cell, Size cell_size, bool shared, bool concurrent)
 {
@@ -163,7 +163,7 @@ art_grow(ArtTree *tree, ArtLink link, uint64 key, const void *cell,
  * Returns its slot, or NULL if the key has to go the long way.  A new key gets
  * "entry", and an old one too if "replace".  Only for cells that fit a slot.
  */
-static pg_attribute_always_inline ArtSlot *
+static pg_always_inline ArtSlot *
 art_insert_in_place(ArtTree *tree, uint64 key, ArtSlot entry, bool replace,
 					bool *found, bool shared, bool concurrent)
 {
@@ -209,7 +209,7 @@ art_insert_in_place(ArtTree *tree, uint64 key, ArtSlot entry, bool replace,
  * If the key is there, return its cell and change nothing.  If not, add it with
  * a copy of "cell", and return NULL.
  */
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 		   bool shared, bool concurrent)
 {

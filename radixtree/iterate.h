@@ -176,7 +176,7 @@ art_cursor_advance(ArtCursor *cursor)
 }
 
 /* The next key's cell, or NULL at the end. */
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_cursor_next(ArtCursor *cursor, uint64 *key_p, Size cell_size, bool shared)
 {
 	uint64 key;

@@ -59,7 +59,7 @@ art_reserve_leaf(ArtTree *tree)
 }
 
 /* The tagged ref of a leaf that the caller fills. */
-static pg_attribute_always_inline ArtRef
+static pg_always_inline ArtRef
 art_new_leaf(ArtTree *tree, Size cell_size, bool shared, bool concurrent)
 {
 	ArtFreeLeaves *list = &tree->ctl->free_leaves;

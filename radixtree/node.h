@@ -120,7 +120,7 @@ typedef struct ArtSizeClass
 	 TYPEALIGN(ART_NODE_ALIGN, sizeof(ArtIndexedNode) + ((n) + 1) * sizeof(ArtSlot))}
 /* clang-format on */
 
-static const ArtSizeClass art_size_classes[] pg_attribute_unused() = {
+static const ArtSizeClass art_size_classes[] art_unused = {
 	ART_LIST_CLASS("tiny", ART_TINY, 2, 1),
 	ART_LIST_CLASS("tiny", ART_TINY, 4, 2),
 	ART_LIST_CLASS("vector", ART_VECTOR, 8, 4),
@@ -257,7 +257,7 @@ art_list_slots(ArtNode *node)
 }
 
 /* The chunk's slot in a tiny or a vector node, or NULL. */
-static pg_attribute_always_inline ArtSlot *
+static pg_always_inline ArtSlot *
 art_list_find(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	uint32 at;
@@ -290,7 +290,7 @@ art_node_init(ArtNode *node, int size_class, uint64 path)
 }
 
 /* art_node_find for a node that may be changing, of which nothing can be asserted. */
-static pg_attribute_always_inline ArtSlot *
+static pg_always_inline ArtSlot *
 art_node_peek(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	if (kind == ART_FULL)
@@ -313,7 +313,7 @@ art_node_peek(ArtNode *node, ArtKind kind, uint8 chunk)
 }
 
 /* The chunk's slot, or NULL. */
-static pg_attribute_always_inline ArtSlot *
+static pg_always_inline ArtSlot *
 art_node_find(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	Assert(kind == art_node_kind(node));
@@ -321,7 +321,7 @@ art_node_find(ArtNode *node, ArtKind kind, uint8 chunk)
 }
 
 /* The same for a writer, which need not wait for the slot's cache line. */
-static pg_attribute_always_inline ArtSlot *
+static pg_always_inline ArtSlot *
 art_node_find_for_write(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	ArtFullNode *full = (ArtFullNode *) node;
@@ -332,7 +332,7 @@ art_node_find_for_write(ArtNode *node, ArtKind kind, uint8 chunk)
 }
 
 /* What the chunk's slot holds, or 0.  The large kinds need no branch for that. */
-static pg_attribute_always_inline ArtSlot
+static pg_always_inline ArtSlot
 art_node_fetch(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	const ArtSlot *slot;
@@ -357,7 +357,7 @@ art_node_has_room(const ArtNode *node)
 }
 
 /* Add an absent chunk to a node with room.  The caller fills the slot. */
-static pg_attribute_always_inline ArtSlot *
+static pg_always_inline ArtSlot *
 art_node_add(ArtNode *node, ArtKind kind, uint8 chunk)
 {
 	uint32 at = node->count;
@@ -390,7 +390,7 @@ art_node_add(ArtNode *node, ArtKind kind, uint8 chunk)
 }
 
 /* Remove a chunk, given the slot that art_node_find returned for it. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_node_remove(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot *slot)
 {
 	uint32 last = node->count - 1;

@@ -25,8 +25,27 @@
 #include "port/simd.h"
 #endif
 
+#if PG_VERSION_NUM >= 200000
+#include "storage/spin.h"
+#define art_spin_delay() SPIN_DELAY()
+#else
+#define art_spin_delay() pg_spin_delay()
+#endif
+
+/* Its name since 20. */
+#ifndef pg_always_inline
+#define pg_always_inline pg_attribute_always_inline
+#endif
+
+/* From 19 on, pg_attribute_unused() may be [[maybe_unused]], which cannot follow "static". */
+#ifdef __GNUC__
+#define art_unused __attribute__((unused))
+#else
+#define art_unused
+#endif
+
 /* Marks a rare path in a header, which not every includer uses. */
-#define art_noinline pg_noinline pg_attribute_unused()
+#define art_noinline pg_noinline art_unused
 
 /* An address in a local space, a dsa_pointer in a shared one; 0 is neither. */
 typedef uint64 ArtRef;
@@ -194,7 +213,7 @@ art_space_map_segment(ArtSpace *space, ArtRef ref)
  * The address of a ref without a function call.  A shared space must have its
  * segment_bias array, and have been refreshed since another process wrote.
  */
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_address(ArtSpace *space, ArtRef ref, bool shared)
 {
 	uintptr_t bias;
@@ -210,7 +229,7 @@ art_address(ArtSpace *space, ArtRef ref, bool shared)
 }
 
 /* The same in a shared space, but NULL where art_address would make a call. */
-static pg_attribute_always_inline char *
+static pg_always_inline char *
 art_address_if_mapped(const ArtSpace *space, ArtRef ref)
 {
 	uintptr_t bias = space->segment_bias[ref >> ART_SEGMENT_SHIFT];

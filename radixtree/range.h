@@ -9,7 +9,7 @@
 #define ART_RANGE_H
 
 /* The node's chunk that is nearest to "from" on one side, or is it; or -1. */
-static pg_attribute_always_inline int
+static pg_always_inline int
 art_nearest_chunk(ArtNode *node, int from, bool upward)
 {
 	ArtChunkSet chunks = art_node_chunks(node);
@@ -23,7 +23,7 @@ art_nearest_chunk(ArtNode *node, int from, bool upward)
  * The cell of the lowest key at or above "key", or of the highest at or below it.
  * NULL if there is none, and then *found_key stays as it is.
  */
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_find_nearest(ArtTree *tree, uint64 key, bool upward, uint64 *found_key,
 				 Size cell_size, bool shared)
 {
@@ -116,7 +116,7 @@ art_lowest_node(ArtTree *tree, uint64 key)
  * "key", down to the first child that is a node.  The node keeps its class, and
  * enough children that art_remove of "key" can then shrink or collapse it.
  */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_strip_node(ArtTree *tree, ArtNode *node, uint64 first, uint64 key,
 			   Size cell_size, bool shared, bool concurrent)
 {
@@ -155,7 +155,7 @@ art_strip_node(ArtTree *tree, ArtNode *node, uint64 first, uint64 key,
  * a hole is found from the root.  The cost is by nodes and leaves: a last-level node
  * goes whole.  We go downward, as keys that came in order then move the fewest nodes.
  */
-static pg_attribute_always_inline uint64
+static pg_always_inline uint64
 art_remove_range(ArtTree *tree, uint64 first, uint64 last, Size cell_size,
 				 bool shared, bool concurrent)
 {

@@ -47,7 +47,7 @@ typedef struct ArtTop
  * A read barrier must follow.  An odd version is noted as the one before it, which
  * is gone for good, so that the first check fails.
  */
-static pg_attribute_always_inline ArtWatch
+static pg_always_inline ArtWatch
 art_watch(ArtGuard *guard)
 {
 	ArtWatch watch = {guard,
@@ -57,14 +57,14 @@ art_watch(ArtGuard *guard)
 }
 
 /* Can we trust all that we have read under the watch? */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 art_is_undisturbed(ArtWatch watch)
 {
 	pg_read_barrier();
 	return likely(art_read_version(&watch.guard->version) == watch.version);
 }
 
-static pg_attribute_always_inline ArtReading
+static pg_always_inline ArtReading
 art_if_undisturbed(ArtWatch watch, ArtReading reading)
 {
 	return art_is_undisturbed(watch) ? reading : ART_READ_DISTURBED;
@@ -74,7 +74,7 @@ art_if_undisturbed(ArtWatch watch, ArtReading reading)
  * Step from a node to its child, whose ref has been checked.  Before we see the child's
  * version, it may have been freed and used again, so the parent is checked once more.
  */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 art_watch_child(ArtWatch *watch, ArtNode *child)
 {
 	ArtWatch parent = *watch;
@@ -90,7 +90,7 @@ art_watch_child(ArtWatch *watch, ArtNode *child)
  * Without "may_map" a new segment counts as a disturbance.  The loop then calls no
  * function and saves few registers, which lets the CPU start the next read sooner.
  */
-static pg_attribute_always_inline ArtReading
+static pg_always_inline ArtReading
 art_read_below(ArtTree *tree, ArtWatch watch, ArtSlot entry, int shift,
 			   uint64 key, void *cell, Size cell_size, bool may_map)
 {
@@ -153,7 +153,7 @@ art_read_below(ArtTree *tree, ArtWatch watch, ArtSlot entry, int shift,
 	return art_if_undisturbed(watch, ART_READ_FOUND);
 }
 
-static pg_attribute_always_inline ArtReading
+static pg_always_inline ArtReading
 art_read_from_root(ArtTree *tree, ArtTop *top, uint64 key, void *cell,
 				   Size cell_size)
 {
@@ -182,7 +182,7 @@ art_read_from_root(ArtTree *tree, ArtTop *top, uint64 key, void *cell,
 }
 
 /* The short way.  It counts as disturbed if it does not apply. */
-static pg_attribute_always_inline ArtReading
+static pg_always_inline ArtReading
 art_read_from_top(ArtTree *tree, const ArtTop *top, uint64 key, void *cell,
 				  Size cell_size)
 {
@@ -204,7 +204,7 @@ art_wait_for_writer(int *tries)
 	if (*tries < ART_TRIES_BEFORE_SLEEP)
 	{
 		(*tries)++;
-		pg_spin_delay();
+		art_spin_delay();
 	}
 	else
 		pg_usleep(ART_SLEEP_MICROSECONDS);

@@ -18,7 +18,7 @@ enum
  * Follow "key" down to a last-level node, which is returned, or to a leaf,
  * which may hold another key.  Returns 0 if it leads to neither.
  */
-static pg_attribute_always_inline ArtRef
+static pg_always_inline ArtRef
 art_descend(ArtTree *tree, uint64 key, bool shared)
 {
 	const int skipping_full = (int) ART_FULL | ART_SKIPS;
@@ -70,7 +70,7 @@ art_descend(ArtTree *tree, uint64 key, bool shared)
 }
 
 /* Make the last-level node for "key" the recent one, if there is one. */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 art_seek_node(ArtTree *tree, uint64 key, bool shared)
 {
 	ArtRef ref = art_descend(tree, key, shared);
@@ -82,7 +82,7 @@ art_seek_node(ArtTree *tree, uint64 key, bool shared)
 }
 
 /* The cell that a last-level slot stands for. */
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_slot_cell(ArtTree *tree, ArtSlot *slot, Size cell_size, bool shared)
 {
 	if (art_cell_fits_slot(cell_size))
@@ -90,7 +90,7 @@ art_slot_cell(ArtTree *tree, ArtSlot *slot, Size cell_size, bool shared)
 	return art_leaf_at(tree, *slot, shared)->cell;
 }
 
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_leaf_cell(ArtTree *tree, ArtRef ref, uint64 key, bool shared)
 {
 	ArtLeaf *leaf = art_leaf_at(tree, ref, shared);
@@ -98,7 +98,7 @@ art_leaf_cell(ArtTree *tree, ArtRef ref, uint64 key, bool shared)
 	return leaf->key == key ? leaf->cell : NULL;
 }
 
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_last_level_cell(ArtTree *tree, ArtRef ref, uint64 key, Size cell_size,
 					bool shared)
 {
@@ -119,7 +119,7 @@ art_prefetch_vector_slots(const ArtNode *node)
 }
 
 /* The key's cell, or NULL. */
-static pg_attribute_always_inline void *
+static pg_always_inline void *
 art_lookup(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 {
 	ArtRef ref;
@@ -141,7 +141,7 @@ art_lookup(ArtTree *tree, uint64 key, Size cell_size, bool shared)
 }
 
 /* Start loading what a search for "key" will read first in this child. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_prefetch_child(ArtTree *tree, ArtRef ref, uint64 key, int shift, bool shared)
 {
 	char *child = (char *) art_address(&tree->space, ref, shared);
@@ -159,7 +159,7 @@ art_prefetch_child(ArtTree *tree, ArtRef ref, uint64 key, int shift, bool shared
  * Look up at most ART_BATCH_SIZE keys.  They go down a level at a time, all
  * together, so that their cache misses overlap.
  */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_lookup_batch(ArtTree *tree, const uint64 *keys, int n, void **cells,
 				 Size cell_size, bool shared)
 {

@@ -50,7 +50,7 @@ art_little_endian(uint64 word)
  */
 
 /* Reads 4 bytes. */
-static pg_attribute_always_inline uint32
+static pg_always_inline uint32
 art_search_4(const uint8 *chunks, uint8 chunk)
 {
 	uint32 word;
@@ -65,7 +65,7 @@ art_search_4(const uint8 *chunks, uint8 chunk)
 }
 
 #if defined(ART_USE_SSE2)
-static pg_attribute_always_inline uint64
+static pg_always_inline uint64
 art_match_16(const uint8 *bytes, __m128i wanted)
 {
 	return (uint32) _mm_movemask_epi8(
@@ -73,7 +73,7 @@ art_match_16(const uint8 *bytes, __m128i wanted)
 }
 #elif defined(ART_USE_NEON)
 /* Turn each matching lane into its position, counted from "at"; others, 255. */
-static pg_attribute_always_inline uint8x16_t
+static pg_always_inline uint8x16_t
 art_match_positions(uint8x16_t matches, uint8 at)
 {
 	static const uint8 lanes[16] = {0, 1, 2,  3,  4,  5,  6,  7,
@@ -82,7 +82,7 @@ art_match_positions(uint8x16_t matches, uint8 at)
 	return vornq_u8(vaddq_u8(vld1q_u8(lanes), vdupq_n_u8(at)), matches);
 }
 
-static pg_attribute_always_inline uint8x16_t
+static pg_always_inline uint8x16_t
 art_match_16(const uint8 *bytes, uint8 at, uint8x16_t wanted)
 {
 	return art_match_positions(vceqq_u8(vld1q_u8(bytes + at), wanted), at);
@@ -90,7 +90,7 @@ art_match_16(const uint8 *bytes, uint8 at, uint8x16_t wanted)
 #endif
 
 /* Reads up to 48 bytes, whatever "count" is. */
-static pg_attribute_always_inline uint32
+static pg_always_inline uint32
 art_search_48(const uint8 *chunks, uint32 count, uint8 chunk)
 {
 #if defined(ART_USE_SSE2)

@@ -87,7 +87,7 @@ typedef struct ArtTree
 	uint64 prefetched_key; /* see art_prefetch_next_move */
 } ArtTree;
 
-static pg_attribute_always_inline ArtNode *
+static pg_always_inline ArtNode *
 art_node_at(ArtTree *tree, ArtRef ref, bool shared)
 {
 	Assert(art_ref_kind(ref) != ART_LEAF);
@@ -96,14 +96,14 @@ art_node_at(ArtTree *tree, ArtRef ref, bool shared)
 }
 
 /* The same where the tag is known, which then costs no instruction. */
-static pg_attribute_always_inline ArtNode *
+static pg_always_inline ArtNode *
 art_tagged_node(ArtTree *tree, ArtRef ref, int tag, bool shared)
 {
 	Assert(art_ref_is(ref, tag));
 	return (ArtNode *) art_address(&tree->space, ref - tag, shared);
 }
 
-static pg_attribute_always_inline ArtLeaf *
+static pg_always_inline ArtLeaf *
 art_leaf_at(ArtTree *tree, ArtRef ref, bool shared)
 {
 	Assert(art_ref_kind(ref) == ART_LEAF);
@@ -207,7 +207,7 @@ art_catch_up(ArtTree *tree)
 }
 
 /* Every operation starts with one of these two. */
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_begin_read(ArtTree *tree, bool shared)
 {
 	Assert(tree->ctl->magic == ART_TREE_MAGIC);
@@ -215,7 +215,7 @@ art_begin_read(ArtTree *tree, bool shared)
 		art_catch_up(tree);
 }
 
-static pg_attribute_always_inline void
+static pg_always_inline void
 art_begin_write(ArtTree *tree, bool shared)
 {
 	art_begin_read(tree, shared);

@@ -27,7 +27,7 @@ art_favor_full_nodes(ArtTree *tree)
 	tree->ctl->favors_full = true;
 }
 
-static pg_attribute_always_inline ArtNeighbours
+static pg_always_inline ArtNeighbours
 art_find_neighbours(ArtTree *tree, uint64 key, bool shared)
 {
 	art_begin_read(tree, shared);
@@ -35,7 +35,7 @@ art_find_neighbours(ArtTree *tree, uint64 key, bool shared)
 }
 
 /* Their values, by the last byte of the key; or NULL if they are in no such array. */
-static pg_attribute_always_inline const uint64 *
+static pg_always_inline const uint64 *
 art_neighbours_array(ArtTree *tree, ArtNeighbours neighbours, bool shared)
 {
 	if (art_ref_kind(neighbours) != ART_FULL)
@@ -44,7 +44,7 @@ art_neighbours_array(ArtTree *tree, ArtNeighbours neighbours, bool shared)
 }
 
 /* The value of a key among its neighbours, or 0. */
-static pg_attribute_always_inline uint64
+static pg_always_inline uint64
 art_fetch_word(ArtTree *tree, ArtNeighbours neighbours, uint64 key, bool shared)
 {
 	ArtKind kind = art_ref_kind(neighbours);

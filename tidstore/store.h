@@ -139,7 +139,7 @@ store_link(ArtTidStore *ts, uint32 group, Container container)
 }
 
 /* NULL for a kind that has none.  A lookup knows that as a constant. */
-static pg_attribute_always_inline const void *
+static pg_always_inline const void *
 container_data(const Arena *arena, Container container, bool has_data)
 {
 	Assert(has_data == container_has_data(container));
@@ -183,7 +183,7 @@ store_unpack_anew(ArtTidStore *ts, int side, Container container,
  * A row of plain branches is faster than a jump table.  "unlikely" keeps the compiler
  * from making one, and has each kind that is passed over fall through.
  */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 store_test(const ArtTidStore *ts, Container container, uint32 block,
 		   uint32 offset)
 {

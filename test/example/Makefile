@@ -9,11 +9,10 @@ REGRESS = art_example
 PG_CONFIG ?= pg_config
 ART_DIR ?= $(shell $(PG_CONFIG) --includedir-server)/extension/bench_radix_tree
 
-# The tree is all headers.  The TidStore has sources to compile with ours.
-ART_SOURCES := $(wildcard $(ART_DIR)/tidstore.c $(ART_DIR)/tidstore/*.c)
-OBJS = art_example.o $(notdir $(ART_SOURCES:.c=.o))
+# The tree is all headers.  The TidStore has one source to compile with ours.
+OBJS = art_example.o tidstore.o
 PG_CPPFLAGS = -I$(ART_DIR)
-vpath %.c $(ART_DIR) $(ART_DIR)/tidstore
+vpath tidstore.c $(ART_DIR)
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)

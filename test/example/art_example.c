@@ -13,6 +13,7 @@
 #include "miscadmin.h"
 #include "port/atomics.h"
 #include "storage/lwlock.h"
+#include "storage/shmem.h"
 #include "utils/builtins.h"
 
 #include "tidstore.h"
@@ -131,18 +132,33 @@ typedef struct ExampleShared
 
 #define KEY_SHARED 1
 
-/* Tranche ids are never given back, so do not take one for each call. */
+/*
+ * The server never takes a tranche id back, and from 19 on it has only 256.  So
+ * the first process to need one leaves it in shared memory for all the others.
+ * The server keeps room for such small requests.
+ */
 static int
 example_tranche(void)
 {
-	static int tranche_id = 0;
+	bool found;
+	int *tranche_id;
 
-	if (tranche_id == 0)
-	{
-		tranche_id = LWLockNewTrancheId();
-		LWLockRegisterTranche(tranche_id, "art_example");
-	}
-	return tranche_id;
+	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+	tranche_id = ShmemInitStruct("art_example", sizeof(int), &found);
+
+	/* Taking an id can fail, and the next call must then try again. */
+	if (!found)
+		*tranche_id = 0;
+#if PG_VERSION_NUM >= 190000
+	if (*tranche_id == 0)
+		*tranche_id = LWLockNewTrancheId("art_example");
+#else
+	if (*tranche_id == 0)
+		*tranche_id = LWLockNewTrancheId();
+	LWLockRegisterTranche(*tranche_id, "art_example");
+#endif
+	LWLockRelease(AddinShmemInitLock);
+	return *tranche_id;
 }
 
 /* Put blocks in the store, and count them by their last digit in the tree. */
@@ -221,10 +237,11 @@ work_in_parallel(int nblocks, int workers, ArtTidStore *store, dsa_area *area,
 Datum
 example_shared(PG_FUNCTION_ARGS)
 {
+	int tranche_id = example_tranche();
 	ArtTidStore *store =
-		ArtTidStoreCreateShared(work_mem * (size_t) 1024, example_tranche());
-	dsa_area *area = dsa_create(example_tranche());
-	counters_radix_tree *tree = counters_create(area, example_tranche());
+		ArtTidStoreCreateShared(work_mem * (size_t) 1024, tranche_id);
+	dsa_area *area = dsa_create(tranche_id);
+	counters_radix_tree *tree = counters_create(area, tranche_id);
 	const uint64 *count;
 	char *result;
 

@@ -57,5 +57,9 @@ release_segments(PG_FUNCTION_ARGS)
 Datum
 take_tranche_id(PG_FUNCTION_ARGS)
 {
+#if PG_VERSION_NUM >= 190000
+	PG_RETURN_INT32(LWLockNewTrancheId("art_stress"));
+#else
 	PG_RETURN_INT32(LWLockNewTrancheId());
+#endif
 }

@@ -10,7 +10,7 @@
 
 #include "kind.h"
 
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 bits_locate(Container container, const void *data, uint32 block, uint32 offset,
 			bool alone)
 {
@@ -19,7 +19,7 @@ bits_locate(Container container, const void *data, uint32 block, uint32 offset,
 	return probe_bit(data, tid_position(container, block, offset));
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 bits_match(Probe probe)
 {
 	return match_bit(probe);

@@ -60,7 +60,7 @@ bucket_high_bits(uint32 bucket, uint32 shift)
 }
 
 /* The probe counts the bucket's 16-bit words. */
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 buckets_locate(Container container, const uint16 *words, uint32 block,
 			   uint32 offset)
 {

@@ -116,7 +116,7 @@ art_builder_blocks(const Builder *builder, uint8 *blocks)
 	return (uint32) n;
 }
 
-static pg_attribute_always_inline void
+static pg_always_inline void
 summarize(Builder *builder, uint32 strip_words)
 {
 	Summary *summary = &builder->summary;

@@ -49,7 +49,7 @@ bytes_prefetch_bucket(Container container, const uint8 *data, uint32 bucket)
 	art_prefetch(entries + bucket * eighths_of_mean / 8 + MATCH_BYTES / 2);
 }
 
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 bytes_locate(Container container, const void *data, uint32 block, uint32 offset,
 			 bool alone)
 {
@@ -72,7 +72,7 @@ bytes_locate(Container container, const void *data, uint32 block, uint32 offset,
 	return probe;
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 bytes_match(Probe probe)
 {
 	uint8 low = (uint8) probe.key;

@@ -74,7 +74,7 @@ few_list(Container container, const void *data, uint32 group,
 	return listing.last;
 }
 
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 few_locate(Container container, const void *data, uint32 block, uint32 offset,
 		   bool alone)
 {
@@ -88,7 +88,7 @@ few_locate(Container container, const void *data, uint32 block, uint32 offset,
 							 ones << (FEW_TID_BITS - 1)) != 0};
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 few_match(Probe probe)
 {
 	return probe.count;

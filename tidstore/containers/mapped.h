@@ -35,7 +35,7 @@ mapped_strip_of(const void *data, uint32 block)
 	return ((const uint16 *) data)[block];
 }
 
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 mapped_locate(Container container, const void *data, uint32 block,
 			  uint32 offset, bool alone)
 {
@@ -46,7 +46,7 @@ mapped_locate(Container container, const void *data, uint32 block,
 		tid_position(container, mapped_strip_of(data, block), offset));
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 mapped_match(Probe probe)
 {
 	return match_bit(probe);

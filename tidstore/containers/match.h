@@ -55,7 +55,7 @@ any_of_first_shorts(__m128i low, __m128i high, uint32 count)
 					 << (16 - count)) != 0;
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_byte(const uint8 *entries, uint32 count, uint8 value)
 {
 	__m128i wanted = _mm_set1_epi32((int) (value * 0x01010101U));
@@ -64,7 +64,7 @@ match_byte(const uint8 *entries, uint32 count, uint8 value)
 						_mm_cmpeq_epi8(load_half(entries, 1), wanted), count);
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_short(const uint16 *entries, uint32 count, uint16 value)
 {
 	__m128i wanted = _mm_set1_epi16((short) value);
@@ -74,7 +74,7 @@ match_short(const uint16 *entries, uint32 count, uint16 value)
 							   count);
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_run(const Run *entries, uint32 count, uint16 value)
 {
 	__m128i wanted = _mm_set1_epi32((int) (value | ~(uint32) value << 16));
@@ -95,7 +95,7 @@ any_of_first(uint8x16_t low, uint8x16_t high, uint32 nbytes)
 							  art_match_positions(high, 16))) < nbytes;
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_byte(const uint8 *entries, uint32 count, uint8 value)
 {
 	uint8x16_t wanted = vdupq_n_u8(value);
@@ -104,7 +104,7 @@ match_byte(const uint8 *entries, uint32 count, uint8 value)
 						vceqq_u8(vld1q_u8(entries + 16), wanted), count);
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_short(const uint16 *entries, uint32 count, uint16 value)
 {
 	uint16x8_t wanted = vdupq_n_u16(value);
@@ -123,7 +123,7 @@ match_four_runs(const Run *entries, uint16x8_t wanted)
 	return vreinterpretq_u8_u32(vceqzq_u32(vreinterpretq_u32_u16(excess)));
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_run(const Run *entries, uint32 count, uint16 value)
 {
 	uint16x8_t wanted =
@@ -136,13 +136,13 @@ match_run(const Run *entries, uint32 count, uint16 value)
 
 #else
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_byte(const uint8 *entries, uint32 count, uint8 value)
 {
 	return memchr(entries, value, count) != NULL;
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_short(const uint16 *entries, uint32 count, uint16 value)
 {
 	bool found = false;
@@ -152,7 +152,7 @@ match_short(const uint16 *entries, uint32 count, uint16 value)
 	return found;
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 match_run(const Run *entries, uint32 count, uint16 value)
 {
 	bool found = false;

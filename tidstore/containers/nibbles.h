@@ -59,7 +59,7 @@ nibble_at(const uint8 *kept, uint32 n)
  * along with the mask, from where it would be if all buckets were alike.  The probe has the
  * bucket's entry, and counts the bytes from there to the nibbles.
  */
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 nibbles_locate(Container container, const void *data, uint32 block,
 			   uint32 offset, bool alone)
 {
@@ -75,7 +75,7 @@ nibbles_locate(Container container, const void *data, uint32 block,
 	return (Probe){entry, (uint32) (kept - entry), position};
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 nibbles_match(Probe probe)
 {
 	uint64 mask;

@@ -27,7 +27,7 @@ ragged_range(Container container, const void *data, uint32 block)
 					  (uint32) (starts[1] - starts[0]) << shift};
 }
 
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 ragged_locate(Container container, const void *data, uint32 block,
 			  uint32 offset, bool alone)
 {
@@ -39,7 +39,7 @@ ragged_locate(Container container, const void *data, uint32 block,
 	return (Probe){(const uint64 *) data + bit / 64, fits, bit};
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 ragged_match(Probe probe)
 {
 	return *(const uint64 *) probe.at >> probe.key % 64 & probe.count;

@@ -18,14 +18,14 @@
 /* In the 16-bit words that starts count. */
 #define RUN_LENGTH (sizeof(Run) / sizeof(uint16))
 
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 runs_locate(Container container, const void *data, uint32 block, uint32 offset,
 			bool alone)
 {
 	return buckets_locate(container, data, block, offset);
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 runs_match(Probe probe)
 {
 	return match_run(probe.at, probe.count / RUN_LENGTH, (uint16) probe.key);

@@ -13,14 +13,14 @@
 #include "bucket.h"
 #include "match.h"
 
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 shorts_locate(Container container, const void *data, uint32 block,
 			  uint32 offset, bool alone)
 {
 	return buckets_locate(container, data, block, offset);
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 shorts_match(Probe probe)
 {
 	return match_short(probe.at, probe.count, (uint16) probe.key);

@@ -21,7 +21,7 @@ solid_has_block(Container container, uint32 block)
 		   container_place(container);
 }
 
-static pg_attribute_always_inline Probe
+static pg_always_inline Probe
 solid_locate(Container container, const void *data, uint32 block, uint32 offset,
 			 bool alone)
 {
@@ -29,7 +29,7 @@ solid_locate(Container container, const void *data, uint32 block, uint32 offset,
 							solid_has_block(container, block)};
 }
 
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 solid_match(Probe probe)
 {
 	return probe.count;

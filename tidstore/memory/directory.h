@@ -120,21 +120,21 @@ directory_next(DirectoryScan *scan, uint32 *group)
 
 typedef ArtNeighbours Region;
 
-static pg_attribute_always_inline Region
+static pg_always_inline Region
 directory_region(const Directory *directory, uint32 group, bool shared)
 {
 	Assert(shared == directory_is_shared(directory));
 	return art_find_neighbours(directory->tree, group, shared);
 }
 
-static pg_attribute_always_inline Container
+static pg_always_inline Container
 region_get(const Directory *directory, Region region, uint32 group, bool shared)
 {
 	return art_fetch_word(directory->tree, region, group, shared);
 }
 
 /* All of a region's containers, if it has so many that they are an array; or NULL. */
-static pg_attribute_always_inline const Container *
+static pg_always_inline const Container *
 region_array(const Directory *directory, Region region, bool shared)
 {
 	return art_neighbours_array(directory->tree, region, shared);

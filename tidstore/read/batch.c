@@ -40,7 +40,7 @@ typedef bool (*MatchFunction)(Probe probe);
  * Answer the TIDs of a step whose containers are of one kind, and list the others.  If
  * "staged", all are located before any is matched.
  */
-static pg_attribute_always_inline void
+static pg_always_inline void
 test_kind(const ArtTidStore *ts, Step *step, bool *results, ContainerKind kind,
 		  bool has_data, LocateFunction locate, MatchFunction match, bool staged)
 {
@@ -118,7 +118,7 @@ test_containers(const ArtTidStore *ts, Step *step, bool *results)
 	}
 }
 
-static pg_attribute_always_inline void
+static pg_always_inline void
 find_containers(ArtTidStore *ts, const ItemPointerData *tids, int n,
 				Container *containers, bool shared)
 {

@@ -66,7 +66,7 @@ art_window_move(ArtTidStore *ts, const ItemPointerData *tid, Container container
 /* The less usual cases are apart, so that the usual ones save no registers. */
 
 static pg_noinline bool
-test_after_change(ArtTidStore *ts, ItemPointer tid)
+test_after_change(ArtTidStore *ts, const ItemPointerData *tid)
 {
 	art_shortcuts_reset(ts);
 	return ArtTidStoreIsMember(ts, tid);
@@ -74,7 +74,7 @@ test_after_change(ArtTidStore *ts, ItemPointer tid)
 
 /* Move the window to this TID, or have it rest. */
 static pg_noinline bool
-test_and_steer(ArtTidStore *ts, ItemPointer tid)
+test_and_steer(ArtTidStore *ts, const ItemPointerData *tid)
 {
 	Shortcuts *shortcuts = &ts->shortcuts;
 	Window *window = &shortcuts->window;
@@ -98,21 +98,21 @@ test_and_steer(ArtTidStore *ts, ItemPointer tid)
 }
 
 static pg_noinline bool
-test_by_local_search(ArtTidStore *ts, ItemPointer tid)
+test_by_local_search(ArtTidStore *ts, const ItemPointerData *tid)
 {
 	return store_test(ts, container_by_search(ts, tid, false), tid_block(tid),
 					  tid->ip_posid);
 }
 
 static pg_noinline bool
-test_by_shared_search(ArtTidStore *ts, ItemPointer tid)
+test_by_shared_search(ArtTidStore *ts, const ItemPointerData *tid)
 {
 	return store_test(ts, container_by_search(ts, tid, true), tid_block(tid),
 					  tid->ip_posid);
 }
 
 bool
-ArtTidStoreIsMember(ArtTidStore *ts, ItemPointer tid)
+ArtTidStoreIsMember(ArtTidStore *ts, const ItemPointerData *tid)
 {
 	Shortcuts *shortcuts = &ts->shortcuts;
 

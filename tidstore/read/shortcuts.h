@@ -94,7 +94,7 @@ is_filtered_out(const ArtTidStore *ts, const ItemPointerData *tid)
 }
 
 /* "shared" is a constant. */
-static pg_attribute_always_inline Container
+static pg_always_inline Container
 container_by_search(ArtTidStore *ts, const ItemPointerData *tid, bool shared)
 {
 	Shortcuts *shortcuts = &ts->shortcuts;

@@ -266,7 +266,7 @@ make_room(ArtTidStoreWriter *writer, uint32 npieces)
 }
 
 /* Take a valid TID, unless that needs more than a few instructions. */
-static pg_attribute_always_inline bool
+static pg_always_inline bool
 write_if_ready(ArtTidStoreWriter *writer, BlockNumber blkno, uint32 offset)
 {
 	if (is_open_for(writer, blkno >> GROUP_SHIFT, offset))
