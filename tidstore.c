@@ -7,18 +7,27 @@
  * group rather than each block, the tree stays in the CPU's cache, and a container
  * can fit the way its TIDs are spread.
  *
- * The other public functions are in tidstore/; docs/design.md has a map.
+ * This is the one file to compile.  It includes the parts in tidstore/, each of which uses
+ * only those before it.  So all but the functions of tidstore.h can be static.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "tidstore/store.h"
+#include "radixtree/port.h"
+#include "radixtree/simd.h"
+#include "tidstore.h"
 
-#include "tidstore/containers/bits.c"
+/* What one group looks like, in plain buffers. */
+#include "tidstore/base.h"
+#include "tidstore/containers/strip.c"
 #include "tidstore/containers/builder.c"
+#include "tidstore/containers/listing.h"
+#include "tidstore/containers/kind.h"
+#include "tidstore/containers/bucket.h"
+#include "tidstore/containers/match.h"
+#include "tidstore/containers/bits.c"
 #include "tidstore/containers/bytes.c"
-#include "tidstore/containers/container.c"
 #include "tidstore/containers/few.c"
 #include "tidstore/containers/mapped.c"
 #include "tidstore/containers/nibbles.c"
@@ -26,20 +35,26 @@
 #include "tidstore/containers/runs.c"
 #include "tidstore/containers/shorts.c"
 #include "tidstore/containers/solid.c"
-#include "tidstore/containers/strip.c"
+#include "tidstore/containers/container.c"
+
+/* Where a store keeps its groups. */
+#include "tidstore/memory/segments.c"
 #include "tidstore/memory/arena.c"
 #include "tidstore/memory/directory.c"
-#include "tidstore/memory/segments.c"
-#include "tidstore/read/batch.c"
 #include "tidstore/read/filter.c"
-#include "tidstore/read/iterate.c"
+#include "tidstore/store.h"
+
+/* The public functions that read a store, and those that change it. */
+#include "tidstore/read/shortcuts.h"
 #include "tidstore/read/lookup.c"
+#include "tidstore/read/batch.c"
+#include "tidstore/read/iterate.c"
 #include "tidstore/read/verify.c"
-#include "tidstore/write/backlog.c"
-#include "tidstore/write/draft.c"
 #include "tidstore/write/put.c"
-#include "tidstore/write/set_operations.c"
+#include "tidstore/write/draft.c"
+#include "tidstore/write/backlog.c"
 #include "tidstore/write/writer.c"
+#include "tidstore/write/set_operations.c"
 
 /*
  * A store is small, and trades bytes for speed, while its data fits a second-level cache
@@ -50,7 +65,7 @@
 
 /* The struct lives in its directory's context, and goes with it. */
 static ArtTidStore *
-store_open(Directory directory, ArtRef control)
+open_store(Directory directory, ArtRef control)
 {
 	ArtSpace *space = directory_space(&directory);
 	ArtTidStore *ts =
@@ -58,18 +73,18 @@ store_open(Directory directory, ArtRef control)
 
 	ts->ctl = art_space_address(space, control);
 	ts->directory = directory;
-	art_arena_open(&ts->arena, &ts->ctl->arena, space);
+	arena_open(&ts->arena, &ts->ctl->arena, space);
 	return ts;
 }
 
 static ArtTidStore *
-store_create(size_t max_bytes, dsa_area *area, int tranche_id)
+create_store(size_t max_bytes, dsa_area *area, int tranche_id)
 {
-	Directory directory = art_directory_create(area, tranche_id);
+	Directory directory = directory_create(area, tranche_id);
 	ArtSpace *space = directory_space(&directory);
 	ArtRef control =
 		art_space_alloc(space, art_space_round(space, sizeof(StoreControl)));
-	ArtTidStore *ts = store_open(directory, control);
+	ArtTidStore *ts = open_store(directory, control);
 
 	/* The version is not 0, so that a new process's shortcuts are out of date. */
 	*ts->ctl = (StoreControl){
@@ -87,17 +102,17 @@ store_create(size_t max_bytes, dsa_area *area, int tranche_id)
 ArtTidStore *
 ArtTidStoreCreateLocal(size_t max_bytes, bool insert_only)
 {
-	return store_create(max_bytes, NULL, 0);
+	return create_store(max_bytes, NULL, 0);
 }
 
 ArtTidStore *
 ArtTidStoreCreateShared(size_t max_bytes, int tranche_id)
 {
-	ArtTidStore *ts = store_create(
-		max_bytes, art_segments_create_area(tranche_id), tranche_id);
+	ArtTidStore *ts =
+		create_store(max_bytes, segments_create_area(tranche_id), tranche_id);
 
 	ts->ctl->arena.segments.max_bytes = max_bytes;
-	ts->ctl->directory = art_directory_handle(&ts->directory);
+	ts->ctl->directory = directory_handle(&ts->directory);
 	return ts;
 }
 
@@ -108,7 +123,7 @@ ArtTidStoreAttach(dsa_handle area_handle, dsa_pointer handle)
 	const StoreControl *ctl = dsa_get_address(area, handle);
 
 	Assert(ctl->magic == STORE_MAGIC);
-	return store_open(art_directory_attach(area, ctl->directory), handle);
+	return open_store(directory_attach(area, ctl->directory), handle);
 }
 
 void
@@ -116,7 +131,7 @@ ArtTidStoreDetach(ArtTidStore *ts)
 {
 	dsa_area *area = ArtTidStoreGetDSA(ts);
 
-	art_directory_detach(&ts->directory);
+	directory_detach(&ts->directory);
 	dsa_detach(area);
 }
 
@@ -128,15 +143,15 @@ ArtTidStoreDestroy(ArtTidStore *ts)
 
 	if (area == NULL)
 	{
-		art_directory_destroy(&ts->directory);
+		directory_destroy(&ts->directory);
 		return;
 	}
 
 	/* The area goes with its last user, unless the caller has pinned it. */
-	art_arena_destroy(&ts->arena);
+	arena_destroy(&ts->arena);
 	ts->ctl->magic = 0;
 	dsa_free(area, ts->ctl->handle);
-	art_directory_destroy(&ts->directory);
+	directory_destroy(&ts->directory);
 	dsa_detach(area);
 }
 
@@ -156,19 +171,19 @@ ArtTidStoreGetHandle(ArtTidStore *ts)
 void
 ArtTidStoreLockExclusive(ArtTidStore *ts)
 {
-	art_directory_lock(&ts->directory, LW_EXCLUSIVE);
+	directory_lock(&ts->directory, LW_EXCLUSIVE);
 }
 
 void
 ArtTidStoreLockShare(ArtTidStore *ts)
 {
-	art_directory_lock(&ts->directory, LW_SHARED);
+	directory_lock(&ts->directory, LW_SHARED);
 }
 
 void
 ArtTidStoreUnlock(ArtTidStore *ts)
 {
-	art_directory_unlock(&ts->directory);
+	directory_unlock(&ts->directory);
 }
 
 uint64

@@ -3,26 +3,11 @@
  * tidstore/base.h
  *	  What every part of the TidStore starts from: groups, and bitmaps.
  *
- * The headers in this folder are private to the TidStore.  docs/design.md has a map of
- * them, and a glossary.  A name that one object file takes from another starts with
- * "art_", as those files are linked with the user's own.
+ * The files in this folder are private parts of tidstore.c, which includes each once.
+ * docs/design.md has a map of them, and a glossary.
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_TIDSTORE_BASE_H
-#define ART_TIDSTORE_BASE_H
-
-#include "storage/itemptr.h"
-
-#include "../radixtree/port.h"
-#include "../radixtree/simd.h"
-
-/* In place of "extern".  See the note on visibility in tidstore.h. */
-#ifdef __GNUC__
-#define art_internal extern __attribute__((visibility("hidden")))
-#else
-#define art_internal extern
-#endif
 
 #if defined(ART_USE_SSE2) && defined(__x86_64__) && defined(__GNUC__) && \
 	defined(__ELF__)
@@ -190,5 +175,3 @@ range_overlap(BitRange a, BitRange b)
 
 #define TAKE_LOWEST_BIT(to, base, rest) \
 	((to) = (base) + lowest_bit_if_any(rest), (rest) &= (rest) -1)
-
-#endif /* ART_TIDSTORE_BASE_H */

@@ -5,15 +5,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_TIDSTORE_STORE_H
-#define ART_TIDSTORE_STORE_H
-
-#include "../tidstore.h"
-
-#include "memory/arena.h"
-#include "containers/container.h"
-#include "memory/directory.h"
-#include "read/filter.h"
 
 #define STORE_MAGIC 0x41525473
 
@@ -86,19 +77,13 @@ struct ArtTidStore
 	Shortcuts shortcuts;
 };
 
-/* tidstore/write/put.c */
-art_internal void art_store_put(ArtTidStore *ts, uint32 group, Container old,
-								uint32 old_count, const Parcel *parcel);
-art_internal void art_store_release(ArtTidStore *ts, Container container);
-art_internal void art_store_tidy(ArtTidStore *ts);
-
 /* Call this before reading containers: another process may have added slabs. */
 static inline void
 store_catch_up(ArtTidStore *ts)
 {
 	Assert(ts->ctl->magic == STORE_MAGIC);
 	if (unlikely(!arena_is_fresh(&ts->arena)))
-		art_arena_catch_up(&ts->arena);
+		arena_catch_up(&ts->arena);
 }
 
 static inline MemoryContext
@@ -120,7 +105,7 @@ store_get(const ArtTidStore *ts, uint32 group)
 {
 	return group > ts->ctl->bounds.highest ?
 			   0 :
-			   art_directory_get(&ts->directory, group);
+			   directory_get(&ts->directory, group);
 }
 
 /* Point a group to a container.  The old one's data is the caller's to release. */
@@ -133,7 +118,7 @@ store_link(ArtTidStore *ts, uint32 group, Container container)
 	ctl->version++;
 	if (filter != NULL)
 		set_bit(filter, group & ctl->filter.mask);
-	art_directory_put(&ts->directory, group, container);
+	directory_put(&ts->directory, group, container);
 	ctl->bounds.lowest = Min(ctl->bounds.lowest, group);
 	ctl->bounds.highest = Max(ctl->bounds.highest, group);
 }
@@ -157,15 +142,15 @@ static inline uint32
 store_unpack(const ArtTidStore *ts, Container container, Builder **builder,
 			 MemoryContext context)
 {
-	art_builder_provide(builder, context, container_any_width(container));
-	return art_container_unpack(container, store_data(ts, container), *builder);
+	builder_provide(builder, context, container_any_width(container));
+	return container_unpack(container, store_data(ts, container), *builder);
 }
 
 static inline Builder *
 store_empty_scratch(ArtTidStore *ts, int side, uint32 width)
 {
-	art_builder_provide(&ts->scratch[side], store_context(ts), width);
-	art_builder_reset(ts->scratch[side], width);
+	builder_provide(&ts->scratch[side], store_context(ts), width);
+	builder_reset(ts->scratch[side], width);
 	return ts->scratch[side];
 }
 
@@ -174,7 +159,7 @@ static inline uint32
 store_unpack_anew(ArtTidStore *ts, int side, Container container,
 				  const void *data)
 {
-	return art_container_unpack(
+	return container_unpack(
 		container, data,
 		store_empty_scratch(ts, side, container_any_width(container)));
 }
@@ -196,5 +181,3 @@ store_test(const ArtTidStore *ts, Container container, uint32 block,
 #undef KIND
 	pg_unreachable();
 }
-
-#endif /* ART_TIDSTORE_STORE_H */

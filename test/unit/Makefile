@@ -75,8 +75,8 @@ RIG = $(TREE_TYPES:%=types/%.c) \
 	$(filter-out rig/main.c rig/tree_type.c,$(wildcard fake/*.c rig/*.c))
 TESTS = $(RIG) rig/main.c $(sort $(wildcard *.c))
 
-# $(call objects,BUILD,SOURCES): theirs and the product's.
-objects = $(patsubst %.c,build/$1/%.o,product/tidstore.c $2)
+# $(call objects,BUILD,SOURCES): theirs, and the TidStore's unless damage.c includes that.
+objects = $(patsubst %.c,build/$1/%.o,$(if $(filter damage.c,$2),,product/tidstore.c) $2)
 compiler = $(or $($1_CC),$(CC)) $(COMMON) $($1_FLAGS)
 compile = mkdir -p $(@D) && $(call compiler,$1) -MMD -MP -c $< -o $@
 type_flags = -DTYPE_NAME=$1 $(join -DPLACE_ -DVALUE_,$(subst _, ,$1))

@@ -25,7 +25,7 @@ function report(file,    line, lines, covered, missed) {
 		else
 			missed = missed " " line
 	}
-	printf "%-24s %5d of %5d%s\n", file, covered, lines,
+	printf "%-32s %5d of %5d%s\n", file, covered, lines,
 		missed ? "  not run:" missed : "" | "sort"
 	all_lines += lines
 	all_covered += covered
@@ -36,7 +36,7 @@ END {
 		report(file)
 	close("sort")
 	percent = all_lines > 0 ? 100 * all_covered / all_lines : 0
-	printf "%-24s %5d of %5d  %.1f%% (at least %d%% required)\n", "all lines",
+	printf "%-32s %5d of %5d  %.1f%% (at least %d%% required)\n", "all lines",
 		all_covered, all_lines, percent, minimum
 	exit percent < minimum
 }

@@ -3,14 +3,16 @@
  * test/unit/damage.c
  *	  The verifiers, on which the other tests lean, do notice damage.
  *
- * Unlike nearly all the others, this test knows the layout of the tree and the store.
+ * Unlike the others, this file knows the layout of the tree and the store.  To see the
+ * latter, it compiles the store's source, for all the tests.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "tidstore.c"
+
 #include "store_rig.h"
-#include "tidstore/store.h"
 
 #define RT_PREFIX damaged
 #define RT_SCOPE static
@@ -21,6 +23,16 @@
 #include "radixtree.h"
 
 typedef damaged_radix_tree Tree;
+
+const char *
+store_kind_of_group(StoreRig *rig, uint32 group)
+{
+#define KIND(NAME, name, tag, has_data) [tag] = #name,
+	static const char *const names[] = {CONTAINER_KINDS(KIND)};
+#undef KIND
+
+	return names[container_kind(store_get(rig->ts, group))];
+}
 
 static bool
 tree_verifies(void *tree, const char **reason)

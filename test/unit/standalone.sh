@@ -34,13 +34,10 @@ second=$(tree second "${basic[@]}")
 concurrent=$(tree third "${basic[@]}" SHMEM CONCURRENT USE_EXTENDED)
 
 ok 'the TidStore compiles with no flag and no include path' compile -c tidstore.c
-for header in tidstore/*.h tidstore/*/*.h; do
-	ok "$header compiles by itself" with_source -fsyntax-only <<<"#include \"$header\""
-done
 ok 'it links with nothing but the server' \
 	compile ./*.o -x c "$fake"/*.c - -o program <<<'int main(void) { return 0; }'
-is 'it exports only names that start with Art or art_' \
-	"$(nm -g --defined-only ./*.o | awk 'NF == 3 { print substr(tolower($3), 1, 3) }' | sort -u)" art
+is 'it exports only names that start with ArtTidStore' \
+	"$(nm -g --defined-only ./*.o | awk 'NF == 3 { print substr($3, 1, 11) }' | sort -u)" ArtTidStore
 
 ok 'two trees compile in one file, with no warning about unused functions' \
 	with_source -c <<<"$first"$'\n'"$second"

@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "store_rig.h"
-#include "tidstore/store.h"
 
 /* Singly, and then in batches of about a leaf page. */
 static void
@@ -91,24 +90,18 @@ set_random_groups(StoreRig *rig, uint32 first, uint32 end, int rows, int one_in)
 	}
 }
 
-static ContainerKind
-kind_of_group(StoreRig *rig, uint32 group)
-{
-	return container_kind(store_get(rig->ts, group));
-}
-
 /* The rig's max_bytes is 64kB, and a store stops being small at half of that. */
 STORE_TEST(store_that_outgrows_small_becomes_compact)
 {
 	const int rows = 250;
 
 	set_random_groups(rig, 0, 3, rows, 10);
-	CHECK(kind_of_group(rig, 0) == CONTAINER_BITS);
+	CHECK(strcmp(store_kind_of_group(rig, 0), "bits") == 0);
 	look_up_table(rig, GROUP, rows, true);
 
 	set_random_groups(rig, 3, 6, rows, 10);
 	for (uint32 group = 0; group < 5; group++)
-		CHECK(kind_of_group(rig, group) == CONTAINER_NIBBLES);
+		CHECK(strcmp(store_kind_of_group(rig, group), "nibbles") == 0);
 	look_up_table(rig, GROUP, rows, true);
 	look_up_table(rig, GROUP, rows, false);
 }

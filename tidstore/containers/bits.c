@@ -1,15 +1,25 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/containers/bits.c
- *	  Writing and reading BITS.
+ *	  BITS: a bit for each position, for groups with many TIDs at random.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "bits.h"
+static pg_always_inline Probe
+bits_locate(Container container, const void *data, uint32 block, uint32 offset,
+			bool alone)
+{
+	if (!offset_fits(container, offset))
+		return probe_nothing(data);
+	return probe_bit(data, tid_position(container, block, offset));
+}
 
-art_internal const ContainerOps art_bits_ops;
+static pg_always_inline bool
+bits_match(Probe probe)
+{
+	return match_bit(probe);
+}
 
 /* Up to this width, most blocks have no more offsets than a listing keeps. */
 #define BITS_LISTED_WIDTH 16
@@ -26,7 +36,7 @@ bits_estimate(const Summary *summary, uint32 limit)
 static uint32
 bits_write(const Summary *summary, SealHints hints, uint32 room, Sealed *sealed)
 {
-	art_summary_to_bitmap(summary, sealed->data);
+	summary_to_bitmap(summary, sealed->data);
 	sealed->parcel.container = container_make(summary->width, 0);
 	return bitmap_size(summary->width);
 }
@@ -70,7 +80,7 @@ bits_outgrow(Container container, const void *data)
 	return 0;
 }
 
-const ContainerOps art_bits_ops = {
+static const ContainerOps bits_ops = {
 	.estimate = bits_estimate,
 	.write = bits_write,
 	.size = bits_size,

@@ -14,10 +14,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_TIDSTORE_BUCKET_H
-#define ART_TIDSTORE_BUCKET_H
-
-#include "kind.h"
 
 #define BUCKET_SHIFT 8
 #define BUCKET_POSITIONS (1 << BUCKET_SHIFT)
@@ -81,5 +77,3 @@ buckets_size(Container container, const void *data)
 
 	return starts[starts[0] - 1] * sizeof(uint16);
 }
-
-#endif /* ART_TIDSTORE_BUCKET_H */

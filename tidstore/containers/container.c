@@ -1,24 +1,130 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/containers/container.c
- *	  From a builder to the container that suits it, and back.
+ *	  The table of kinds, and the way from a builder to its best container and back.
+ *
+ * All of this works on plain buffers.  Where those are kept is the store's business.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "container.h"
+/*
+ * KIND(NAME, name, tag, has_data), in the order in which both lookups and the choice of
+ * a container try them.  BITS is first as it holds any group, and as its stores are the
+ * largest and so have the most cache misses to overlap.  Slow estimates come last, when
+ * the best so far lets them give up early.
+ */
+#define CONTAINER_KINDS(KIND) \
+	KIND(BITS, bits, 1, true) \
+	KIND(BYTES, bytes, 2, true) \
+	KIND(FEW, few, 0, false) \
+	KIND(SHORTS, shorts, 3, true) \
+	KIND(SOLID, solid, 4, false) \
+	KIND(NIBBLES, nibbles, 5, true) \
+	KIND(RAGGED, ragged, 6, true) \
+	KIND(RUNS, runs, 7, true) \
+	KIND(MAPPED, mapped, 8, true)
 
-#define KIND(NAME, name, tag, has_data) \
-	art_internal const ContainerOps art_##name##_ops;
-CONTAINER_KINDS(KIND)
+typedef enum ContainerKind
+{
+#define KIND(NAME, name, tag, has_data) CONTAINER_##NAME = (tag),
+	CONTAINER_KINDS(KIND)
 #undef KIND
+} ContainerKind;
 
-const ContainerOps *const art_container_ops[MAX_KINDS] = {
-#define KIND(NAME, name, tag, has_data) [tag] = &art_##name##_ops,
+#define MAX_KINDS (1 << CONTAINER_TAG_BITS)
+
+/* By tag; NULL for one that no kind has. */
+static const ContainerOps *const kind_ops[MAX_KINDS] = {
+#define KIND(NAME, name, tag, has_data) [tag] = &name##_ops,
 	CONTAINER_KINDS(KIND)
 #undef KIND
 };
+
+static inline ContainerKind
+container_kind(Container container)
+{
+	return (ContainerKind) container_tag(container);
+}
+
+static inline const ContainerOps *
+container_ops(Container container)
+{
+	Assert(kind_ops[container_kind(container)] != NULL);
+	return kind_ops[container_kind(container)];
+}
+
+static inline bool
+container_has_data(Container container)
+{
+	return container_ops(container)->size != NULL;
+}
+
+/* For any kind: no offset is higher, and positions are numbered by this. */
+static inline uint32
+container_any_width(Container container)
+{
+	const ContainerOps *ops = container_ops(container);
+
+	return ops->width != NULL ? ops->width(container) :
+								container_width(container);
+}
+
+/*
+ * Has it so few TIDs, under about 2% of its positions, that taking them one by one from a
+ * listing is quicker than expanding it?
+ */
+static inline bool
+container_is_sparse(Container container, const void *data)
+{
+	const ContainerOps *ops = container_ops(container);
+
+	return ops->lists_tids && (ops->size == NULL ||
+							   ops->size(container, data) <
+								   bitmap_size(container_width(container)) / 5);
+}
+
+/* One block's offsets, into room for the width and DECODE_SLACK.  Returns their number. */
+static int
+container_decode(Container container, const void *data, uint32 block,
+				 OffsetNumber *offsets)
+{
+	uint64 strip[MAX_STRIP_WORDS + 8];
+	uint32 nwords = WORDS_FOR_BITS(container_any_width(container));
+	int count;
+
+	if (container_ops(container)->decode != NULL &&
+		(count = container_ops(container)->decode(container, data, block,
+												  offsets)) >= 0)
+		return count;
+
+	/* A constant size needs no call. */
+	if (nwords < 8)
+		memset(strip, 0, 8 * sizeof(uint64));
+	else
+		memset(strip, 0, sizeof(strip));
+	container_ops(container)->expand(container, data, block, 1, strip);
+	return strip_decode(strip, nwords, offsets);
+}
+
+/* A listed block's offsets, into room for the width and DECODE_SLACK.  Returns their number. */
+static inline int
+container_listed_offsets(Container container, const void *data,
+						 const ListedBlock *block, OffsetNumber *offsets)
+{
+	if (block->count > LISTED_OFFSETS)
+		return container_decode(container, data, block->blkno % GROUP_BLOCKS,
+								offsets);
+	memcpy(offsets, block->offsets, sizeof(block->offsets));
+	return (int) block->count;
+}
+
+static inline ListedBlock *
+container_list(Container container, const void *data, uint32 group,
+			   ListedBlock *blocks)
+{
+	return container_ops(container)->list(container, data, group, blocks);
+}
 
 static const ContainerKind kinds_in_order[] = {
 #define KIND(NAME, name, tag, has_data) CONTAINER_##NAME,
@@ -53,7 +159,7 @@ cost_of_byte(ContainerKind kind, SealHints hints)
 	uint32 cost =
 		hints.is_small && kind == CONTAINER_BITS ? SMALL_BITS_COST : BYTE_COST;
 
-	return 2 * (cost + art_container_ops[kind]->handicap) -
+	return 2 * (cost + kind_ops[kind]->handicap) -
 		   ((int) kind == hints.neighbour) * cost / 4;
 }
 
@@ -68,7 +174,7 @@ choose_kind(const Summary *summary, SealHints hints, const KnownSizes *known,
 	for (Size i = 0; i < lengthof(kinds_in_order) && best_cost > 0; i++)
 	{
 		ContainerKind kind = kinds_in_order[i];
-		const ContainerOps *ops = art_container_ops[kind];
+		const ContainerOps *ops = kind_ops[kind];
 		uint32 byte_cost = cost_of_byte(kind, hints);
 		uint32 size = known->kinds & 1 << kind ?
 						  known->sizes[kind] :
@@ -85,10 +191,10 @@ choose_kind(const Summary *summary, SealHints hints, const KnownSizes *known,
 }
 
 /* Write the builder's TIDs in the smallest container, near enough. */
-void
-art_container_seal(Builder *builder, SealHints hints, Sealed *sealed)
+static void
+container_seal(Builder *builder, SealHints hints, Sealed *sealed)
 {
-	const Summary *summary = art_builder_summarize(builder);
+	const Summary *summary = builder_summarize(builder);
 	KnownSizes known;
 
 	sealed->parcel.count = summary->count;
@@ -109,7 +215,7 @@ art_container_seal(Builder *builder, SealHints hints, Sealed *sealed)
 		uint32 room = Min(size + size / 4 + 16, bitmap_size(summary->width));
 
 		sealed->parcel.size =
-			art_container_ops[kind]->write(summary, hints, room, sealed);
+			kind_ops[kind]->write(summary, hints, room, sealed);
 		if (sealed->parcel.size <= room)
 		{
 			sealed->parcel.container |= kind;
@@ -182,8 +288,8 @@ unpack_dense(Container container, const void *data, Builder *builder)
  * Add a container's TIDs to a builder that has room for a whole group of its width.
  * Returns how many the container has.
  */
-uint32
-art_container_unpack(Container container, const void *data, Builder *builder)
+static uint32
+container_unpack(Container container, const void *data, Builder *builder)
 {
 	Assert(container_any_width(container) <= builder_width(builder));
 	Assert(builder_has_room(builder, MAX_STRIPS, builder_width(builder)));
@@ -192,27 +298,4 @@ art_container_unpack(Container container, const void *data, Builder *builder)
 	return container_is_sparse(container, data) ?
 			   unpack_sparse(container, data, builder) :
 			   unpack_dense(container, data, builder);
-}
-
-/* One block's offsets, into room for the width and DECODE_SLACK.  Returns their number. */
-int
-art_container_decode(Container container, const void *data, uint32 block,
-					 OffsetNumber *offsets)
-{
-	uint64 strip[MAX_STRIP_WORDS + 8];
-	uint32 nwords = WORDS_FOR_BITS(container_any_width(container));
-	int count;
-
-	if (container_ops(container)->decode != NULL &&
-		(count = container_ops(container)->decode(container, data, block,
-												  offsets)) >= 0)
-		return count;
-
-	/* A constant size needs no call. */
-	if (nwords < 8)
-		memset(strip, 0, 8 * sizeof(uint64));
-	else
-		memset(strip, 0, sizeof(strip));
-	container_ops(container)->expand(container, data, block, 1, strip);
-	return art_strip_decode(strip, nwords, offsets);
 }

@@ -6,8 +6,8 @@
  * A container holds the TIDs of one group.  Most kinds number a TID by its position,
  * (block within the group) * width + offset - 1.
  *
- * A kind has a header with its layout and two inline functions, a file with its
- * ContainerOps, and a line in the table of container.h.
+ * A kind has a line in the table of container.c, and a file with its layout, its
+ * ContainerOps and two inline functions:
  *
  *   _locate   Where is the answer for this TID?  Reads at most the container's header.
  *   _match    Read it there.
@@ -17,11 +17,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_TIDSTORE_KIND_H
-#define ART_TIDSTORE_KIND_H
-
-#include "builder.h"
-#include "listing.h"
 
 /*
  * The tree's value.  It has all that a lookup needs to go straight to the one cache
@@ -220,5 +215,3 @@ bitmap_size(uint32 width)
 {
 	return GROUP_BLOCKS * width / 8;
 }
-
-#endif /* ART_TIDSTORE_KIND_H */

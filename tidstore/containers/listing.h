@@ -8,10 +8,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_TIDSTORE_LISTING_H
-#define ART_TIDSTORE_LISTING_H
-
-#include "../base.h"
 
 #define LISTED_OFFSETS 4
 
@@ -92,5 +88,3 @@ listing_add_bits(Listing *listing, uint32 base, uint64 bits)
 	for (; bits != 0; bits &= bits - 1)
 		listing_add_position(listing, base + pg_rightmost_one_pos64(bits));
 }
-
-#endif /* ART_TIDSTORE_LISTING_H */

@@ -1,15 +1,52 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/containers/mapped.c
- *	  Writing and reading MAPPED.
+ *	  MAPPED: strips, which equal blocks can share.
+ *
+ * Deleting every nth row leaves only a few different blocks.
+ *
+ *   uint16 strip_of[256] | strip 0, which is empty | strip 1 | ...
+ *
+ * Each strip has as many bits as the width, and the parameter is how many there are.  A
+ * builder can be read as one of these, which is how lookups see the draft.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "mapped.h"
+#define MAPPED_HEADER_SIZE (GROUP_BLOCKS * sizeof(uint16))
 
-art_internal const ContainerOps art_mapped_ops;
+StaticAssertDecl(offsetof(Builder, words) - offsetof(Builder, strip_of) ==
+					 MAPPED_HEADER_SIZE,
+				 "a builder must have the layout of MAPPED");
+
+static inline const uint64 *
+mapped_strips(const void *data)
+{
+	return (const uint64 *) data + MAPPED_HEADER_SIZE / sizeof(uint64);
+}
+
+static inline uint32
+mapped_strip_of(const void *data, uint32 block)
+{
+	return ((const uint16 *) data)[block];
+}
+
+static pg_always_inline Probe
+mapped_locate(Container container, const void *data, uint32 block,
+			  uint32 offset, bool alone)
+{
+	if (!offset_fits(container, offset))
+		return probe_nothing(data);
+	return probe_bit(
+		mapped_strips(data),
+		tid_position(container, mapped_strip_of(data, block), offset));
+}
+
+static pg_always_inline bool
+mapped_match(Probe probe)
+{
+	return match_bit(probe);
+}
 
 #define MAX_PATTERNS 16
 
@@ -126,7 +163,7 @@ mapped_expand(Container container, const void *data, uint32 first_block,
 				   strip_range(container, data, first_block + i));
 }
 
-const ContainerOps art_mapped_ops = {
+static const ContainerOps mapped_ops = {
 	.estimate = mapped_estimate,
 	.write = mapped_write,
 	.size = mapped_size,

@@ -8,10 +8,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_TIDSTORE_MATCH_H
-#define ART_TIDSTORE_MATCH_H
-
-#include "../base.h"
 
 #define MATCH_BYTES 32
 
@@ -164,5 +160,3 @@ match_run(const Run *entries, uint32 count, uint16 value)
 }
 
 #endif
-
-#endif /* ART_TIDSTORE_MATCH_H */

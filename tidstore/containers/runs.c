@@ -1,15 +1,30 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/containers/runs.c
- *	  Writing and reading RUNS.
+ *	  RUNS: the first and last position of each run, for TIDs that come in stretches.
+ *
+ * bucket.h has the layout.  A run that crosses into the next bucket is cut there.  Where
+ * blocks differ in their number of rows, runs also break at most blocks' ends; 4 bytes a
+ * block are still far less than a bitmap.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "runs.h"
+/* In the 16-bit words that starts count. */
+#define RUN_LENGTH (sizeof(Run) / sizeof(uint16))
 
-art_internal const ContainerOps art_runs_ops;
+static pg_always_inline Probe
+runs_locate(Container container, const void *data, uint32 block, uint32 offset,
+			bool alone)
+{
+	return buckets_locate(container, data, block, offset);
+}
+
+static pg_always_inline bool
+runs_match(Probe probe)
+{
+	return match_run(probe.at, probe.count / RUN_LENGTH, (uint16) probe.key);
+}
 
 #define RUNS_PER_BUCKET (MATCH_BYTES / sizeof(Run))
 #define RUNS_MAX 2048
@@ -209,7 +224,7 @@ runs_expand(Container container, const void *data, uint32 first_block,
 		}
 }
 
-const ContainerOps art_runs_ops = {
+static const ContainerOps runs_ops = {
 	.estimate = runs_estimate,
 	.write = runs_write,
 	.size = buckets_size,

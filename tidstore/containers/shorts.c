@@ -1,15 +1,25 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/containers/shorts.c
- *	  Writing and reading SHORTS.
+ *	  SHORTS: a list of positions, for groups where under about 1% of them are in use.
+ *
+ * bucket.h has the layout.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "shorts.h"
+static pg_always_inline Probe
+shorts_locate(Container container, const void *data, uint32 block,
+			  uint32 offset, bool alone)
+{
+	return buckets_locate(container, data, block, offset);
+}
 
-art_internal const ContainerOps art_shorts_ops;
+static pg_always_inline bool
+shorts_match(Probe probe)
+{
+	return match_short(probe.at, probe.count, (uint16) probe.key);
+}
 
 #define SHORTS_PER_BUCKET (MATCH_BYTES / sizeof(uint16))
 
@@ -130,7 +140,7 @@ shorts_expand(Container container, const void *data, uint32 first_block,
 							 wanted.count);
 }
 
-const ContainerOps art_shorts_ops = {
+static const ContainerOps shorts_ops = {
 	.estimate = shorts_estimate,
 	.write = shorts_write,
 	.size = buckets_size,

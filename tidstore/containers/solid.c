@@ -1,15 +1,35 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/containers/solid.c
- *	  Writing and reading SOLID.
+ *	  SOLID: offsets 1 to the width of a range of blocks, in the tree's value itself.
+ *
+ * That is what a bulk delete leaves.  The parameter is the first block, and the place is
+ * how many more there are.  The range may wrap round, so it can also be all blocks but a
+ * range.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "solid.h"
+static inline bool
+solid_has_block(Container container, uint32 block)
+{
+	return (uint8) (block - container_parameter(container)) <=
+		   container_place(container);
+}
 
-art_internal const ContainerOps art_solid_ops;
+static pg_always_inline Probe
+solid_locate(Container container, const void *data, uint32 block, uint32 offset,
+			 bool alone)
+{
+	return (Probe){.count = offset_fits(container, offset) &&
+							solid_has_block(container, block)};
+}
+
+static pg_always_inline bool
+solid_match(Probe probe)
+{
+	return probe.count;
+}
 
 static uint32
 solid_estimate(const Summary *summary, uint32 limit)
@@ -59,7 +79,7 @@ solid_expand(Container container, const void *data, uint32 first_block,
 			set_bits(bitmap, block_positions(container, i, 1));
 }
 
-const ContainerOps art_solid_ops = {
+static const ContainerOps solid_ops = {
 	.estimate = solid_estimate,
 	.write = solid_write,
 	.list = solid_list,

@@ -1,23 +1,54 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/containers/strip.c
- *	  Checking a block's offsets, packing them into a strip, and decoding that.
+ *	  Between a block's offsets and its strip, which has bit offset - 1 set for each.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "strip.h"
+/* For working on four offsets in one word. */
+#define FOUR_ONES UINT64CONST(0x0001000100010001)
 
-void
-art_offset_reject(OffsetNumber offset)
+/* Decoding a strip may write so many offsets more than its width. */
+#define DECODE_SLACK APPEND_SLACK
+
+/*
+ * One to four offsets, with some repeated to fill it.  They then take no branch on their
+ * count, which in a sparse table would be mispredicted half the time.
+ */
+typedef struct Four
+{
+	uint32 offsets[4];
+} Four;
+
+static inline Four
+four_from(const OffsetNumber *offsets, uint32 count)
+{
+	Assert(count >= 1 && count <= 4);
+	return (Four){{offsets[0], offsets[(count - 1) / 2], offsets[count / 2],
+				   offsets[count - 1]}};
+}
+
+static inline bool
+four_ascend(Four four, uint32 count)
+{
+	const uint32 *o = four.offsets;
+
+	return (uint32) (0 < o[0]) + (o[0] < o[1]) + (o[1] < o[2]) + (o[2] < o[3]) ==
+			   count &&
+		   o[3] <= MaxOffsetNumber;
+}
+
+static void
+offset_reject(OffsetNumber offset)
 {
 	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("tuple offset out of range: %u", offset)));
 }
 
-uint32
-art_offsets_check(const OffsetNumber *offsets, int count)
+/* Raises an error unless all are valid, in any order.  Returns the highest, or 0. */
+static uint32
+offsets_check(const OffsetNumber *offsets, int count)
 {
 	uint32 highest = 0;
 
@@ -28,7 +59,7 @@ art_offsets_check(const OffsetNumber *offsets, int count)
 	for (int i = 0; i < count; i++)
 	{
 		if (!OffsetNumberIsValid(offsets[i]))
-			art_offset_reject(offsets[i]);
+			offset_reject(offsets[i]);
 		highest = Max(highest, offsets[i]);
 	}
 	return highest;
@@ -48,8 +79,8 @@ four_faults(const OffsetNumber *offsets)
 }
 
 /* Here and below, the last four overlap those before them. */
-bool
-art_many_offsets_ascend(const OffsetNumber *offsets, int count)
+static bool
+many_offsets_ascend(const OffsetNumber *offsets, int count)
 {
 	uint64 faults;
 
@@ -61,6 +92,43 @@ art_many_offsets_ascend(const OffsetNumber *offsets, int count)
 	for (int i = 1; i + 4 < count; i += 4)
 		faults |= four_faults(offsets + i);
 	return (faults & FOUR_ONES << 15) == 0;
+}
+
+/* Are there any offsets, and do they ascend from 1 to MaxOffsetNumber? */
+static inline bool
+offsets_ascend(const OffsetNumber *offsets, int count)
+{
+	if (count > 4)
+		return many_offsets_ascend(offsets, count);
+	return count > 0 && four_ascend(four_from(offsets, count), count);
+}
+
+static inline uint64
+offset_bit(uint32 offset)
+{
+	return UINT64CONST(1) << (offset - 1) % 64;
+}
+
+static inline uint64
+four_bits(Four four)
+{
+	return offset_bit(four.offsets[0]) | offset_bit(four.offsets[1]) |
+		   offset_bit(four.offsets[2]) | offset_bit(four.offsets[3]);
+}
+
+/* In any order. */
+static inline void
+strip_add_four(uint64 *strip, uint32 nwords, Four four)
+{
+	if (nwords == 1)
+	{
+		strip[0] |= four_bits(four);
+		return;
+	}
+	set_bit(strip, four.offsets[0] - 1);
+	set_bit(strip, four.offsets[1] - 1);
+	set_bit(strip, four.offsets[2] - 1);
+	set_bit(strip, four.offsets[3] - 1);
 }
 
 /* Setting bytes and gathering them beats or-ing bits into the same few words. */
@@ -83,9 +151,9 @@ add_through_bytes(uint64 *strip, uint32 nwords, const OffsetNumber *offsets,
 }
 
 /* For valid offsets, repeats allowed.  Returns how many different ones there are. */
-uint32
-art_strip_from_any_order(uint64 *strip, uint32 nwords,
-						 const OffsetNumber *offsets, int n)
+static uint32
+strip_from_any_order(uint64 *strip, uint32 nwords, const OffsetNumber *offsets,
+					 int n)
 {
 	uint32 count = 0;
 
@@ -100,8 +168,8 @@ art_strip_from_any_order(uint64 *strip, uint32 nwords,
 }
 
 /* For more than four offsets, which ascend. */
-void
-art_strip_add_many(uint64 *strip, const OffsetNumber *offsets, int count)
+static void
+strip_add_many(uint64 *strip, const OffsetNumber *offsets, int count)
 {
 	uint32 width = offsets[count - 1];
 
@@ -128,6 +196,31 @@ art_strip_add_many(uint64 *strip, const OffsetNumber *offsets, int count)
 	}
 }
 
+/* For offsets that ascend, and that the strip has room for. */
+static inline void
+strip_add(uint64 *strip, uint32 nwords, const OffsetNumber *offsets, int count)
+{
+	Assert(offsets_ascend(offsets, count) && offsets[count - 1] <= nwords * 64);
+	if (count <= 4)
+		strip_add_four(strip, nwords, four_from(offsets, count));
+	else
+		strip_add_many(strip, offsets, count);
+}
+
+/* Returns how many offsets it had. */
+static inline uint32
+strip_clear(uint64 *strip, uint32 nwords)
+{
+	uint32 count = 0;
+
+	for (uint32 i = 0; i < nwords; i++)
+	{
+		count += count_bits(strip[i]);
+		strip[i] = 0;
+	}
+	return count;
+}
+
 /* Write first, first + 1, ..., in fours. */
 static inline void
 write_consecutive(OffsetNumber *offsets, uint32 first, uint32 count)
@@ -143,8 +236,8 @@ write_consecutive(OffsetNumber *offsets, uint32 first, uint32 count)
 }
 
 /* Returns the number of offsets. */
-int
-art_strip_decode(const uint64 *strip, uint32 nwords, OffsetNumber *offsets)
+static int
+strip_decode(const uint64 *strip, uint32 nwords, OffsetNumber *offsets)
 {
 	Size n = 0;
 

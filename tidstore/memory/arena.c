@@ -1,13 +1,108 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/memory/arena.c
- *	  Adding and freeing an arena's slabs, and the data in them.
+ *	  The memory of a store's containers.
+ *
+ * Data is appended to large slabs, with no header.  Its address is a place: a slab's number
+ * above the number of a word within it.  That is short enough to fit in the tree's value,
+ * and means the same in every process, each of which keeps a table of its slabs' addresses.
+ *
+ * Freed data leaves a hole, and a slab goes when all of it is holes.  That is enough for a
+ * rewrite of all groups in order, as in a merge.  For other orders the arena names slabs to
+ * be emptied, and the store, which knows who points into them, moves their data out.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "arena.h"
+/* A slab has up to 2^24 words, and an arena up to 2^14 slabs. */
+#define PLACE_WORD_BITS 24
+#define PLACE_SLAB_BITS 14
+
+/* A true bias is a multiple of four. */
+#define NO_SLAB (~(uintptr_t) 0)
+
+typedef struct Slab
+{
+	ArtRef next;
+	uint32 size;
+	uint32 live;  /* bytes in use */
+	uint32 holes; /* bytes that were; room that was never used is not counted */
+	uint16 number;
+	bool is_leaving; /* chosen to be emptied */
+} Slab;
+
+typedef struct ArenaControl
+{
+	ArtRef slabs;	   /* a list, in no order */
+	uint32 table_size; /* above every slab's number */
+	uint32 layout;	   /* advances whenever a slab comes or goes */
+	uint64 top;		   /* the place of the next data, or 0 if no slab is open */
+	uint64 room;	   /* bytes from there on */
+	uint64 live;	   /* the sums over all slabs */
+	uint64 holes;
+	Segments segments;
+} ArenaControl;
+
+/* One process's view of an arena. */
+typedef struct Arena
+{
+	/*
+	 * By a slab's number: what to add to the bytes of a place in it to get the address, so
+	 * that a lookup need not take the place apart.  NO_SLAB if the number is free.
+	 */
+	uintptr_t *biases;
+	uint32 table_size;
+	uint32 seen_layout;
+	ArenaControl *ctl;
+	ArtSpace *space;
+} Arena;
+
+/* False if another process has added or freed a slab since this one looked. */
+static inline bool
+arena_is_fresh(const Arena *arena)
+{
+	return arena->seen_layout == arena->ctl->layout;
+}
+
+/* The place of a slab's header. */
+static inline uint64
+slab_place(uint64 number)
+{
+	return number << PLACE_WORD_BITS;
+}
+
+static inline uint64
+place_slab(uint64 place)
+{
+	return place >> PLACE_WORD_BITS;
+}
+
+static inline uintptr_t
+place_bytes(uint64 place)
+{
+	return (uintptr_t) (place * sizeof(uint64));
+}
+
+static inline bool
+arena_has_slab(const Arena *arena, uint64 number)
+{
+	Assert(arena_is_fresh(arena));
+	return number < arena->ctl->table_size && arena->biases[number] != NO_SLAB;
+}
+
+static inline void *
+arena_address(const Arena *arena, uint64 place)
+{
+	Assert(arena_has_slab(arena, place_slab(place)));
+	return (void *) (arena->biases[place_slab(place)] + place_bytes(place));
+}
+
+/* The slab that a place is in. */
+static inline Slab *
+arena_slab(const Arena *arena, uint64 place)
+{
+	return arena_address(arena, slab_place(place_slab(place)));
+}
 
 #define MIN_SLAB_ROOM 1024
 
@@ -60,12 +155,12 @@ allocate_shared(void *owner, Size size)
 {
 	Arena *arena = owner;
 
-	return art_segments_allocate(&arena->ctl->segments, arena->space, size);
+	return segments_allocate(&arena->ctl->segments, arena->space, size);
 }
 
 /* A new arena's control is all zeros.  The tree's memory then goes by our segments too. */
-void
-art_arena_open(Arena *arena, ArenaControl *ctl, ArtSpace *space)
+static void
+arena_open(Arena *arena, ArenaControl *ctl, ArtSpace *space)
 {
 	*arena = (Arena){.ctl = ctl, .space = space};
 	art_space_set_allocator(space, allocate_shared, arena);
@@ -99,13 +194,11 @@ enter_in_table(Arena *arena, const Slab *slab)
 }
 
 /* Bring this process's table up to date with what others have done. */
-void
-art_arena_catch_up(Arena *arena)
+static void
+arena_catch_up(Arena *arena)
 {
 	Slab *slab;
 
-	if (arena_is_fresh(arena))
-		return;
 	reserve_table(arena, arena->ctl->table_size);
 	for (uint32 number = 0; number < arena->table_size; number++)
 		arena->biases[number] = NO_SLAB;
@@ -176,8 +269,8 @@ drop_slab(Arena *arena, Slab *slab)
 }
 
 /* For a shared arena.  A local one goes with its context. */
-void
-art_arena_destroy(Arena *arena)
+static void
+arena_destroy(Arena *arena)
 {
 	while (arena->ctl->slabs != 0)
 	{
@@ -209,8 +302,12 @@ next_slab_size(const Arena *arena, uint32 needed)
 	return size;
 }
 
-uint64
-art_arena_reserve(Arena *arena, uint32 size)
+/*
+ * Data is added in two steps, so that whatever else can fail may come between them.
+ * READ_SLACK bytes after any data can be read.
+ */
+static uint64
+arena_reserve(Arena *arena, uint32 size)
 {
 	ArenaControl *ctl = arena->ctl;
 	Slab *slab;
@@ -229,8 +326,8 @@ art_arena_reserve(Arena *arena, uint32 size)
 	return ctl->top;
 }
 
-void
-art_arena_commit(Arena *arena, uint32 size)
+static void
+arena_commit(Arena *arena, uint32 size)
 {
 	ArenaControl *ctl = arena->ctl;
 
@@ -242,9 +339,12 @@ art_arena_commit(Arena *arena, uint32 size)
 	ctl->room -= size;
 }
 
-/* Its slab is never open and never has a hole, so it is never chosen to leave. */
-uint64
-art_arena_alloc_fixed(Arena *arena, uint32 *size)
+/*
+ * For data that must not move; *size may grow.  It gets a slab of its own, which is never
+ * open and never has a hole, so it is never chosen to leave.
+ */
+static uint64
+arena_alloc_fixed(Arena *arena, uint32 *size)
 {
 	Slab *slab = add_slab(arena, slab_size_for(arena, whole_words(*size)));
 
@@ -253,8 +353,8 @@ art_arena_alloc_fixed(Arena *arena, uint32 *size)
 	return first_place(slab);
 }
 
-void
-art_arena_free(Arena *arena, uint64 place, uint32 size)
+static void
+arena_free(Arena *arena, uint64 place, uint32 size)
 {
 	Slab *slab = arena_slab(arena, place);
 
@@ -268,16 +368,17 @@ art_arena_free(Arena *arena, uint64 place, uint32 size)
 		drop_slab(arena, slab);
 }
 
-bool
-art_arena_has_many_holes(const Arena *arena, uint64 scan_cost)
+/* "scan_cost" is what finding the data to move would cost, in bytes copied. */
+static bool
+arena_has_many_holes(const Arena *arena, uint64 scan_cost)
 {
 	return arena->ctl->holes >
 		   MIN_SLAB_ROOM + (arena->ctl->live + scan_cost) / MOST_HOLES;
 }
 
 /* Mark the next slabs whose data is to be moved out.  False if there are none. */
-bool
-art_arena_choose_leaving(Arena *arena)
+static bool
+arena_choose_leaving(Arena *arena)
 {
 	uint64 chosen = 0;
 

@@ -1,24 +1,25 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/memory/directory.c
- *	  The two trees of the directory, behind one set of functions.
+ *	  The radix tree from a group's number to its container, local or shared.
+ *
+ * This is the TidStore's only user of the tree.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "directory.h"
-
-#define RT_PREFIX art_local_groups
-#define RT_SCOPE
+#define RT_PREFIX local_groups
+#define RT_SCOPE static
+#define RT_DECLARE
 #define RT_DEFINE
 #define RT_VALUE_TYPE Container
 #define RT_USE_DELETE
 #define RT_DEBUG
 #include "../../radixtree.h"
 
-#define RT_PREFIX art_shared_groups
-#define RT_SCOPE
+#define RT_PREFIX shared_groups
+#define RT_SCOPE static
+#define RT_DECLARE
 #define RT_DEFINE
 #define RT_VALUE_TYPE Container
 #define RT_USE_DELETE
@@ -26,90 +27,129 @@
 #define RT_SHMEM
 #include "../../radixtree.h"
 
+typedef struct Directory
+{
+	/* Exactly one of the two is set. */
+	local_groups_radix_tree *local;
+	shared_groups_radix_tree *shared;
+
+	ArtTree *tree; /* of either */
+} Directory;
+
+/* Groups may be put meanwhile: the next is always the lowest above the one before. */
+typedef struct DirectoryScan
+{
+	ArtCursor cursor;
+	bool shared;
+} DirectoryScan;
+
+static inline bool
+directory_is_shared(const Directory *directory)
+{
+	return directory->shared != NULL;
+}
+
+static inline uint64
+directory_count(const Directory *directory)
+{
+	return art_num_keys(directory->tree);
+}
+
+/* Where the tree takes its memory.  The store does too, so that there is one sum. */
+static inline ArtSpace *
+directory_space(const Directory *directory)
+{
+	return art_tree_space(directory->tree);
+}
+
 /* Call a function on whichever tree is set. */
 #define ON_TREE(directory, function, ...) \
 	((directory)->local ? \
-		 art_local_groups_##function((directory)->local, ##__VA_ARGS__) : \
-		 art_shared_groups_##function((directory)->shared, ##__VA_ARGS__))
+		 local_groups_##function((directory)->local, ##__VA_ARGS__) : \
+		 shared_groups_##function((directory)->shared, ##__VA_ARGS__))
 
-Directory
-art_directory_create(dsa_area *area, int tranche_id)
+/* "area" is NULL for a local one.  Local state goes in a child of the current context. */
+static Directory
+directory_create(dsa_area *area, int tranche_id)
 {
 	Directory directory = {0};
 
 	if (area == NULL)
-		directory.local = art_local_groups_create(CurrentMemoryContext);
+		directory.local = local_groups_create(CurrentMemoryContext);
 	else
-		directory.shared = art_shared_groups_create(area, tranche_id);
+		directory.shared = shared_groups_create(area, tranche_id);
 	directory.tree = ON_TREE(&directory, art_base);
 	art_favor_full_nodes(directory.tree);
 	return directory;
 }
 
-Directory
-art_directory_attach(dsa_area *area, dsa_pointer handle)
+static Directory
+directory_attach(dsa_area *area, dsa_pointer handle)
 {
-	Directory directory = {.shared = art_shared_groups_attach(area, handle)};
+	Directory directory = {.shared = shared_groups_attach(area, handle)};
 
-	directory.tree = art_shared_groups_art_base(directory.shared);
+	directory.tree = shared_groups_art_base(directory.shared);
 	return directory;
 }
 
-dsa_pointer
-art_directory_handle(const Directory *directory)
+static dsa_pointer
+directory_handle(const Directory *directory)
 {
 	Assert(directory_is_shared(directory));
-	return art_shared_groups_get_handle(directory->shared);
+	return shared_groups_get_handle(directory->shared);
 }
 
-void
-art_directory_detach(const Directory *directory)
+/* This and the next free the context of directory_space, with all that others put in it. */
+static void
+directory_detach(const Directory *directory)
 {
 	Assert(directory_is_shared(directory));
-	art_shared_groups_detach(directory->shared);
+	shared_groups_detach(directory->shared);
 }
 
-void
-art_directory_destroy(const Directory *directory)
+static void
+directory_destroy(const Directory *directory)
 {
 	ON_TREE(directory, free);
 }
 
-void
-art_directory_lock(const Directory *directory, LWLockMode mode)
+static void
+directory_lock(const Directory *directory, LWLockMode mode)
 {
 	if (!directory_is_shared(directory))
 		return;
 	if (mode == LW_EXCLUSIVE)
-		art_shared_groups_lock_exclusive(directory->shared);
+		shared_groups_lock_exclusive(directory->shared);
 	else
-		art_shared_groups_lock_share(directory->shared);
+		shared_groups_lock_share(directory->shared);
 }
 
-bool
-art_directory_try_lock(const Directory *directory)
+static bool
+directory_try_lock_exclusive(const Directory *directory)
 {
 	return !directory_is_shared(directory) ||
 		   art_try_lock_exclusive(directory->tree);
 }
 
-void
-art_directory_unlock(const Directory *directory)
+static void
+directory_unlock(const Directory *directory)
 {
 	if (directory_is_shared(directory))
-		art_shared_groups_unlock(directory->shared);
+		shared_groups_unlock(directory->shared);
 }
 
-Container
-art_directory_get(const Directory *directory, uint32 group)
+/* 0 stands for no container. */
+static Container
+directory_get(const Directory *directory, uint32 group)
 {
 	const Container *container = ON_TREE(directory, find, group);
 
 	return container != NULL ? *container : 0;
 }
 
-void
-art_directory_put(const Directory *directory, uint32 group, Container container)
+/* Only putting a container where there was none can fail. */
+static void
+directory_put(const Directory *directory, uint32 group, Container container)
 {
 	Assert(group <= LAST_GROUP);
 	if (container != 0)
@@ -118,16 +158,57 @@ art_directory_put(const Directory *directory, uint32 group, Container container)
 		ON_TREE(directory, delete, group);
 }
 
-bool
-art_directory_verify(const Directory *directory, const char **reason)
+static bool
+directory_verify(const Directory *directory, const char **reason)
 {
 	return ON_TREE(directory, verify, reason);
 }
 
-void
-art_directory_scan(const Directory *directory, uint32 first, uint32 last,
-				   DirectoryScan *scan)
+/* Both ends are included.  A scan takes no memory, and need not be ended. */
+static void
+directory_scan(const Directory *directory, uint32 first, uint32 last,
+			   DirectoryScan *scan)
 {
 	art_cursor_init(&scan->cursor, directory->tree, first, last);
 	scan->shared = directory_is_shared(directory);
+}
+
+/* The next group's container, or 0 at the end. */
+static pg_always_inline Container
+directory_next(DirectoryScan *scan, uint32 *group)
+{
+	uint64 key = 0;
+	const Container *container =
+		art_cursor_next(&scan->cursor, &key, sizeof(Container), scan->shared);
+
+	*group = (uint32) key;
+	return container != NULL ? *container : 0;
+}
+
+/*
+ * The rest is directory_get in two steps, for lookups, which pass "shared" as a
+ * constant.  A region is 256 groups, and what stands for one lasts until the next put.
+ */
+#define REGION_SHIFT 8
+
+typedef ArtNeighbours Region;
+
+static pg_always_inline Region
+directory_region(const Directory *directory, uint32 group, bool shared)
+{
+	Assert(shared == directory_is_shared(directory));
+	return art_find_neighbours(directory->tree, group, shared);
+}
+
+static pg_always_inline Container
+region_get(const Directory *directory, Region region, uint32 group, bool shared)
+{
+	return art_fetch_word(directory->tree, region, group, shared);
+}
+
+/* All of a region's containers, if it has so many that they are an array; or NULL. */
+static pg_always_inline const Container *
+region_array(const Directory *directory, Region region, bool shared)
+{
+	return art_neighbours_array(directory->tree, region, shared);
 }

@@ -10,9 +10,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
-
-#include "shortcuts.h"
 
 /* So many scattered TIDs are taken together. */
 #define STEP 128
@@ -207,7 +204,7 @@ move_window_if_it_pays(ArtTidStore *ts, const ItemPointerData *tids, int n)
 	container = container_of_tid(ts, tids);
 	ahead = Min(window_cost(container_any_width(container)) / 2, (uint32) n - 1);
 	return window_key(&tids[ahead]) == window_key(tids) &&
-		   art_window_move(ts, tids, container);
+		   window_move(ts, tids, container);
 }
 
 void
@@ -217,7 +214,7 @@ ArtTidStoreIsMemberBatch(ArtTidStore *ts, const ItemPointerData *tids, int n,
 	const Window *window = &ts->shortcuts.window;
 
 	if (unlikely(!shortcuts_are_valid(ts)))
-		art_shortcuts_reset(ts);
+		shortcuts_reset(ts);
 	while (n > 0)
 	{
 		int done = window_key(tids) == window->key ||

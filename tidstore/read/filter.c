@@ -1,13 +1,56 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/read/filter.c
- *	  Deciding whether a store has a filter, and building it.
+ *	  A bitmap that rules out most absent groups of a very sparse store.
+ *
+ * There nearly every lookup is for an absent group, and the tree takes three levels and an
+ * unpredictable branch to say so.  The filter has a bit for each group number modulo its
+ * size.  A bit is set before its group gets a container, and stays until the next rebuild.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "filter.h"
+/* Lookups remember so many regions, which is enough for a table of 128GB. */
+#define KNOWN_REGIONS 256
+
+typedef struct Filter
+{
+	uint64 place;
+	uint32 size; /* in the arena; 0 if there is no filter */
+	uint32 mask;
+	uint32 ngroups; /* at the last review */
+} Filter;
+
+/* No group outside these has ever had a container. */
+typedef struct GroupBounds
+{
+	uint32 lowest;
+	uint32 highest;
+} GroupBounds;
+
+/* A store with fewer groups is in the first-level cache anyway. */
+#define FILTER_MIN_GROUPS 256
+
+static inline bool
+regions_can_be_known(GroupBounds bounds)
+{
+	return bounds.highest >> REGION_SHIFT <
+		   (bounds.lowest >> REGION_SHIFT) + KNOWN_REGIONS;
+}
+
+/* Each time that the store has doubled. */
+static inline bool
+filter_needs_review(const Filter *filter, uint64 ngroups)
+{
+	return ngroups >= Max(2 * filter->ngroups, FILTER_MIN_GROUPS);
+}
+
+/* NULL if there is no filter. */
+static inline uint64 *
+filter_bitmap(const Filter *filter, const Arena *arena)
+{
+	return filter->size != 0 ? arena_address(arena, filter->place) : NULL;
+}
 
 /* Half as many by the next review, when one absent group in 16 gets through. */
 #define BITS_FOR_GROUP 32
@@ -20,9 +63,9 @@
 #define SPARSITY_IF_UNKNOWN 3
 
 /* Drop the filter, and make a new one if that pays.  An error leaves none. */
-void
-art_filter_review(Filter *filter, Arena *arena, const Directory *directory,
-				  GroupBounds bounds)
+static void
+filter_review(Filter *filter, Arena *arena, const Directory *directory,
+			  GroupBounds bounds)
 {
 	uint32 ngroups = (uint32) directory_count(directory);
 	uint32 span = bounds.highest - bounds.lowest + 1;
@@ -33,7 +76,7 @@ art_filter_review(Filter *filter, Arena *arena, const Directory *directory,
 	uint32 group;
 
 	if (filter->size != 0)
-		art_arena_free(arena, filter->place, filter->size);
+		arena_free(arena, filter->place, filter->size);
 	*filter = (Filter){.ngroups = ngroups};
 	if (span / ngroups < (regions_can_be_known(bounds) ? SPARSITY_IF_KNOWN :
 														 SPARSITY_IF_UNKNOWN))
@@ -43,12 +86,12 @@ art_filter_review(Filter *filter, Arena *arena, const Directory *directory,
 	nbits = pg_nextpower2_32(
 		Min(Min(ngroups * BITS_FOR_GROUP, 2 * span), LAST_GROUP + 1));
 	size = nbits / 8;
-	filter->place = art_arena_alloc_fixed(arena, &size);
+	filter->place = arena_alloc_fixed(arena, &size);
 	filter->size = size;
 	filter->mask = nbits - 1;
 
 	bitmap = memset(filter_bitmap(filter, arena), 0, nbits / 8);
-	art_directory_scan(directory, 0, LAST_GROUP, &scan);
+	directory_scan(directory, 0, LAST_GROUP, &scan);
 	while (directory_next(&scan, &group) != 0)
 		set_bit(bitmap, group & filter->mask);
 }

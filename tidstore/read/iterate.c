@@ -5,9 +5,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
-
-#include "../store.h"
 
 StaticAssertDecl(sizeof(((ArtTidStoreIterResult *) 0)->internal_offsets) ==
 					 LISTED_OFFSETS * sizeof(OffsetNumber),
@@ -37,7 +34,7 @@ ArtTidStoreBeginIterate(ArtTidStore *ts)
 	iter = MemoryContextAllocZero(store_context(ts), sizeof(ArtTidStoreIter));
 	iter->ts = ts;
 	iter->version = ts->ctl->version;
-	art_directory_scan(&ts->directory, 0, LAST_GROUP, &iter->scan);
+	directory_scan(&ts->directory, 0, LAST_GROUP, &iter->scan);
 	return iter;
 }
 
@@ -118,7 +115,7 @@ decode_for_short_array(Container container, const void *data, uint32 block,
 					   OffsetNumber *offsets, int max_offsets)
 {
 	OffsetNumber buffer[MaxOffsetNumber + DECODE_SLACK];
-	int count = art_container_decode(container, data, block, buffer);
+	int count = container_decode(container, data, block, buffer);
 
 	return give_offsets(buffer, count, offsets, max_offsets);
 }
@@ -128,8 +125,7 @@ decode(Container container, const void *data, BlockNumber blkno,
 	   OffsetNumber *offsets, int max_offsets)
 {
 	if (max_offsets >= (int) container_any_width(container) + DECODE_SLACK)
-		return art_container_decode(container, data, blkno % GROUP_BLOCKS,
-									offsets);
+		return container_decode(container, data, blkno % GROUP_BLOCKS, offsets);
 	return decode_for_short_array(container, data, blkno % GROUP_BLOCKS,
 								  offsets, max_offsets);
 }

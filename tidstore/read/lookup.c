@@ -13,9 +13,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
-
-#include "shortcuts.h"
 
 /* Lookups between trials, which in random order are all in vain; and before the first. */
 #define TRIAL_INTERVAL 4096
@@ -25,8 +22,8 @@
 #define SAVED_MOVES 4
 
 /* Forget what a change to the store has made wrong. */
-void
-art_shortcuts_reset(ArtTidStore *ts)
+static void
+shortcuts_reset(ArtTidStore *ts)
 {
 	Shortcuts *shortcuts = &ts->shortcuts;
 	const StoreControl *ctl = ts->ctl;
@@ -45,8 +42,8 @@ art_shortcuts_reset(ArtTidStore *ts)
 }
 
 /* Put the window over a TID, whose container this is.  False if that is too wide. */
-bool
-art_window_move(ArtTidStore *ts, const ItemPointerData *tid, Container container)
+static bool
+window_move(ArtTidStore *ts, const ItemPointerData *tid, Container container)
 {
 	Window *window = &ts->shortcuts.window;
 	uint32 width = container_any_width(container);
@@ -68,7 +65,7 @@ art_window_move(ArtTidStore *ts, const ItemPointerData *tid, Container container
 static pg_noinline bool
 test_after_change(ArtTidStore *ts, const ItemPointerData *tid)
 {
-	art_shortcuts_reset(ts);
+	shortcuts_reset(ts);
 	return ArtTidStoreIsMember(ts, tid);
 }
 
@@ -82,8 +79,7 @@ test_and_steer(ArtTidStore *ts, const ItemPointerData *tid)
 	bool is_trial = shortcuts->resting_version != 0;
 	uint64 cost = window_cost(container_any_width(container));
 
-	if ((is_trial || window->credit >= cost) &&
-		art_window_move(ts, tid, container))
+	if ((is_trial || window->credit >= cost) && window_move(ts, tid, container))
 	{
 		window->credit =
 			is_trial ? 0 : Min(window->credit - cost, SAVED_MOVES * cost);

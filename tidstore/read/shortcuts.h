@@ -11,19 +11,11 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_TIDSTORE_SHORTCUTS_H
-#define ART_TIDSTORE_SHORTCUTS_H
-
-#include "../store.h"
 
 /* No TID has this key, as it has bits that window_key clears. */
 #define NO_WINDOW PG_UINT32_MAX
 
 #define SPARSE_REGION (1 << 16)
-
-art_internal void art_shortcuts_reset(ArtTidStore *ts);
-art_internal bool art_window_move(ArtTidStore *ts, const ItemPointerData *tid,
-								  Container container);
 
 /* Loading bi_lo's two bytes one by one is shorter than taking it apart. */
 #ifdef WORDS_BIGENDIAN
@@ -165,5 +157,3 @@ window_cost(uint32 width)
 {
 	return width + 16;
 }
-
-#endif /* ART_TIDSTORE_SHORTCUTS_H */

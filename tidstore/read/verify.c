@@ -8,9 +8,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
-
-#include "../store.h"
 
 /* What the groups add up to. */
 typedef struct Totals
@@ -73,8 +70,8 @@ check_block(const ArtTidStore *ts, Container container,
 			const ListedBlock *block, Totals *totals)
 {
 	OffsetNumber offsets[MaxOffsetNumber + DECODE_SLACK];
-	int count = art_container_decode(container, store_data(ts, container),
-									 block->blkno, offsets);
+	int count = container_decode(container, store_data(ts, container),
+								 block->blkno, offsets);
 
 	if (count == 0)
 		return "a listed block has no offsets";
@@ -104,7 +101,7 @@ check_group(const ArtTidStore *ts, uint32 group, Container container,
 		!bit_is_set(filter_bitmap(&ctl->filter, &ts->arena),
 					group & ctl->filter.mask))
 		return "the filter rules out a group that is there";
-	if (art_container_ops[container_kind(container)] == NULL ||
+	if (kind_ops[container_kind(container)] == NULL ||
 		container_any_width(container) > MaxOffsetNumber)
 		return "a container's kind or width is impossible";
 	if ((group == ctl->draft_group) !=
@@ -140,12 +137,12 @@ check_store(ArtTidStore *ts)
 	DirectoryScan scan;
 	uint32 group;
 
-	if (!art_directory_verify(&ts->directory, &problem))
+	if (!directory_verify(&ts->directory, &problem))
 		return problem;
 
 	store_catch_up(ts);
 	problem = check_slabs(&ts->arena);
-	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
+	directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
 	while (problem == NULL && (container = directory_next(&scan, &group)) != 0)
 	{
 		CHECK_FOR_INTERRUPTS();

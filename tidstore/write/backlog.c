@@ -1,13 +1,93 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/write/backlog.c
- *	  Sorting a writer's buffer into spills, and merging those.
+ *	  A writer's TIDs that came out of order, until they are merged into the store.
+ *
+ * Rewriting each group that the buffer touches, whenever that fills, would be quadratic on
+ * shuffled input.  So a full buffer is sorted by group and packed into a spill, and spills
+ * wait for as long as their memory allows.  One merge then takes them all, at a cost
+ * for each TID that does not depend on how many spills there are.
+ *
+ * Both hold pieces: up to eight offsets that share a byte of their block's strip.  An
+ * error at any point loses none of them.
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
 
-#include "backlog.h"
+/* In the buffer, a piece is these three in one word, from the top down. */
+#define PIECE_BLKNO_SHIFT 32
+#define PIECE_BYTE_SHIFT 8
+
+#define SKETCH_BITS 7
+
+typedef struct Spill Spill;
+
+typedef struct Backlog
+{
+	/* The buffer.  Its second half, as long as the first, is for sorting. */
+	uint64 *pieces;
+	uint32 count;
+	uint32 capacity;
+	uint32 max_capacity;
+
+	Spill *spills;
+	uint64 spilled_bytes;
+	uint32 lowest_group; /* of any that it has ever had */
+	MemoryContext context;
+
+	/* See backlog_count_distinct. */
+	uint32 sketch[1 << SKETCH_BITS];
+} Backlog;
+
+/* Gets each group's TIDs in the builder, which it must leave empty. */
+typedef void (*GroupConsumer)(void *arg, uint32 group);
+
+#define BUFFER_BYTES_A_PIECE (2 * sizeof(uint64))
+
+/* The part of buffer_bytes that the buffer has not taken. */
+static inline Size
+backlog_spare_bytes(const Backlog *backlog)
+{
+	return (backlog->max_capacity - backlog->capacity) * BUFFER_BYTES_A_PIECE;
+}
+
+static inline bool
+backlog_has_room(const Backlog *backlog, uint32 npieces)
+{
+	return backlog->count + npieces <= backlog->capacity;
+}
+
+static inline uint64
+piece_make(BlockNumber blkno, uint32 byte, uint8 bits)
+{
+	return (uint64) blkno << PIECE_BLKNO_SHIFT | byte << PIECE_BYTE_SHIFT | bits;
+}
+
+static inline void
+backlog_add_tid(Backlog *backlog, BlockNumber blkno, uint32 offset)
+{
+	Assert(backlog_has_room(backlog, 1));
+	backlog->pieces[backlog->count++] =
+		piece_make(blkno, (offset - 1) / 8, 1 << (offset - 1) % 8);
+}
+
+/* Needs room for a piece for each byte. */
+static inline void
+backlog_add_strip(Backlog *backlog, BlockNumber blkno, const uint64 *strip,
+				  uint32 nbytes)
+{
+	uint64 *next = backlog->pieces + backlog->count;
+
+	Assert(backlog_has_room(backlog, nbytes));
+	for (uint32 byte = 0; byte < nbytes; byte++)
+	{
+		uint8 bits = (uint8) (strip[byte / 8] >> (byte % 8 * 8));
+
+		*next = piece_make(blkno, byte, bits);
+		next += bits != 0;
+	}
+	backlog->count = (uint32) (next - backlog->pieces);
+}
 
 #define MIN_BUFFER_BYTES 8192
 
@@ -87,8 +167,8 @@ add_to_sketch(uint32 *sketch, uint64 piece)
  * How many different pieces the spills have, within a tenth or so once they are thousands.
  * The least of n random fractions is about 1 / n, however often each of them comes.
  */
-uint64
-art_backlog_count_distinct(const Backlog *backlog)
+static uint64
+backlog_count_distinct(const Backlog *backlog)
 {
 	uint64 sum = 1;
 
@@ -97,8 +177,8 @@ art_backlog_count_distinct(const Backlog *backlog)
 	return (UINT64CONST(1) << (32 + 2 * SKETCH_BITS)) / sum;
 }
 
-void
-art_backlog_init(Backlog *backlog, MemoryContext context, Size buffer_bytes)
+static void
+backlog_init(Backlog *backlog, MemoryContext context, Size buffer_bytes)
 {
 	buffer_bytes = Min(Max(buffer_bytes, MIN_BUFFER_BYTES), MAX_BUFFER_BYTES);
 	*backlog =
@@ -300,8 +380,8 @@ free_buffer(Backlog *backlog)
 }
 
 /* Empty the buffer, and give it room for "npieces", or about "wanted_bytes" if that is more. */
-void
-art_backlog_reserve(Backlog *backlog, uint32 npieces, uint64 wanted_bytes)
+static void
+backlog_reserve(Backlog *backlog, uint32 npieces, uint64 wanted_bytes)
 {
 	uint64 bytes = pg_prevpower2_64(Max(wanted_bytes, MIN_BUFFER_BYTES));
 	uint32 capacity = (uint32) Min(Max(bytes / BUFFER_BYTES_A_PIECE, npieces),
@@ -374,7 +454,7 @@ take_label(Spill *spill, Filling *filling, Builder **builder,
 		if (unlikely(byte / 8 >= filling->strip_words))
 		{
 			filling_end(filling);
-			art_builder_provide(builder, context, (byte + 1) * 8);
+			builder_provide(builder, context, (byte + 1) * 8);
 			*filling = filling_begin(*builder);
 		}
 		filling_claim(filling, piece->block)[byte / 8] |= bits;
@@ -405,9 +485,9 @@ take_group(Agenda *agenda, uint32 slot, Builder **builder, MemoryContext context
  * must be empty.  After an error it may not be, and the next merge starts from the top,
  * as adding a TID twice does no harm.
  */
-void
-art_backlog_merge(Backlog *backlog, Builder **builder, GroupConsumer consume,
-				  void *arg)
+static void
+backlog_merge(Backlog *backlog, Builder **builder, GroupConsumer consume,
+			  void *arg)
 {
 	Agenda agenda;
 

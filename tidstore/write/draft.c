@@ -10,9 +10,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
-
-#include "../store.h"
 
 /* So many words of strips at first: all of a group with up to 64 rows a block. */
 #define DRAFT_MIN_WORDS MAX_STRIPS
@@ -48,15 +45,15 @@ grow_draft(ArtTidStore *ts, uint32 nstrips, uint32 width)
 		uint32 wanted =
 			Max(2 * nstrips, DRAFT_MIN_WORDS / WORDS_FOR_BITS(width));
 		uint32 size = (uint32) builder_size(Min(wanted, MAX_STRIPS), width);
-		uint64 place = art_arena_alloc_fixed(&ts->arena, &size);
+		uint64 place = arena_alloc_fixed(&ts->arena, &size);
 
-		art_builder_init(arena_address(&ts->arena, place), size, old);
+		builder_init(arena_address(&ts->arena, place), size, old);
 		if (old != NULL)
-			art_arena_free(&ts->arena, ctl->draft_place, ctl->draft_size);
+			arena_free(&ts->arena, ctl->draft_place, ctl->draft_size);
 		ctl->draft_place = place;
 		ctl->draft_size = size;
 	}
-	art_builder_widen(draft_of(ts), width);
+	builder_widen(draft_of(ts), width);
 
 	/* The group has its key already, so this needs no memory. */
 	if (ctl->draft_group != NO_GROUP)
@@ -70,10 +67,10 @@ seal_draft(ArtTidStore *ts)
 	StoreControl *ctl = ts->ctl;
 	Sealed sealed;
 
-	art_container_seal(draft_of(ts), ctl->hints, &sealed);
-	art_store_put(ts, ctl->draft_group, draft_container(ts),
-				  sealed.parcel.count, &sealed.parcel);
-	art_builder_reset(draft_of(ts), draft_of(ts)->summary.width);
+	container_seal(draft_of(ts), ctl->hints, &sealed);
+	store_put(ts, ctl->draft_group, draft_container(ts), sealed.parcel.count,
+			  &sealed.parcel);
+	builder_reset(draft_of(ts), draft_of(ts)->summary.width);
 }
 
 /* Make "group" the draft's.  An error at any step leaves the same TIDs in the store. */
@@ -88,9 +85,9 @@ move_draft(ArtTidStore *ts, uint32 group, uint32 width)
 	else if (ctl->draft_size != 0)
 	{
 		/* It has stale TIDs if a put replaced it, or if an error below left it behind. */
-		art_builder_reset(draft_of(ts), width);
+		builder_reset(draft_of(ts), width);
 	}
-	art_store_tidy(ts);
+	store_tidy(ts);
 
 	container = store_get(ts, group);
 	if (container == 0)
@@ -98,11 +95,11 @@ move_draft(ArtTidStore *ts, uint32 group, uint32 width)
 	else
 	{
 		grow_draft(ts, MAX_STRIPS, Max(width, container_any_width(container)));
-		art_container_unpack(container, store_data(ts, container), draft_of(ts));
+		container_unpack(container, store_data(ts, container), draft_of(ts));
 	}
 	store_link(ts, group, draft_container(ts));
 	ctl->draft_group = group;
-	art_store_release(ts, container);
+	store_release(ts, container);
 }
 
 /* Make the draft ready for offsets up to "width" in this block. */
@@ -151,7 +148,7 @@ set_lone_block(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 	store_catch_up(ts);
 	if (unlikely(filter_needs_review(&ts->ctl->filter,
 									 directory_count(&ts->directory))))
-		art_store_tidy(ts);
+		store_tidy(ts);
 	for (int i = 0; i < count; i++)
 		container |= few_field(i, blkno % GROUP_BLOCKS, offsets[i]);
 	store_link(ts, blkno >> GROUP_SHIFT, container);
@@ -163,7 +160,7 @@ static pg_noinline void
 clear_or_reject(ArtTidStore *ts, BlockNumber blkno, const OffsetNumber *offsets,
 				int count)
 {
-	art_offsets_check(offsets, count);
+	offsets_check(offsets, count);
 	for (int i = 1; i < count; i++)
 		if (offsets[i] <= offsets[i - 1])
 			ereport(
@@ -275,10 +272,10 @@ static pg_noinline void
 set_unordered_block(ArtTidStore *ts, BlockNumber blkno,
 					const OffsetNumber *offsets, int n)
 {
-	uint32 width = art_offsets_check(offsets, n);
+	uint32 width = offsets_check(offsets, n);
 	uint32 nwords = WORDS_FOR_BITS(width);
 	uint64 strip[MAX_STRIP_WORDS];
-	uint32 count = art_strip_from_any_order(strip, nwords, offsets, n);
+	uint32 count = strip_from_any_order(strip, nwords, offsets, n);
 
 	/* These may not belong in the draft. */
 	if (count <= FEW_MAX)
@@ -286,7 +283,7 @@ set_unordered_block(ArtTidStore *ts, BlockNumber blkno,
 		OffsetNumber ascending[MaxOffsetNumber + DECODE_SLACK];
 
 		ArtTidStoreSetBlockOffsets(ts, blkno, ascending,
-								   art_strip_decode(strip, nwords, ascending));
+								   strip_decode(strip, nwords, ascending));
 		return;
 	}
 	if (!draft_can_append(ts, blkno, width))
@@ -314,7 +311,7 @@ change_tid(ArtTidStore *ts, const ItemPointerData *tid, bool wanted)
 	OffsetNumber offset = ItemPointerGetOffsetNumberNoCheck(tid);
 
 	if (!OffsetNumberIsValid(offset))
-		art_offset_reject(offset);
+		offset_reject(offset);
 
 	/* Not ArtTidStoreIsMember, whose shortcuts each change would throw away. */
 	store_catch_up(ts);

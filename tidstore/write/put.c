@@ -8,22 +8,19 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
-
-#include "../store.h"
 
 /* Passing a group in a scan of the directory takes as long as copying so many bytes. */
 #define SCAN_COST_OF_GROUP 16
 
 /* Free the data, if any, of a container other than the draft. */
-void
-art_store_release(ArtTidStore *ts, Container container)
+static void
+store_release(ArtTidStore *ts, Container container)
 {
 	const void *data = store_data(ts, container);
 
 	if (data != NULL)
-		art_arena_free(&ts->arena, container_place(container),
-					   container_ops(container)->size(container, data));
+		arena_free(&ts->arena, container_place(container),
+				   container_ops(container)->size(container, data));
 }
 
 /* Copy data to the arena, and point the group to it. */
@@ -35,16 +32,16 @@ link_copy(ArtTidStore *ts, uint32 group, Container container, const void *data,
 
 	/* Even a reservation that fails can have freed a slab. */
 	ts->ctl->version++;
-	place = art_arena_reserve(&ts->arena, size);
+	place = arena_reserve(&ts->arena, size);
 	memcpy(arena_address(&ts->arena, place), data, size);
 	store_link(ts, group, container_at(container, place));
-	art_arena_commit(&ts->arena, size);
+	arena_commit(&ts->arena, size);
 }
 
 /* Replace a group's container, which is "old" and has "old_count" TIDs. */
-void
-art_store_put(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
-			  const Parcel *parcel)
+static void
+store_put(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
+		  const Parcel *parcel)
 {
 	StoreControl *ctl = ts->ctl;
 
@@ -60,7 +57,7 @@ art_store_put(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
 	if (group == ctl->draft_group)
 		ctl->draft_group = NO_GROUP;
 	else
-		art_store_release(ts, old);
+		store_release(ts, old);
 }
 
 static void
@@ -70,7 +67,7 @@ move_out_of_leaving_slabs(ArtTidStore *ts)
 	Container container;
 	uint32 group;
 
-	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
+	directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
 	while ((container = directory_next(&scan, &group)) != 0)
 	{
 		const void *data = store_data(ts, container);
@@ -82,7 +79,7 @@ move_out_of_leaving_slabs(ArtTidStore *ts)
 		Assert(group != ts->ctl->draft_group);
 		link_copy(ts, group, container, data,
 				  container_ops(container)->size(container, data));
-		art_store_release(ts, container);
+		store_release(ts, container);
 	}
 }
 
@@ -95,7 +92,7 @@ outgrow_small(ArtTidStore *ts)
 	uint32 group;
 
 	ts->ctl->hints = (SealHints){.is_small = false};
-	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
+	directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
 	while ((container = directory_next(&scan, &group)) != 0)
 	{
 		Container large;
@@ -112,20 +109,19 @@ outgrow_small(ArtTidStore *ts)
 			continue;
 		}
 		store_unpack_anew(ts, 0, container, store_data(ts, container));
-		art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
+		container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
 		if (sealed.parcel.container != container_at(container, 0))
-			art_store_put(ts, group, container, sealed.parcel.count,
-						  &sealed.parcel);
+			store_put(ts, group, container, sealed.parcel.count, &sealed.parcel);
 	}
-	art_builder_free(&ts->scratch[0]);
+	builder_free(&ts->scratch[0]);
 }
 
 /*
  * Call this after replacing containers.  It changes no TID, even if it raises an error.
  * But it uses the scratch builders, and puts any container read before out of date.
  */
-void
-art_store_tidy(ArtTidStore *ts)
+static void
+store_tidy(ArtTidStore *ts)
 {
 	StoreControl *ctl = ts->ctl;
 	uint64 ngroups = directory_count(&ts->directory);
@@ -133,12 +129,11 @@ art_store_tidy(ArtTidStore *ts)
 	if (unlikely(filter_needs_review(&ctl->filter, ngroups)))
 	{
 		ctl->version++;
-		art_filter_review(&ctl->filter, &ts->arena, &ts->directory, ctl->bounds);
+		filter_review(&ctl->filter, &ts->arena, &ts->directory, ctl->bounds);
 	}
 	if (unlikely(ctl->hints.is_small && ctl->arena.live > ctl->small_bytes))
 		outgrow_small(ts);
-	if (ctl->arena.holes > 0 &&
-		art_arena_has_many_holes(&ts->arena, ngroups * SCAN_COST_OF_GROUP))
-		while (art_arena_choose_leaving(&ts->arena))
+	if (arena_has_many_holes(&ts->arena, ngroups * SCAN_COST_OF_GROUP))
+		while (arena_choose_leaving(&ts->arena))
 			move_out_of_leaving_slabs(ts);
 }

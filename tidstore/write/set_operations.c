@@ -8,9 +8,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
-
-#include "../store.h"
 
 /* A group of the store that is being changed, unpacked into its first scratch builder. */
 typedef struct Edit
@@ -33,18 +30,18 @@ finish_edit(ArtTidStore *ts, const Edit *edit)
 	Sealed sealed;
 
 	/* No operation both adds and removes, so the same count means the same TIDs. */
-	art_container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
+	container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
 	if (sealed.parcel.count == edit->old_count)
 		return;
-	art_store_put(ts, edit->group, edit->old, edit->old_count, &sealed.parcel);
-	art_store_tidy(ts);
+	store_put(ts, edit->group, edit->old, edit->old_count, &sealed.parcel);
+	store_tidy(ts);
 }
 
 static void
 free_scratch(ArtTidStore *ts)
 {
-	art_builder_free(&ts->scratch[0]);
-	art_builder_free(&ts->scratch[1]);
+	builder_free(&ts->scratch[0]);
+	builder_free(&ts->scratch[1]);
 }
 
 /*
@@ -68,7 +65,7 @@ ArtTidStoreUnion(ArtTidStore *ts, ArtTidStore *other)
 	Container theirs;
 	uint32 group;
 
-	art_directory_scan(&other->directory, 0, LAST_GROUP, &scan);
+	directory_scan(&other->directory, 0, LAST_GROUP, &scan);
 	while ((theirs = next_group(&scan, ts, other, &group)) != 0)
 	{
 		Edit edit = begin_edit(ts, group, store_get(ts, group));
@@ -84,7 +81,7 @@ static void
 apply_mask(Builder *builder, const Builder *mask, bool inverted)
 {
 	uint8 blocks[BLOCK_LIST_LENGTH];
-	uint32 nblocks = art_builder_blocks(builder, blocks);
+	uint32 nblocks = builder_blocks(builder, blocks);
 	uint32 nwords = builder->strip_words;
 
 	Assert(nwords <= mask->strip_words);
@@ -140,7 +137,7 @@ mask_groups(ArtTidStore *ts, ArtTidStore *other, bool inverted)
 	Container ours;
 	uint32 group;
 
-	art_directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
+	directory_scan(&ts->directory, 0, LAST_GROUP, &scan);
 	while ((ours = next_group(&scan, ts, other, &group)) != 0)
 	{
 		Container theirs = store_get(other, group);
@@ -154,8 +151,8 @@ mask_groups(ArtTidStore *ts, ArtTidStore *other, bool inverted)
 		{
 			edit = begin_edit(ts, group, ours);
 			store_unpack_anew(ts, 1, theirs, store_data(other, theirs));
-			art_builder_provide(&ts->scratch[1], store_context(ts),
-								builder_width(ts->scratch[0]));
+			builder_provide(&ts->scratch[1], store_context(ts),
+							builder_width(ts->scratch[0]));
 			apply_mask(ts->scratch[0], ts->scratch[1], inverted);
 		}
 		finish_edit(ts, &edit);
@@ -182,14 +179,14 @@ ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first, BlockNumber last)
 	Container ours;
 	uint32 group;
 
-	art_directory_scan(&ts->directory, first >> GROUP_SHIFT,
-					   last >> GROUP_SHIFT, &scan);
+	directory_scan(&ts->directory, first >> GROUP_SHIFT, last >> GROUP_SHIFT,
+				   &scan);
 	while ((ours = next_group(&scan, ts, ts, &group)) != 0)
 	{
 		Edit edit = begin_edit(ts, group, ours);
 		Builder *builder = ts->scratch[0];
 		uint8 blocks[BLOCK_LIST_LENGTH];
-		uint32 nblocks = art_builder_blocks(builder, blocks);
+		uint32 nblocks = builder_blocks(builder, blocks);
 
 		for (uint32 i = 0; i < nblocks; i++)
 		{

@@ -13,10 +13,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "postgres.h"
-
-#include "backlog.h"
-#include "../store.h"
 
 /* See spills_are_due. */
 #define MIN_SPILLED_BYTES (64 * 1024)
@@ -61,7 +57,7 @@ ArtTidStoreBeginWrite(ArtTidStore *ts, size_t buffer_bytes)
 	writer->outbox_end = &writer->outbox;
 	writer->hints.is_small = true;
 	writer->ts = ts;
-	art_backlog_init(&writer->backlog, store_context(ts), buffer_bytes);
+	backlog_init(&writer->backlog, store_context(ts), buffer_bytes);
 	return writer;
 }
 
@@ -85,9 +81,9 @@ add_builder(ArtTidStore *ts, uint32 group, Builder **builder)
 	uint32 old_count = store_unpack(ts, old, builder, store_context(ts));
 	Sealed sealed;
 
-	art_container_seal(*builder, ts->ctl->hints, &sealed);
+	container_seal(*builder, ts->ctl->hints, &sealed);
 	if (sealed.parcel.count > old_count)
-		art_store_put(ts, group, old, old_count, &sealed.parcel);
+		store_put(ts, group, old, old_count, &sealed.parcel);
 }
 
 /* The same for a parcel, which goes in as it is if the group is new and its hints hold. */
@@ -96,14 +92,14 @@ add_parcel(ArtTidStore *ts, uint32 group, const Parcel *parcel, SealHints hints)
 {
 	store_catch_up(ts);
 	if (store_get(ts, group) == 0 && hints.is_small == ts->ctl->hints.is_small)
-		art_store_put(ts, group, 0, 0, parcel);
+		store_put(ts, group, 0, 0, parcel);
 	else
 	{
 		store_unpack_anew(ts, 0, parcel->container, parcel->data);
 		add_builder(ts, group, &ts->scratch[0]);
-		art_builder_free(&ts->scratch[0]);
+		builder_free(&ts->scratch[0]);
 	}
-	art_store_tidy(ts);
+	store_tidy(ts);
 }
 
 /* With the lock held. */
@@ -158,8 +154,8 @@ send_open_group(ArtTidStoreWriter *writer)
 {
 	Sealed sealed;
 
-	art_container_seal(writer->builder, writer->hints, &sealed);
-	if (!art_directory_try_lock(&writer->ts->directory))
+	container_seal(writer->builder, writer->hints, &sealed);
+	if (!directory_try_lock_exclusive(&writer->ts->directory))
 	{
 		if (add_to_outbox(writer, writer->open_group, &sealed.parcel))
 			return;
@@ -174,11 +170,11 @@ send_open_group(ArtTidStoreWriter *writer)
 static void
 close_group(ArtTidStoreWriter *writer)
 {
-	art_builder_provide(&writer->builder, store_context(writer->ts), 1);
+	builder_provide(&writer->builder, store_context(writer->ts), 1);
 	if (writer->open_group != NO_GROUP)
 		send_open_group(writer);
 	writer->open_group = NO_GROUP;
-	art_builder_reset(writer->builder, writer->builder->summary.width);
+	builder_reset(writer->builder, writer->builder->summary.width);
 }
 
 /* A merge mostly meets groups that the store has, so it seals them under the lock. */
@@ -190,9 +186,9 @@ add_merged_group(void *arg, uint32 group)
 	ArtTidStoreLockExclusive(writer->ts);
 	store_catch_up(writer->ts);
 	add_builder(writer->ts, group, &writer->builder);
-	art_store_tidy(writer->ts);
+	store_tidy(writer->ts);
 	unlock_store(writer);
-	art_builder_reset(writer->builder, writer->builder->summary.width);
+	builder_reset(writer->builder, writer->builder->summary.width);
 }
 
 /* Make the builder ready for offsets up to "width" in this group. */
@@ -204,7 +200,7 @@ open_group(ArtTidStoreWriter *writer, uint32 group, uint32 width)
 		CHECK_FOR_INTERRUPTS();
 		close_group(writer);
 	}
-	art_builder_provide(&writer->builder, store_context(writer->ts), width);
+	builder_provide(&writer->builder, store_context(writer->ts), width);
 	writer->open_group = writer->frontier = group;
 }
 
@@ -220,8 +216,7 @@ merge_backlog(ArtTidStoreWriter *writer)
 {
 	close_group(writer);
 	wait_and_empty_outbox(writer);
-	art_backlog_merge(&writer->backlog, &writer->builder, add_merged_group,
-					  writer);
+	backlog_merge(&writer->backlog, &writer->builder, add_merged_group, writer);
 }
 
 /*
@@ -249,7 +244,7 @@ spills_are_due(const ArtTidStoreWriter *writer)
 		return true;
 	return bytes >= Max(writer->store_tids * SPILLED_BYTES_A_TID,
 						backlog->max_capacity * BUFFER_BYTES_A_PIECE) &&
-		   bytes >= art_backlog_count_distinct(backlog) * SPILLED_BYTES_A_PIECE;
+		   bytes >= backlog_count_distinct(backlog) * SPILLED_BYTES_A_PIECE;
 }
 
 static pg_noinline void
@@ -261,8 +256,8 @@ make_room(ArtTidStoreWriter *writer, uint32 npieces)
 	wait_and_empty_outbox(writer);
 
 	/* A buffer larger than what is packed already would save little time, for much memory. */
-	art_backlog_reserve(&writer->backlog, npieces,
-						Max(writer->backlog.spilled_bytes, writer->store_bytes));
+	backlog_reserve(&writer->backlog, npieces,
+					Max(writer->backlog.spilled_bytes, writer->store_bytes));
 }
 
 /* Take a valid TID, unless that needs more than a few instructions. */
@@ -288,7 +283,7 @@ write_tids(ArtTidStoreWriter *writer, const ItemPointerData *tids, int n)
 						errmsg("number of TIDs is negative: %d", n)));
 	for (int i = 0; i < n; i++)
 		if (!OffsetNumberIsValid(ItemPointerGetOffsetNumberNoCheck(&tids[i])))
-			art_offset_reject(ItemPointerGetOffsetNumberNoCheck(&tids[i]));
+			offset_reject(ItemPointerGetOffsetNumberNoCheck(&tids[i]));
 
 	for (int i = 0; i < n; i++)
 	{
@@ -356,7 +351,7 @@ ArtTidStoreWriteBlock(ArtTidStoreWriter *writer, BlockNumber blkno,
 	uint32 group = blkno >> GROUP_SHIFT;
 	bool ascending = offsets_ascend(offsets, n);
 	uint32 width =
-		likely(ascending) ? offsets[n - 1] : art_offsets_check(offsets, n);
+		likely(ascending) ? offsets[n - 1] : offsets_check(offsets, n);
 	uint32 block = blkno % GROUP_BLOCKS;
 	Builder *builder;
 
@@ -390,7 +385,7 @@ ArtTidStoreFlush(ArtTidStoreWriter *writer)
 		return;
 	}
 	merge_backlog(writer);
-	art_builder_free(&writer->builder);
+	builder_free(&writer->builder);
 	writer->frontier = 0;
 }
 

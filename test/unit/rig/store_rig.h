@@ -173,4 +173,7 @@ extern void store_random_step(StoreRig *rig, Dice *dice);
 	} \
 	static void test##_on(StoreRig *rig)
 
+/* damage.c: the name of the group's kind of container. */
+extern const char *store_kind_of_group(StoreRig *rig, uint32 group);
+
 #endif /* STORE_RIG_H */
