@@ -53,7 +53,7 @@
  *                 Visit the keys in ascending order.  A range includes both its
  *                 ends.  Keys can be set and deleted meanwhile: the next key is
  *                 always the lowest above the one before.  An iterator lives in
- *                 the tree's context, so end it before freeing the tree.
+ *                 CurrentMemoryContext.
  * num_keys        The number of keys.
  * memory_usage    Local: the bytes of the context's blocks.  Shared: the bytes
  *                 taken from the DSA area, not its whole segments.

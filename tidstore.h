@@ -132,7 +132,7 @@ extern void ArtTidStoreIsMemberBatch(ArtTidStore *ts,
 									 const ItemPointerData *tids, int n,
 									 bool *results);
 
-/* Blocks come in ascending order.  End an iteration before its store. */
+/* Blocks come in ascending order.  An iterator lives in CurrentMemoryContext. */
 extern ArtTidStoreIter *ArtTidStoreBeginIterate(ArtTidStore *ts);
 extern ArtTidStoreIterResult *ArtTidStoreIterateNext(ArtTidStoreIter *iter);
 extern void ArtTidStoreEndIterate(ArtTidStoreIter *iter);

@@ -46,7 +46,6 @@ struct ART_TREE
 struct ART_ITER
 {
 	ArtCursor cursor;
-	uint32 magic;
 };
 
 /* For the functions of words.h, and others that take any tree. */
@@ -342,14 +341,8 @@ ART_NAME(delete_range)(ART_TREE *tree, uint64 first, uint64 last)
 RT_SCOPE ART_ITER *
 ART_NAME(begin_iterate_range)(ART_TREE *tree, uint64 first, uint64 last)
 {
-	/*
-	 * Not in the caller's context, as in 18: that may be one that cannot free,
-	 * or that goes before the iterator, and users of 1.0 count on this.
-	 */
-	ART_ITER *iter = (ART_ITER *) MemoryContextAlloc(tree->base.space.context,
-													 sizeof(ART_ITER));
+	ART_ITER *iter = (ART_ITER *) palloc(sizeof(ART_ITER));
 
-	iter->magic = ART_ITER_MAGIC;
 	art_cursor_init(&iter->cursor, &tree->base, first, last);
 	return iter;
 }
@@ -363,7 +356,6 @@ ART_NAME(begin_iterate)(ART_TREE *tree)
 RT_SCOPE RT_VALUE_TYPE *
 ART_NAME(iterate_next)(ART_ITER *iter, uint64 *key_p)
 {
-	Assert(iter->magic == ART_ITER_MAGIC);
 #ifdef RT_VARLEN_VALUE_SIZE
 	/* Replacing a value moves no node, but can unmap the old one's segment. */
 	art_begin_read(iter->cursor.tree, ART_SHARED);
@@ -376,9 +368,6 @@ ART_NAME(iterate_next)(ART_ITER *iter, uint64 *key_p)
 RT_SCOPE void
 ART_NAME(end_iterate)(ART_ITER *iter)
 {
-	/* If the tree was freed first, a server with assertions has wiped this. */
-	Assert(iter->magic == ART_ITER_MAGIC);
-	iter->magic = 0;
 	pfree(iter);
 }
 

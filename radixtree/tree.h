@@ -21,7 +21,6 @@ enum
 	ART_KEYS_FOR_FULL_TOP = 128,
 
 	ART_TREE_MAGIC = 0x41525474,
-	ART_ITER_MAGIC = 0x41525469,
 };
 
 /* The holes in a pool of leaves that cannot move; see leaf.h. */

@@ -371,17 +371,16 @@ STORE_TEST(out_of_memory_in_a_reader)
 	widen_store(rig);
 	for (volatile int successes = 0; ran_out; successes++)
 	{
-		ArtTidStore *ts;
 		Size bytes;
 
 		store_reattach(rig);
-		ts = rig->stores[rig->shared];
-		rig->ts = ts;
+		rig->ts = rig->stores[rig->shared];
 		bytes = fake_shared_bytes;
 		fake_limit_memory(successes);
 		if (RAISES(store_probe_block(rig, 0)) ||
-			RAISES(ArtTidStoreEndIterate(ArtTidStoreBeginIterate(ts))))
+			RAISES(ArtTidStoreEndIterate(store_begin_iterate(rig))))
 			recover();
+		CurrentMemoryContext = rig->context;
 		ran_out = fake_restore_memory();
 		CHECK_THAT(fake_shared_bytes, ==, bytes);
 		store_probe_block(rig, 0);

@@ -172,15 +172,19 @@ STORE_TEST(process_that_attached_can_iterate_the_store)
 	store_scan(rig, MaxOffsetNumber);
 }
 
-/* The rig's context, which is also the current one, is a bump context. */
-STORE_TEST(store_iterator_is_not_in_a_context_that_cannot_free)
+/* As after an error, it is never ended. */
+STORE_TEST(store_iterator_goes_with_the_callers_context)
 {
+	MemoryContext caller;
+	ArtTidStoreIter *iter;
 	Size bytes;
 
 	store_set_range(rig, 1, 1, 9, 2);
 	bytes = fake_local_bytes;
-	for (int i = 0; i < 10; i++)
-		ArtTidStoreEndIterate(ArtTidStoreBeginIterate(rig->ts));
+	caller = AllocSetContextCreate(NULL, "caller", ALLOCSET_DEFAULT_SIZES);
+	iter = IN_CONTEXT(caller, ArtTidStoreBeginIterate(rig->ts));
+	CHECK_THAT(ArtTidStoreIterateNext(iter)->blkno, ==, 1);
+	MemoryContextDelete(caller);
 	CHECK_THAT(fake_local_bytes, ==, bytes);
 }
 
@@ -221,7 +225,7 @@ STORE_TEST(iterating_after_a_write_fails_an_assert)
 	ArtTidStoreIter *iter;
 
 	store_set_range(rig, 1, 1, 9, 2);
-	iter = ArtTidStoreBeginIterate(rig->ts);
+	iter = store_begin_iterate(rig);
 	CHECK(!FAILS_ASSERT(ArtTidStoreIterateNext(iter)));
 	store_set_range(rig, 2, 1, 9, 2);
 	CHECK(FAILS_ASSERT(ArtTidStoreIterateNext(iter)));

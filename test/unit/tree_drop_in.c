@@ -132,6 +132,33 @@ TREE_TEST(iterator_sees_keys_added_before_its_first_step_and_none_after_its_last
 	rig->type->end_iterate(iter);
 }
 
+/* As after an error, they are never ended. */
+TEST(iterators_go_with_the_callers_context)
+{
+	dsa_area *area;
+	words_radix_tree *shared = open_words(&area);
+	pairs_radix_tree *local = pairs_create(CurrentMemoryContext);
+	Size bytes = fake_local_bytes;
+	MemoryContext caller =
+		AllocSetContextCreate(NULL, "caller", ALLOCSET_DEFAULT_SIZES);
+
+	IN_CONTEXT(caller, pairs_begin_iterate(local));
+	IN_CONTEXT(caller, words_begin_iterate_range(shared, 1, 9));
+	MemoryContextDelete(caller);
+	CHECK_THAT(fake_local_bytes, ==, bytes);
+	close_all();
+}
+
+TEST(iterator_can_be_ended_after_its_tree)
+{
+	pairs_radix_tree *tree = open_pairs();
+	pairs_iter *iter = pairs_begin_iterate(tree);
+
+	pairs_free(tree);
+	pairs_end_iterate(iter);
+	close_all();
+}
+
 TEST(no_allocation_is_larger_than_a_superblock)
 {
 	pairs_radix_tree *tree = open_pairs();

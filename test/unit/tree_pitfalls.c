@@ -281,21 +281,6 @@ TREE_TEST(process_that_attached_can_iterate)
 	CHECK_THAT(tree_scan(rig, 0, PG_UINT64_MAX), ==, 1000);
 }
 
-TREE_TEST(iterator_is_not_in_a_context_that_cannot_free)
-{
-	Size bytes;
-
-	tree_set(rig, PATH);
-	CurrentMemoryContext =
-		BumpContextCreate(NULL, "caller", ALLOCSET_DEFAULT_SIZES);
-	bytes = fake_local_bytes;
-	for (int i = 0; i < 10; i++)
-		tree_scan(rig, 0, PG_UINT64_MAX);
-	CHECK_THAT(fake_local_bytes, ==, bytes);
-	MemoryContextDelete(CurrentMemoryContext);
-	CurrentMemoryContext = rig->context;
-}
-
 /*
  * The fake allocators give no more than MAXALIGN, which on 32-bit x86 is less
  * than the tags in a pointer need.  "make cross" runs this there.

@@ -31,7 +31,7 @@ ArtTidStoreBeginIterate(ArtTidStore *ts)
 	ArtTidStoreIter *iter;
 
 	store_catch_up(ts);
-	iter = MemoryContextAllocZero(store_context(ts), sizeof(ArtTidStoreIter));
+	iter = palloc0(sizeof(ArtTidStoreIter));
 	iter->ts = ts;
 	iter->version = ts->ctl->version;
 	directory_scan(&ts->directory, 0, LAST_GROUP, &iter->scan);

@@ -49,6 +49,20 @@ extern jmp_buf *fake_error_handler;
 	})
 
 /*
+ * The value of an expression, evaluated in another context.  The rigs' own is of a
+ * kind that must not be used, so they begin their iterators in TopMemoryContext.
+ */
+#define IN_CONTEXT(context, expression) \
+	({ \
+		MemoryContext outer_context = CurrentMemoryContext; \
+		__typeof__(expression) outcome; \
+		CurrentMemoryContext = (context); \
+		outcome = (expression); \
+		CurrentMemoryContext = outer_context; \
+		outcome; \
+	})
+
+/*
  * Let "successes" more allocations of any kind succeed, and fail all after those,
  * until fake_restore_memory.  That tells whether any did fail.
  */

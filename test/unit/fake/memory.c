@@ -35,6 +35,9 @@ struct MemoryContextData
 #define GAP (16 + MAXIMUM_ALIGNOF)
 #define CONTEXT_OVERHEAD 256
 
+static struct MemoryContextData top_context;
+
+MemoryContext TopMemoryContext = &top_context;
 MemoryContext CurrentMemoryContext;
 Size fake_local_bytes;
 

@@ -117,6 +117,7 @@ extern void *MemoryContextAllocExtended(MemoryContext context, Size size,
 extern void pfree(void *pointer);
 
 #define palloc(size) MemoryContextAllocExtended(CurrentMemoryContext, size, 0)
+#define palloc0(size) MemoryContextAllocZero(CurrentMemoryContext, size)
 #define MemoryContextAlloc(context, size) \
 	MemoryContextAllocExtended(context, size, 0)
 #define MemoryContextAllocZero(context, size) \

@@ -352,10 +352,16 @@ store_probe_block(StoreRig *rig, BlockNumber blkno)
 	}
 }
 
+ArtTidStoreIter *
+store_begin_iterate(const StoreRig *rig)
+{
+	return IN_CONTEXT(TopMemoryContext, ArtTidStoreBeginIterate(rig->ts));
+}
+
 void
 store_scan(StoreRig *rig, int max_offsets)
 {
-	ArtTidStoreIter *iter = ArtTidStoreBeginIterate(rig->ts);
+	ArtTidStoreIter *iter = store_begin_iterate(rig);
 	ArtTidStoreIterResult *copies =
 		fake_realloc(NULL, rig->nblocks * sizeof(ArtTidStoreIterResult));
 	OffsetNumber *offsets =

@@ -59,6 +59,8 @@ extern void store_close_beside(StoreRig *rig);
 extern void store_switch_process(StoreRig *rig);
 extern void store_reattach(StoreRig *rig);
 
+extern ArtTidStoreIter *store_begin_iterate(const StoreRig *rig);
+
 extern void store_set(StoreRig *rig, BlockNumber blkno,
 					  const OffsetNumber *offsets, int count);
 

@@ -49,7 +49,7 @@ set_of_model(const StoreRig *rig)
 static TidSet
 set_of_store(const StoreRig *rig)
 {
-	ArtTidStoreIter *iter = ArtTidStoreBeginIterate(rig->ts);
+	ArtTidStoreIter *iter = store_begin_iterate(rig);
 	ArtTidStoreIterResult *result;
 	TidSet set = {0};
 

@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "fake.h"
 #include "tree_types.h"
 
 #if defined(VALUE_small)
@@ -128,8 +129,9 @@ static void *
 any_begin_iterate(void *tree, uint64 first, uint64 last)
 {
 	if (first == 0 && last == PG_UINT64_MAX)
-		return rt_begin_iterate(tree);
-	return rt_begin_iterate_range(tree, first, last);
+		return IN_CONTEXT(TopMemoryContext, rt_begin_iterate(tree));
+	return IN_CONTEXT(TopMemoryContext,
+					  rt_begin_iterate_range(tree, first, last));
 }
 
 static void *

@@ -30,6 +30,8 @@ extern MemoryContext fake_context_create(MemoryContext parent,
 #define SlabContextCreate(parent, name, block_size, chunk_size) \
 	fake_context_create(parent, FAKE_SLAB, chunk_size)
 
+extern MemoryContext TopMemoryContext;
+
 extern void MemoryContextDelete(MemoryContext context);
 extern Size MemoryContextMemAllocated(MemoryContext context, bool recurse);
 
