@@ -46,14 +46,18 @@ typedef struct Window
 	uint64 bitmap[WORDS_FOR_BITS(WINDOW_BLOCKS * WINDOW_MAX_WIDTH) + 1];
 } Window;
 
+typedef enum WindowMode
+{
+	WINDOW_RESTS,	/* single lookups pass it by, until its next trial */
+	WINDOW_FOLLOWS, /* it moves to each lookup that is outside it */
+} WindowMode;
+
 /* What one process remembers to speed up its lookups, until the store changes. */
 typedef struct Shortcuts
 {
-	uint64 version;
-
-	/* The same while the window rests, and otherwise 0.  One compare then tells both. */
-	uint64 resting_version;
-	uint32 countdown; /* lookups until the window's next trial */
+	uint64 version; /* the store's, for which the rest holds */
+	WindowMode window_mode;
+	uint32 countdown; /* lookups until a resting window's next trial */
 	bool remembers_regions;
 	const uint64 *filter; /* or NULL */
 	uint32 filter_mask;

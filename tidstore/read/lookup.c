@@ -31,6 +31,7 @@ shortcuts_reset(ArtTidStore *ts)
 	store_catch_up(ts);
 	shortcuts->window.key = NO_WINDOW;
 	shortcuts->window.credit = 0;
+	shortcuts->window_mode = WINDOW_RESTS;
 	shortcuts->countdown = FIRST_TRIAL;
 	memset(shortcuts->region_numbers, 0xFF, sizeof(shortcuts->region_numbers));
 
@@ -38,7 +39,7 @@ shortcuts_reset(ArtTidStore *ts)
 	shortcuts->remembers_regions = regions_can_be_known(ctl->bounds);
 	shortcuts->filter = filter_bitmap(&ctl->filter, &ts->arena);
 	shortcuts->filter_mask = ctl->filter.mask;
-	shortcuts->version = shortcuts->resting_version = ctl->version;
+	shortcuts->version = ctl->version;
 }
 
 /* Put the window over a TID, whose container this is.  False if that is too wide. */
@@ -76,18 +77,18 @@ test_and_steer(ArtTidStore *ts, const ItemPointerData *tid)
 	Shortcuts *shortcuts = &ts->shortcuts;
 	Window *window = &shortcuts->window;
 	Container container = container_of_tid(ts, tid);
-	bool is_trial = shortcuts->resting_version != 0;
+	bool is_trial = shortcuts->window_mode == WINDOW_RESTS;
 	uint64 cost = window_cost(container_any_width(container));
 
 	if ((is_trial || window->credit >= cost) && window_move(ts, tid, container))
 	{
 		window->credit =
 			is_trial ? 0 : Min(window->credit - cost, SAVED_MOVES * cost);
-		shortcuts->resting_version = 0;
+		shortcuts->window_mode = WINDOW_FOLLOWS;
 	}
 	else
 	{
-		shortcuts->resting_version = shortcuts->version;
+		shortcuts->window_mode = WINDOW_RESTS;
 		shortcuts->countdown = TRIAL_INTERVAL;
 	}
 	return store_test(ts, container, tid_block(tid), tid->ip_posid);
@@ -112,10 +113,10 @@ ArtTidStoreIsMember(ArtTidStore *ts, const ItemPointerData *tid)
 {
 	Shortcuts *shortcuts = &ts->shortcuts;
 
-	if (unlikely(shortcuts->resting_version != ts->ctl->version))
+	if (unlikely(!shortcuts_are_valid(ts)))
+		return test_after_change(ts, tid);
+	if (unlikely(shortcuts->window_mode == WINDOW_FOLLOWS))
 	{
-		if (unlikely(!shortcuts_are_valid(ts)))
-			return test_after_change(ts, tid);
 		if (unlikely(window_key(tid) != shortcuts->window.key))
 			return test_and_steer(ts, tid);
 		shortcuts->window.credit++;
