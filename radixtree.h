@@ -33,7 +33,7 @@
  *                 pointer-sized word, so the value must not use that bit.
  * RT_SHMEM        Put the tree in a DSA area.
  * RT_CONCURRENT   With RT_SHMEM and fixed-size values: generate foo_read.  All
- *                 processes of a tree must agree on this.
+ *                 processes of a tree must agree on this, or attach raises an error.
  * RT_USE_DELETE   Generate foo_delete.
  * RT_USE_EXTENDED Generate the functions listed under that name below.
  * RT_DEBUG        Generate foo_stats and foo_verify.

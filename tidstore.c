@@ -122,7 +122,8 @@ ArtTidStoreAttach(dsa_handle area_handle, dsa_pointer handle)
 	dsa_area *area = dsa_attach(area_handle);
 	const StoreControl *ctl = dsa_get_address(area, handle);
 
-	Assert(ctl->magic == STORE_MAGIC);
+	if (ctl == NULL || ctl->magic != STORE_MAGIC)
+		elog(ERROR, "invalid TID store handle");
 	return open_store(directory_attach(area, ctl->directory), handle);
 }
 

@@ -9,7 +9,8 @@
  * Only a writer takes the lock by itself.  If anyone may be changing a shared store,
  * hold its lock exclusively to change it, and shared for anything else.
  *
- * Any change, in any process, ends the life of all iterators and results.
+ * Any change, in any process, ends the life of all iterators and results.  To use one
+ * after that raises an error.
  *
  *-------------------------------------------------------------------------
  */
@@ -25,7 +26,7 @@ typedef struct ArtTidStoreWriter ArtTidStoreWriter;
 
 /*
  * One block of an iteration.  Only blkno is public.  It can be copied, and
- * decoded after the iterator has moved on or ended.
+ * decoded after the iterator has moved on or ended, for as long as the store lasts.
  */
 typedef struct ArtTidStoreIterResult
 {
@@ -34,6 +35,8 @@ typedef struct ArtTidStoreIterResult
 	OffsetNumber internal_offsets[4];
 	uint64 internal_container;
 	const void *internal_page;
+	uint64 internal_version;
+	const uint64 *internal_store_version;
 } ArtTidStoreIterResult;
 
 /* clang-format off */

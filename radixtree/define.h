@@ -94,11 +94,11 @@ ART_NAME(create)(dsa_area *dsa, int tranche_id)
 RT_SCOPE ART_TREE *
 ART_NAME(attach)(dsa_area *dsa, dsa_pointer handle)
 {
-	ART_TREE *tree =
-		(ART_TREE *) art_open(CurrentMemoryContext, sizeof(ART_TREE), dsa);
+	ART_TREE *tree;
 
+	art_check_handle(dsa, handle, ART_CELL_SIZE, ART_CONCURRENT);
+	tree = (ART_TREE *) art_open(CurrentMemoryContext, sizeof(ART_TREE), dsa);
 	art_use_control(&tree->base, handle);
-	Assert(art_is_concurrent(&tree->base) == ART_CONCURRENT);
 	tree->ctl = tree->base.ctl;
 	return tree;
 }

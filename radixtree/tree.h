@@ -243,7 +243,28 @@ art_use_control(ArtTree *tree, ArtRef control)
 {
 	tree->ctl = (ArtControl *) art_space_address(&tree->space, control);
 	tree->space.ctl = &tree->ctl->space;
-	Assert(tree->ctl->magic == ART_TREE_MAGIC);
+}
+
+static inline uint32
+art_leaf_size(Size cell_size)
+{
+	return offsetof(ArtLeaf, cell) + TYPEALIGN(sizeof(ArtSlot), cell_size);
+}
+
+/* A process that took a shared tree for one of another layout would corrupt it. */
+static inline void
+art_check_handle(dsa_area *area, dsa_pointer handle, Size cell_size,
+				 bool concurrent)
+{
+	const ArtControl *ctl = (const ArtControl *) dsa_get_address(area, handle);
+
+	if (ctl == NULL || ctl->magic != ART_TREE_MAGIC)
+		elog(ERROR, "invalid radix tree handle");
+	if (ctl->is_concurrent != concurrent)
+		elog(ERROR, "radix tree was created %s RT_CONCURRENT",
+			 concurrent ? "without" : "with");
+	if (ctl->leaves.item_size != art_leaf_size(cell_size))
+		elog(ERROR, "radix tree was created for values of another size");
 }
 
 /* Make an opened tree a new, empty one. */
@@ -260,8 +281,7 @@ art_create_control(ArtTree *tree, Size cell_size)
 		&tree->space, art_space_round(&tree->space, sizeof(ArtControl)));
 	initial.handle = (dsa_pointer) control;
 	initial.magic = ART_TREE_MAGIC;
-	initial.leaves.item_size =
-		offsetof(ArtLeaf, cell) + TYPEALIGN(sizeof(ArtSlot), cell_size);
+	initial.leaves.item_size = art_leaf_size(cell_size);
 	for (int i = 0; i < ART_NUM_CLASSES; i++)
 	{
 		initial.nodes[i].item_size = art_size_classes[i].size;

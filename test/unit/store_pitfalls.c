@@ -220,14 +220,40 @@ STORE_TEST(widest_rows_can_be_set_again)
 	}
 }
 
-STORE_TEST(iterating_after_a_write_fails_an_assert)
+STORE_TEST(iterator_or_result_after_a_write_raises_an_error)
 {
+	OffsetNumber offsets[MaxOffsetNumber];
+	ArtTidStoreIterResult results[2];
 	ArtTidStoreIter *iter;
 
-	store_set_range(rig, 1, 1, 9, 2);
+	/* A result holds the first block's offsets itself, and points to the second's. */
+	store_set_range(rig, 1, 1, 1, 1);
+	store_set_range(rig, 300, 1, 99, 2);
+	store_set_range(rig, 600, 1, 99, 2);
 	iter = store_begin_iterate(rig);
-	CHECK(!FAILS_ASSERT(ArtTidStoreIterateNext(iter)));
-	store_set_range(rig, 2, 1, 9, 2);
-	CHECK(FAILS_ASSERT(ArtTidStoreIterateNext(iter)));
+	results[0] = *ArtTidStoreIterateNext(iter);
+	results[1] = *ArtTidStoreIterateNext(iter);
+	CHECK_THAT(
+		ArtTidStoreGetBlockOffsets(&results[1], offsets, lengthof(offsets)), ==,
+		50);
+
+	store_switch_process(rig);
+	store_set_range(rig, 300, 1, 9, 2);
+	CHECK(RAISES(ArtTidStoreIterateNext(iter)));
+	CHECK(strstr(fake_error_message, "changed during an iteration") != NULL);
+	CHECK(RAISES(
+		ArtTidStoreGetBlockOffsets(&results[0], offsets, lengthof(offsets))));
+	CHECK(RAISES(
+		ArtTidStoreGetBlockOffsets(&results[1], offsets, lengthof(offsets))));
 	ArtTidStoreEndIterate(iter);
+}
+
+TEST(store_refuses_a_wrong_handle)
+{
+	dsa_area *area = dsa_create(1);
+	dsa_pointer other = dsa_allocate_extended(area, 1024, DSA_ALLOC_ZERO);
+
+	CHECK(RAISES(ArtTidStoreAttach(dsa_get_handle(area), other)));
+	CHECK(strstr(fake_error_message, "invalid TID store handle") != NULL);
+	fake_detach_all();
 }

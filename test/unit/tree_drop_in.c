@@ -33,6 +33,23 @@ typedef struct Pair
 #define RT_VALUE_TYPE uint64
 #include "radixtree.h"
 
+#define RT_PREFIX guarded
+#define RT_SCOPE static
+#define RT_DECLARE
+#define RT_DEFINE
+#define RT_SHMEM
+#define RT_CONCURRENT
+#define RT_VALUE_TYPE uint64
+#include "radixtree.h"
+
+#define RT_PREFIX wide
+#define RT_SCOPE static
+#define RT_DECLARE
+#define RT_DEFINE
+#define RT_SHMEM
+#define RT_VALUE_TYPE Pair
+#include "radixtree.h"
+
 #define KB ((Size) 1024)
 #define MB (1024 * KB)
 
@@ -235,13 +252,27 @@ TEST(set_fails_whole_when_the_server_has_no_slot_left)
 	close_all();
 }
 
-TEST(wrong_handle_fails_an_assert)
+#define CHECK_REFUSED(attach, message) \
+	CHECK(RAISES(attach) && strstr(fake_error_message, message) != NULL)
+
+TEST(attach_refuses_all_but_a_tree_of_its_own_layout)
 {
 	dsa_area *area;
-	words_radix_tree *tree = open_words(&area);
+	dsa_pointer words = words_get_handle(open_words(&area));
+	dsa_pointer guarded = guarded_get_handle(guarded_create(area, 1));
+	dsa_pointer wide = wide_get_handle(wide_create(area, 1));
 	dsa_pointer other = dsa_allocate_extended(area, 4 * KB, DSA_ALLOC_ZERO);
+	Size bytes = fake_local_bytes;
 
-	CHECK(!FAILS_ASSERT(words_attach(area, words_get_handle(tree))));
-	CHECK(FAILS_ASSERT(words_attach(area, other)));
+	CHECK_REFUSED(words_attach(area, other), "invalid radix tree handle");
+	CHECK_REFUSED(words_attach(area, InvalidDsaPointer),
+				  "invalid radix tree handle");
+	CHECK_REFUSED(words_attach(area, guarded), "with RT_CONCURRENT");
+	CHECK_REFUSED(guarded_attach(area, words), "without RT_CONCURRENT");
+	CHECK_REFUSED(words_attach(area, wide), "another size");
+	CHECK_REFUSED(wide_attach(area, words), "another size");
+	CHECK_THAT(fake_local_bytes, ==, bytes);
+	CHECK(!RAISES(words_attach(area, words)) &&
+		  !RAISES(guarded_attach(area, guarded)));
 	close_all();
 }

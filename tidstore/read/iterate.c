@@ -20,7 +20,6 @@ struct ArtTidStoreIter
 	const ListedBlock *end;
 
 	ArtTidStore *ts;
-	uint64 version; /* the store's, which must not change */
 	DirectoryScan scan;
 	ListedBlock blocks[1 + READ_AHEAD + FEW_MAX + GROUP_BLOCKS];
 };
@@ -33,9 +32,18 @@ ArtTidStoreBeginIterate(ArtTidStore *ts)
 	store_catch_up(ts);
 	iter = palloc0(sizeof(ArtTidStoreIter));
 	iter->ts = ts;
-	iter->version = ts->ctl->version;
+	iter->result.internal_version = ts->ctl->version;
+	iter->result.internal_store_version = &ts->ctl->version;
 	directory_scan(&ts->directory, 0, LAST_GROUP, &iter->scan);
 	return iter;
+}
+
+/* A change can have moved or freed the data that an iterator or a result points to. */
+static inline void
+check_unchanged(const ArtTidStoreIterResult *result)
+{
+	if (unlikely(*result->internal_store_version != result->internal_version))
+		elog(ERROR, "TID store was changed during an iteration");
 }
 
 /*
@@ -91,7 +99,7 @@ take_unlisted(ArtTidStoreIter *iter)
 ArtTidStoreIterResult *
 ArtTidStoreIterateNext(ArtTidStoreIter *iter)
 {
-	Assert(iter->version == iter->ts->ctl->version);
+	check_unchanged(&iter->result);
 	return iter->next != iter->end ? take_listed(iter) : take_unlisted(iter);
 }
 
@@ -134,6 +142,7 @@ int
 ArtTidStoreGetBlockOffsets(ArtTidStoreIterResult *result, OffsetNumber *offsets,
 						   int max_offsets)
 {
+	check_unchanged(result);
 	if (result->internal_count > LISTED_OFFSETS)
 		return decode(result->internal_container, result->internal_page,
 					  result->blkno, offsets, max_offsets);

@@ -8,13 +8,10 @@
 #include "postgres.h"
 
 #include <stdarg.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "fake.h"
 
 #define MAX_ORDINARY_ALLOCATION 0x3FFFFFFF
-#define EXPECTED_PANIC_STATUS 42
 
 char fake_activity[200];
 int fake_error_code;
@@ -24,15 +21,12 @@ Size fake_largest_request;
 
 static int successes_left = -1; /* negative for no limit */
 static bool allocation_failed;
-static bool panic_expected;
 
 void
 fake_panic(const char *format, ...)
 {
 	va_list args;
 
-	if (panic_expected)
-		_Exit(EXPECTED_PANIC_STATUS);
 	fflush(stdout);
 	fprintf(stderr, "FAILED: ");
 	va_start(args, format);
@@ -40,25 +34,6 @@ fake_panic(const char *format, ...)
 	va_end(args);
 	fprintf(stderr, "\n  in %s\n", fake_activity);
 	abort();
-}
-
-int
-fake_fork(void)
-{
-	int child = fork();
-
-	Assert(child >= 0);
-	panic_expected = child == 0;
-	return child;
-}
-
-bool
-fake_child_panicked(int child)
-{
-	int status;
-
-	return waitpid(child, &status, 0) == child && WIFEXITED(status) &&
-		   WEXITSTATUS(status) == EXPECTED_PANIC_STATUS;
 }
 
 void

@@ -121,21 +121,6 @@ typedef enum FakeEvent
 extern void (*fake_observer)(FakeEvent event, uint64 value);
 extern void fake_report(FakeEvent event, uint64 value);
 
-/* Runs the statement in a child, and tells whether an Assert ended that. */
-#define FAILS_ASSERT(statement) \
-	({ \
-		int child = fake_fork(); \
-		if (child == 0) \
-		{ \
-			statement; \
-			_Exit(0); \
-		} \
-		fake_child_panicked(child); \
-	})
-
-extern int fake_fork(void);
-extern bool fake_child_panicked(int child);
-
 /* Detach from every area, as the abort of a transaction does. */
 extern void fake_detach_all(void);
 
