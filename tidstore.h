@@ -17,6 +17,11 @@
 #ifndef ART_TIDSTORE_H
 #define ART_TIDSTORE_H
 
+/* clang-format off */
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #include "storage/itemptr.h"
 #include "utils/dsa.h"
 
@@ -38,11 +43,6 @@ typedef struct ArtTidStoreIterResult
 	uint64 internal_version;
 	const uint64 *internal_store_version;
 } ArtTidStoreIterResult;
-
-/* clang-format off */
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 /*
  * Each library that compiles the store in must run its own copy.  Before 16,

@@ -11,6 +11,12 @@
 #ifndef ART_PORT_H
 #define ART_PORT_H
 
+/* The server's headers do not tell C++ that their functions are C. */
+/* clang-format off */
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #include "miscadmin.h"
 #include "port/atomics.h"
 #include "port/pg_bitutils.h"
@@ -31,6 +37,11 @@
 #else
 #define art_spin_delay() pg_spin_delay()
 #endif
+
+#ifdef __cplusplus
+}
+#endif
+/* clang-format on */
 
 /* Its name since 20. */
 #ifndef pg_always_inline

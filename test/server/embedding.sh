@@ -13,20 +13,28 @@ flags=(-Wall -Werror -fPIC -fno-strict-aliasing -D_GNU_SOURCE -I"$ours" -isystem
 
 # As with PGXS before 16, no flag hides any symbol.
 ok 'the TidStore compiles' env -C "$work" cc "${flags[@]}" -c "$ours"/tidstore.c
+embedder=$PWD/test/server/modules/embedder.cpp
+printf '%s\n' 'extern "C" {' "#include \"$embedder\"" '}' >"$work/wrapped.cpp"
+
+# check NAME COMPILER ARGUMENT...
+check() {
+	local library=$work/$2-$((++libraries)).so
+
+	ok "$2, $1: it compiles" "${@:2}" "${flags[@]}" -shared "$work/tidstore.o" -o "$library"
+	is 'loads and runs' "$(sql "CREATE FUNCTION pg_temp.embedder() RETURNS int8 LANGUAGE C AS '$library'" \
+		'SELECT pg_temp.embedder()')" 54326
+	is 'and exports nothing' "$(nm -D --defined-only "$library" | awk '{ print $3 }' | paste -sd ' ')" \
+		'Pg_magic_func embedder pg_finfo_embedder'
+}
+
 for compiler in g++ clang++; do
 	if [[ $compiler == clang++ ]] && ! command -v $compiler >/dev/null; then
 		skip $compiler 'clang++ is not installed'
 		continue
 	fi
-	for standard in 11 20; do
-		library=$work/$compiler$standard.so
-		ok "$compiler compiles the headers as C++$standard" \
-			$compiler -std=gnu++$standard "${flags[@]}" -shared test/server/modules/embedder.cpp "$work"/*.o -o "$library"
-		is 'they work' "$(sql "CREATE FUNCTION pg_temp.embedder() RETURNS int8 LANGUAGE C AS '$library'" \
-			'SELECT pg_temp.embedder()')" 123
-		is 'and export nothing' "$(nm -D --defined-only "$library" | awk '{ print $3 }' | paste -sd ' ')" \
-			'Pg_magic_func embedder pg_finfo_embedder'
-	done
+	check 'radixtree.h first' $compiler -std=gnu++11 "$embedder"
+	check 'tidstore.h first' $compiler -std=gnu++20 -DTIDSTORE_FIRST "$embedder"
+	check 'inside extern "C"' $compiler -std=gnu++17 "$work/wrapped.cpp"
 done
 
 done_testing

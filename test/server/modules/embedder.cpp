@@ -3,6 +3,9 @@
  * embedder.cpp
  *	  Every kind of tree, and the TidStore, from C++.
  *
+ * The first of our headers is the one that brings in the server's, so TIDSTORE_FIRST
+ * turns their order round.
+ *
  *-------------------------------------------------------------------------
  */
 // clang-format off
@@ -10,6 +13,15 @@ extern "C" {
 #include "postgres.h"
 
 #include "fmgr.h"
+
+PG_MODULE_MAGIC;
+PG_FUNCTION_INFO_V1(embedder);
+}
+// clang-format on
+
+#ifdef TIDSTORE_FIRST
+#include "tidstore.h"
+#endif
 
 typedef struct Triple
 {
@@ -26,11 +38,6 @@ typedef struct Triple
 #define RT_VALUE_TYPE uint64
 #include "radixtree.h"
 
-PG_MODULE_MAGIC;
-PG_FUNCTION_INFO_V1(embedder);
-}
-// clang-format on
-
 #define RT_PREFIX triples
 #define RT_SCOPE static
 #define RT_DECLARE
@@ -40,6 +47,14 @@ PG_FUNCTION_INFO_V1(embedder);
 #define RT_SHMEM
 #define RT_CONCURRENT
 #define RT_VALUE_TYPE Triple
+#include "radixtree.h"
+
+#define RT_PREFIX counts
+#define RT_SCOPE static
+#define RT_DECLARE
+#define RT_DEFINE
+#define RT_SHMEM
+#define RT_VALUE_TYPE uint64
 #include "radixtree.h"
 
 #define RT_PREFIX texts
@@ -55,20 +70,56 @@ PG_FUNCTION_INFO_V1(embedder);
 
 #include "tidstore.h"
 
+#define TRANCHE LWTRANCHE_PARALLEL_QUERY_DSA
+
+static uint64
+use_store(ArtTidStore *store)
+{
+	OffsetNumber offsets[] = {1, 2, 3};
+	ArtTidStoreIter *iter;
+	uint64 count;
+
+	ArtTidStoreSetBlockOffsets(store, 7, offsets, lengthof(offsets));
+	iter = ArtTidStoreBeginIterate(store);
+	count = ArtTidStoreGetBlockOffsets(ArtTidStoreIterateNext(iter), NULL, 0);
+	ArtTidStoreEndIterate(iter);
+	ArtTidStoreDestroy(store);
+	return count;
+}
+
+static uint64
+use_shared_trees(void)
+{
+	dsa_area *area = dsa_create(TRANCHE);
+	counts_radix_tree *counts = counts_create(area, TRANCHE);
+	triples_radix_tree *triples = triples_create(area, TRANCHE);
+	Triple triple = {{0, 0, 4000}};
+	Triple copy = {{0}};
+	uint64 count = 50000;
+
+	counts_lock_exclusive(counts);
+	counts_set(counts, 7, &count);
+	counts_unlock(counts);
+	triples_set(triples, 7, &triple);
+	triples_read(triples_attach(area, triples_get_handle(triples)), 7, &copy);
+	count = *counts_find(counts, 7) + copy.words[2];
+	dsa_detach(area);
+	return count;
+}
+
 /* Returns the sum of what it stored. */
 Datum
 embedder(PG_FUNCTION_ARGS)
 {
 	words_radix_tree *words = words_create(CurrentMemoryContext);
 	texts_radix_tree *texts = texts_create(CurrentMemoryContext);
-	ArtTidStore *store = ArtTidStoreCreateLocal(0, true);
-	OffsetNumber offsets[] = {1, 2, 3};
 	char text[] = "twenty letters of it";
-	uint64 value = 100;
+	uint64 value = 300;
 
 	words_set(words, 7, &value);
 	texts_set(texts, 7, text);
-	ArtTidStoreSetBlockOffsets(store, 7, offsets, lengthof(offsets));
-	PG_RETURN_INT64(*words_find(words, 7) + strlen(texts_find(texts, 7)) +
-					ArtTidStoreNumTids(store));
+	PG_RETURN_INT64(use_shared_trees() + *words_find(words, 7) +
+					strlen(texts_find(texts, 7)) +
+					use_store(ArtTidStoreCreateLocal(0, true)) +
+					use_store(ArtTidStoreCreateShared(0, TRANCHE)));
 }
