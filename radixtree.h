@@ -158,7 +158,6 @@ typedef struct RadixTreeStats
 #include "radixtree/iterate.h"
 #include "radixtree/box.h"
 #include "radixtree/verify.h"
-#include "radixtree/words.h"
 
 #endif /* ART_RADIXTREE_H */
 

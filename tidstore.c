@@ -112,7 +112,7 @@ ArtTidStoreCreateShared(size_t max_bytes, int tranche_id)
 		create_store(max_bytes, segments_create_area(tranche_id), tranche_id);
 
 	ts->ctl->arena.segments.max_bytes = max_bytes;
-	ts->ctl->directory = directory_handle(&ts->directory);
+	ts->ctl->directory = shared_groups_get_handle(ts->directory.shared);
 	return ts;
 }
 
@@ -132,7 +132,7 @@ ArtTidStoreDetach(ArtTidStore *ts)
 {
 	dsa_area *area = ArtTidStoreGetDSA(ts);
 
-	directory_detach(&ts->directory);
+	shared_groups_detach(ts->directory.shared);
 	dsa_detach(area);
 }
 
@@ -144,7 +144,7 @@ ArtTidStoreDestroy(ArtTidStore *ts)
 
 	if (area == NULL)
 	{
-		directory_destroy(&ts->directory);
+		local_groups_free(ts->directory.local);
 		return;
 	}
 
@@ -152,7 +152,7 @@ ArtTidStoreDestroy(ArtTidStore *ts)
 	arena_destroy(&ts->arena);
 	ts->ctl->magic = 0;
 	dsa_free(area, ts->ctl->handle);
-	directory_destroy(&ts->directory);
+	shared_groups_free(ts->directory.shared);
 	dsa_detach(area);
 }
 
@@ -172,19 +172,22 @@ ArtTidStoreGetHandle(ArtTidStore *ts)
 void
 ArtTidStoreLockExclusive(ArtTidStore *ts)
 {
-	directory_lock(&ts->directory, LW_EXCLUSIVE);
+	if (directory_is_shared(&ts->directory))
+		shared_groups_lock_exclusive(ts->directory.shared);
 }
 
 void
 ArtTidStoreLockShare(ArtTidStore *ts)
 {
-	directory_lock(&ts->directory, LW_SHARED);
+	if (directory_is_shared(&ts->directory))
+		shared_groups_lock_share(ts->directory.shared);
 }
 
 void
 ArtTidStoreUnlock(ArtTidStore *ts)
 {
-	directory_unlock(&ts->directory);
+	if (directory_is_shared(&ts->directory))
+		shared_groups_unlock(ts->directory.shared);
 }
 
 uint64

@@ -48,13 +48,6 @@ struct ART_ITER
 	ArtCursor cursor;
 };
 
-/* For the functions of words.h, and others that take any tree. */
-static inline art_unused ArtTree *
-ART_NAME(art_base)(ART_TREE *tree)
-{
-	return &tree->base;
-}
-
 #ifdef RT_VARLEN_VALUE_SIZE
 static inline Size
 ART_NAME(art_size_of)(void *value)

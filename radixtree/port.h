@@ -118,15 +118,6 @@ art_context_create(MemoryContext parent)
 	return AllocSetContextCreate(parent, "radix tree", 1024, 1024, 1024);
 }
 
-static inline void
-art_space_set_allocator(ArtSpace *space,
-						dsa_pointer (*allocate)(void *owner, Size size),
-						void *owner)
-{
-	space->allocate = allocate;
-	space->owner = owner;
-}
-
 /*
  * What a block of at least "size" bytes really takes.  DSA sets 64kB aside for
  * each size up to 8kB that is in use, so use only two; above that it gives pages.

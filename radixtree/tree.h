@@ -48,7 +48,7 @@ typedef struct ArtControl
 	ArtSpaceControl space;
 	dsa_pointer handle;
 	uint32 magic;
-	bool favors_full;	/* see art_favor_full_nodes */
+	bool favors_full; /* for the top node, and any with five consecutive keys */
 	bool is_concurrent; /* then this is the start of an ArtConcurrentControl */
 	LWLock lock;
 } ArtControl;
@@ -120,20 +120,6 @@ art_num_keys(const ArtTree *tree)
 {
 	Assert(tree->ctl->magic == ART_TREE_MAGIC);
 	return (uint64) tree->ctl->num_keys;
-}
-
-static inline bool
-art_try_lock_exclusive(ArtTree *tree)
-{
-	Assert(tree->ctl->magic == ART_TREE_MAGIC && art_is_shared(tree));
-	return LWLockConditionalAcquire(&tree->ctl->lock, LW_EXCLUSIVE);
-}
-
-/* The owner of a tree may take memory from this too. */
-static inline ArtSpace *
-art_tree_space(ArtTree *tree)
-{
-	return &tree->space;
 }
 
 static inline bool

@@ -163,7 +163,8 @@ static void
 arena_open(Arena *arena, ArenaControl *ctl, ArtSpace *space)
 {
 	*arena = (Arena){.ctl = ctl, .space = space};
-	art_space_set_allocator(space, allocate_shared, arena);
+	space->allocate = allocate_shared;
+	space->owner = arena;
 }
 
 static void

@@ -3,8 +3,6 @@
  * tidstore/memory/directory.c
  *	  The radix tree from a group's number to its container, local or shared.
  *
- * This is the TidStore's only user of the tree.
- *
  *-------------------------------------------------------------------------
  */
 
@@ -55,11 +53,14 @@ directory_count(const Directory *directory)
 	return art_num_keys(directory->tree);
 }
 
-/* Where the tree takes its memory.  The store does too, so that there is one sum. */
+/*
+ * Where the tree takes its memory.  The store does too, so that there is one sum.  Freeing
+ * the tree, or detaching from it, deletes the context with all that is in it.
+ */
 static inline ArtSpace *
 directory_space(const Directory *directory)
 {
-	return art_tree_space(directory->tree);
+	return &directory->tree->space;
 }
 
 /* Call a function on whichever tree is set. */
@@ -78,8 +79,11 @@ directory_create(dsa_area *area, int tranche_id)
 		directory.local = local_groups_create(CurrentMemoryContext);
 	else
 		directory.shared = shared_groups_create(area, tranche_id);
-	directory.tree = ON_TREE(&directory, art_base);
-	art_favor_full_nodes(directory.tree);
+	directory.tree =
+		area == NULL ? &directory.local->base : &directory.shared->base;
+
+	/* So that region_array works even in a small store. */
+	directory.tree->ctl->favors_full = true;
 	return directory;
 }
 
@@ -88,54 +92,15 @@ directory_attach(dsa_area *area, dsa_pointer handle)
 {
 	Directory directory = {.shared = shared_groups_attach(area, handle)};
 
-	directory.tree = shared_groups_art_base(directory.shared);
+	directory.tree = &directory.shared->base;
 	return directory;
-}
-
-static dsa_pointer
-directory_handle(const Directory *directory)
-{
-	Assert(directory_is_shared(directory));
-	return shared_groups_get_handle(directory->shared);
-}
-
-/* This and the next free the context of directory_space, with all that others put in it. */
-static void
-directory_detach(const Directory *directory)
-{
-	Assert(directory_is_shared(directory));
-	shared_groups_detach(directory->shared);
-}
-
-static void
-directory_destroy(const Directory *directory)
-{
-	ON_TREE(directory, free);
-}
-
-static void
-directory_lock(const Directory *directory, LWLockMode mode)
-{
-	if (!directory_is_shared(directory))
-		return;
-	if (mode == LW_EXCLUSIVE)
-		shared_groups_lock_exclusive(directory->shared);
-	else
-		shared_groups_lock_share(directory->shared);
 }
 
 static bool
 directory_try_lock_exclusive(const Directory *directory)
 {
 	return !directory_is_shared(directory) ||
-		   art_try_lock_exclusive(directory->tree);
-}
-
-static void
-directory_unlock(const Directory *directory)
-{
-	if (directory_is_shared(directory))
-		shared_groups_unlock(directory->shared);
+		   LWLockConditionalAcquire(&directory->tree->ctl->lock, LW_EXCLUSIVE);
 }
 
 /* 0 stands for no container. */
@@ -186,29 +151,49 @@ directory_next(DirectoryScan *scan, uint32 *group)
 }
 
 /*
- * The rest is directory_get in two steps, for lookups, which pass "shared" as a
- * constant.  A region is 256 groups, and what stands for one lasts until the next put.
+ * The rest is directory_get in two steps, for lookups, which pass "shared" as a constant.
+ * As no container is 0, they need no branch on whether a group is there.
  */
 #define REGION_SHIFT 8
 
-typedef ArtNeighbours Region;
+/* Where the tree keeps 256 neighbouring groups.  It lasts until the next put. */
+typedef ArtRef Region;
 
 static pg_always_inline Region
 directory_region(const Directory *directory, uint32 group, bool shared)
 {
 	Assert(shared == directory_is_shared(directory));
-	return art_find_neighbours(directory->tree, group, shared);
+	art_begin_read(directory->tree, shared);
+	return art_descend(directory->tree, group, shared);
 }
 
 static pg_always_inline Container
 region_get(const Directory *directory, Region region, uint32 group, bool shared)
 {
-	return art_fetch_word(directory->tree, region, group, shared);
+	ArtTree *tree = directory->tree;
+	ArtKind kind = art_ref_kind(region);
+
+	if (kind == ART_INDEXED)
+		return art_node_fetch(art_node_at(tree, region, shared), ART_INDEXED,
+							  (uint8) group);
+	if (kind == ART_LEAF)
+	{
+		const ArtLeaf *leaf = art_leaf_at(tree, region, shared);
+
+		return leaf->key == group ? leaf->cell[0] : 0;
+	}
+	if (kind == ART_EMPTY)
+		return 0;
+	return art_node_fetch(art_node_at(tree, region, shared), kind,
+						  (uint8) group);
 }
 
 /* All of a region's containers, if it has so many that they are an array; or NULL. */
 static pg_always_inline const Container *
 region_array(const Directory *directory, Region region, bool shared)
 {
-	return art_neighbours_array(directory->tree, region, shared);
+	if (art_ref_kind(region) != ART_FULL)
+		return NULL;
+	return ((const ArtFullNode *) art_node_at(directory->tree, region, shared))
+		->slots;
 }
