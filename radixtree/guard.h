@@ -164,30 +164,14 @@ art_retire_node(ArtNode *node, bool concurrent)
 	pg_write_barrier();
 }
 
-/*
- * The guard over a slot on the way to "key"; or, with NULL, over the value of that
- * key, which is present.  A link could carry it, but would then cost all other trees
- * a word more.
- */
+/* The guard over a slot; see art_find_owner.  In a link it would cost all other trees a word. */
 static inline ArtGuard *
 art_find_guard(ArtTree *tree, uint64 key, const ArtSlot *wanted)
 {
-	ArtGuard *guard = &art_concurrent_control(tree)->root_guard;
-	const ArtSlot *slot = &tree->ctl->root;
+	ArtNode *node = art_find_owner(tree, key, wanted, true);
 
-	while (slot != wanted && art_ref_kind(*slot) != ART_LEAF)
-	{
-		ArtNode *node = art_node_at(tree, *slot, true);
-		int shift = art_path_shift(node->path);
-
-		guard = art_node_guard(node);
-		if (shift == 0)
-			break;
-		slot = art_node_find(node, art_ref_kind(*slot), art_chunk(key, shift));
-		Assert(slot != NULL);
-	}
-	Assert(wanted == NULL || slot == wanted);
-	return guard;
+	return node != NULL ? art_node_guard(node) :
+						  &art_concurrent_control(tree)->root_guard;
 }
 
 /* Point a link of the tree, on the way to "key", to something else. */

@@ -91,26 +91,6 @@ art_find_nearest(ArtTree *tree, uint64 key, bool upward, uint64 *found_key,
 	}
 }
 
-/* The node that holds the value or the leaf of a present key; NULL for the root. */
-static inline ArtNode *
-art_lowest_node(ArtTree *tree, uint64 key)
-{
-	ArtNode *node = NULL;
-	ArtRef ref = tree->ctl->root;
-
-	while (art_ref_kind(ref) != ART_LEAF)
-	{
-		int shift;
-
-		node = art_node_at(tree, ref, art_is_shared(tree));
-		shift = art_path_shift(node->path);
-		if (shift == 0)
-			break;
-		ref = art_node_fetch(node, art_ref_kind(ref), art_chunk(key, shift));
-	}
-	return node;
-}
-
 /*
  * Remove from a node the values and leaves from "first" up to, but not including,
  * "key", down to the first child that is a node.  The node keeps its class, and
@@ -166,7 +146,7 @@ art_remove_range(ArtTree *tree, uint64 first, uint64 last, Size cell_size,
 	while (art_find_nearest(tree, last, false, &key, cell_size, shared) != NULL &&
 		   key >= first)
 	{
-		ArtNode *node = art_lowest_node(tree, key);
+		ArtNode *node = art_find_owner(tree, key, NULL, shared);
 		bool whole_node = false;
 
 		if (node != NULL && art_path_shift(node->path) == 0)

@@ -143,6 +143,31 @@ art_root_link(ArtTree *tree)
 	return art_link(&tree->ctl->root, ART_TOP_SHIFT);
 }
 
+/*
+ * The node that has a slot on the way to "key"; or, with NULL, the value or the leaf of
+ * that key, which is present.  NULL if that slot is the root.
+ */
+static pg_always_inline ArtNode *
+art_find_owner(ArtTree *tree, uint64 key, const ArtSlot *wanted, bool shared)
+{
+	const ArtSlot *slot = &tree->ctl->root;
+	ArtNode *node = NULL;
+
+	while (slot != wanted && art_ref_kind(*slot) != ART_LEAF)
+	{
+		int shift;
+
+		node = art_node_at(tree, *slot, shared);
+		shift = art_path_shift(node->path);
+		if (shift == 0)
+			break;
+		slot = art_node_find(node, art_ref_kind(*slot), art_chunk(key, shift));
+		Assert(slot != NULL);
+	}
+	Assert(wanted == NULL || slot == wanted);
+	return node;
+}
+
 /* "change" is 1 for a key that was added, and negative for keys that were removed. */
 static inline void
 art_count_key(ArtControl *ctl, int change)

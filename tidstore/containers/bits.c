@@ -15,11 +15,7 @@ bits_locate(Container container, const void *data, uint32 block, uint32 offset,
 	return probe_bit(data, tid_position(container, block, offset));
 }
 
-static pg_always_inline bool
-bits_match(Probe probe)
-{
-	return match_bit(probe);
-}
+#define bits_match match_bit
 
 /* Up to this width, most blocks have no more offsets than a listing keeps. */
 #define BITS_LISTED_WIDTH 16

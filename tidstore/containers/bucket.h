@@ -57,9 +57,10 @@ bucket_high_bits(uint32 bucket, uint32 shift)
 
 /* The probe counts the bucket's 16-bit words. */
 static pg_always_inline Probe
-buckets_locate(Container container, const uint16 *words, uint32 block,
-			   uint32 offset)
+buckets_locate(Container container, const void *data, uint32 block,
+			   uint32 offset, bool alone)
 {
+	const uint16 *words = data;
 	uint32 position = tid_position(container, block, offset);
 	const uint16 *starts;
 

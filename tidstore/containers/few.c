@@ -84,11 +84,7 @@ few_locate(Container container, const void *data, uint32 block, uint32 offset,
 							 ones << (FEW_TID_BITS - 1)) != 0};
 }
 
-static pg_always_inline bool
-few_match(Probe probe)
-{
-	return probe.count;
-}
+#define few_match match_known
 
 static uint32
 few_estimate(const Summary *summary, uint32 limit)

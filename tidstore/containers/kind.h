@@ -194,11 +194,18 @@ probe_bit(const uint64 *bitmap, uint32 bit)
 	return (Probe){&bitmap[bit / 64], 1, bit};
 }
 
-static inline bool
+static pg_always_inline bool
 match_bit(Probe probe)
 {
 	return likely(probe.count != 0) &&
 		   (*(const uint64 *) probe.at >> probe.key % 64 & 1);
+}
+
+/* For a kind with no data, whose _locate has the answer already. */
+static pg_always_inline bool
+match_known(Probe probe)
+{
+	return probe.count;
 }
 
 static inline BitRange

@@ -42,11 +42,7 @@ mapped_locate(Container container, const void *data, uint32 block,
 		tid_position(container, mapped_strip_of(data, block), offset));
 }
 
-static pg_always_inline bool
-mapped_match(Probe probe)
-{
-	return match_bit(probe);
-}
+#define mapped_match match_bit
 
 #define MAX_PATTERNS 16
 

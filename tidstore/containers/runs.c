@@ -13,12 +13,7 @@
 /* In the 16-bit words that starts count. */
 #define RUN_LENGTH (sizeof(Run) / sizeof(uint16))
 
-static pg_always_inline Probe
-runs_locate(Container container, const void *data, uint32 block, uint32 offset,
-			bool alone)
-{
-	return buckets_locate(container, data, block, offset);
-}
+#define runs_locate buckets_locate
 
 static pg_always_inline bool
 runs_match(Probe probe)

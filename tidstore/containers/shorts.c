@@ -8,12 +8,7 @@
  *-------------------------------------------------------------------------
  */
 
-static pg_always_inline Probe
-shorts_locate(Container container, const void *data, uint32 block,
-			  uint32 offset, bool alone)
-{
-	return buckets_locate(container, data, block, offset);
-}
+#define shorts_locate buckets_locate
 
 static pg_always_inline bool
 shorts_match(Probe probe)

@@ -25,11 +25,7 @@ solid_locate(Container container, const void *data, uint32 block, uint32 offset,
 							solid_has_block(container, block)};
 }
 
-static pg_always_inline bool
-solid_match(Probe probe)
-{
-	return probe.count;
-}
+#define solid_match match_known
 
 static uint32
 solid_estimate(const Summary *summary, uint32 limit)
