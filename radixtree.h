@@ -125,7 +125,10 @@
 #error "RT_CONCURRENT needs RT_SHMEM, and values of a fixed size"
 #endif
 
-/* The algorithms, which all the trees of a source file have in common. */
+/*
+ * The algorithms, which all the trees of a source file have in common.  Each part uses
+ * only those before it, and this guard serves them all.
+ */
 #ifndef ART_RADIXTREE_H
 #define ART_RADIXTREE_H
 

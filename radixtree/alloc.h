@@ -8,8 +8,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_ALLOC_H
-#define ART_ALLOC_H
 
 /* What a link at "shift" holds for the node at "ref", whose tag need not be right. */
 static inline ArtRef
@@ -231,5 +229,3 @@ art_resize_node(ArtTree *tree, ArtLink link, ArtNode *old, int size_class,
 	art_remember_write(tree, link, node->path);
 	return node;
 }
-
-#endif /* ART_ALLOC_H */

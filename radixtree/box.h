@@ -8,8 +8,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_BOX_H
-#define ART_BOX_H
 
 /* The cell's size: that of a pointer, as callers of lib/radixtree.h expect. */
 static inline Size
@@ -165,5 +163,3 @@ art_box_free_range(ArtTree *tree, uint64 first, uint64 last,
 		art_box_free(tree, art_box_read_cell(cell, shared),
 					 size_of(art_box_value(tree, cell, shared)));
 }
-
-#endif /* ART_BOX_H */

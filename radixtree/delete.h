@@ -9,8 +9,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_DELETE_H
-#define ART_DELETE_H
 
 static inline bool
 art_can_shrink(int size_class, int count)
@@ -261,5 +259,3 @@ art_remove(ArtTree *tree, uint64 key, bool whole_node, Size cell_size,
 		art_count_key(tree->ctl, -1);
 	return true;
 }
-
-#endif /* ART_DELETE_H */

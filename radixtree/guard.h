@@ -27,8 +27,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_GUARD_H
-#define ART_GUARD_H
 
 /*
  * Where 64 bits cannot be read in one go, the server's atomics would write to read
@@ -238,5 +236,3 @@ art_free_guarded_node(ArtTree *tree, ArtRef ref, ArtNode *node)
 	*first_free = ref;
 	tree->ctl->nodes[node->size_class].count--;
 }
-
-#endif /* ART_GUARD_H */

@@ -8,8 +8,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_INSERT_H
-#define ART_INSERT_H
 
 /* Does a new key in a node at "shift" get a leaf, or only a slot? */
 static inline bool
@@ -284,5 +282,3 @@ art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
 		art_remember_node(tree, key, *tree->write_link.slot);
 	return NULL;
 }
-
-#endif /* ART_INSERT_H */

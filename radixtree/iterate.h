@@ -8,8 +8,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_ITERATE_H
-#define ART_ITERATE_H
 
 typedef struct ArtCursorLevel
 {
@@ -202,5 +200,3 @@ art_cursor_next(ArtCursor *cursor, uint64 *key_p, Size cell_size, bool shared)
 						 art_node_find(cursor->node, cursor->kind, (uint8) key),
 						 cell_size, shared);
 }
-
-#endif /* ART_ITERATE_H */

@@ -14,8 +14,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_LEAF_H
-#define ART_LEAF_H
 
 /* A free leaf has this key, and the next free one in its cell. */
 #define ART_FREE_LEAF_KEY UINT64CONST(0xF4EE1EAFF4EE1EAF)
@@ -169,5 +167,3 @@ art_wants_sweep(const ArtControl *ctl)
 		   (list->freed_since_sweep * ART_SWEEP_FREED_PART >= ctl->leaves.count ||
 			live * ART_SWEEP_LEFT_PART < list->live_after_sweep);
 }
-
-#endif /* ART_LEAF_H */

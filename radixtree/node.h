@@ -9,8 +9,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_NODE_H
-#define ART_NODE_H
 
 typedef uint64 ArtSlot;
 
@@ -509,5 +507,3 @@ art_node_copy(ArtNode *to, ArtNode *from)
 	}
 	to->count = from->count;
 }
-
-#endif /* ART_NODE_H */

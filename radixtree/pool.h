@@ -12,8 +12,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_POOL_H
-#define ART_POOL_H
 
 enum
 {
@@ -239,5 +237,3 @@ art_pool_destroy(ArtSpace *space, ArtPool *pool)
 		art_block_free(space, block);
 	}
 }
-
-#endif /* ART_POOL_H */

@@ -5,8 +5,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_RANGE_H
-#define ART_RANGE_H
 
 /* The node's chunk that is nearest to "from" on one side, or is it; or -1. */
 static pg_always_inline int
@@ -161,5 +159,3 @@ art_remove_range(ArtTree *tree, uint64 first, uint64 last, Size cell_size,
 	}
 	return nkeys_before - art_num_keys(tree);
 }
-
-#endif /* ART_RANGE_H */

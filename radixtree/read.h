@@ -9,8 +9,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_READ_H
-#define ART_READ_H
 
 enum
 {
@@ -209,5 +207,3 @@ art_wait_for_writer(int *tries)
 	else
 		pg_usleep(ART_SLEEP_MICROSECONDS);
 }
-
-#endif /* ART_READ_H */

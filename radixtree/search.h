@@ -5,8 +5,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_SEARCH_H
-#define ART_SEARCH_H
 
 enum
 {
@@ -223,5 +221,3 @@ art_lookup_batch(ArtTree *tree, const uint64 *keys, int n, void **cells,
 		n = unfinished;
 	}
 }
-
-#endif /* ART_SEARCH_H */

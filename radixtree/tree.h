@@ -9,8 +9,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_TREE_H
-#define ART_TREE_H
 
 enum
 {
@@ -324,5 +322,3 @@ art_destroy_shared(ArtTree *tree)
 	ctl->magic = 0;
 	dsa_free(tree->space.area, ctl->handle);
 }
-
-#endif /* ART_TREE_H */

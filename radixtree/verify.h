@@ -5,8 +5,6 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef ART_VERIFY_H
-#define ART_VERIFY_H
 
 /* What a walk has found so far. */
 typedef struct ArtCensus
@@ -251,5 +249,3 @@ art_check_tree(ArtTree *tree, Size cell_size)
 			return "a node is leaked or was freed twice";
 	return NULL;
 }
-
-#endif /* ART_VERIFY_H */
