@@ -5,6 +5,8 @@
 . test/package/lib/install.sh
 
 need_tools git=git
+# What is built here hardly runs, so the compiler need not take pains.
+export COPT=-Og
 find_server
 overlay_server
 make_repository "$WORK/repository"
