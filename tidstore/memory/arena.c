@@ -21,6 +21,25 @@
 /* A true bias is a multiple of four. */
 #define NO_SLAB (~(uintptr_t) 0)
 
+#define MIN_SLAB_ROOM 1024
+
+/* What a place can reach, less room for the header and for rounding to pages. */
+#define MAX_SLAB_ROOM \
+	((sizeof(uint64) << PLACE_WORD_BITS) - 2 * ART_DSA_PAGE_SIZE)
+
+/* A new slab adds this fraction to the arena.  Shared ones are whole pages. */
+#define LOCAL_GROWTH 32
+#define SHARED_GROWTH 16
+
+/*
+ * Holes may grow to the first fraction of the arena.  Then the slabs where they are over
+ * the second are emptied, which leaves a long way to the next time.  The third is how much
+ * is moved at once, and so exists twice for a moment.
+ */
+#define MOST_HOLES 4
+#define HOLES_THAT_STAY 8
+#define MOVED_AT_ONCE 4
+
 typedef struct Slab
 {
 	ArtRef next;
@@ -30,6 +49,9 @@ typedef struct Slab
 	uint16 number;
 	bool is_leaving; /* chosen to be emptied */
 } Slab;
+
+StaticAssertDecl(sizeof(Slab) % sizeof(uint64) == 0,
+				 "data must start on a word");
 
 typedef struct ArenaControl
 {
@@ -103,28 +125,6 @@ arena_slab(const Arena *arena, uint64 place)
 {
 	return arena_address(arena, slab_place(place_slab(place)));
 }
-
-#define MIN_SLAB_ROOM 1024
-
-/* What a place can reach, less room for the header and for rounding to pages. */
-#define MAX_SLAB_ROOM \
-	((sizeof(uint64) << PLACE_WORD_BITS) - 2 * ART_DSA_PAGE_SIZE)
-
-/* A new slab adds this fraction to the arena.  Shared ones are whole pages. */
-#define LOCAL_GROWTH 32
-#define SHARED_GROWTH 16
-
-/*
- * Holes may grow to the first fraction of the arena.  Then the slabs where they are over
- * the second are emptied, which leaves a long way to the next time.  The third is how much
- * is moved at once, and so exists twice for a moment.
- */
-#define MOST_HOLES 4
-#define HOLES_THAT_STAY 8
-#define MOVED_AT_ONCE 4
-
-StaticAssertDecl(sizeof(Slab) % sizeof(uint64) == 0,
-				 "data must start on a word");
 
 static inline uint32
 whole_words(uint32 size)

@@ -13,6 +13,19 @@
 /* Lookups remember so many regions, which is enough for a table of 128GB. */
 #define KNOWN_REGIONS 256
 
+/* A store with fewer groups is in the first-level cache anyway. */
+#define FILTER_MIN_GROUPS 256
+
+/* Half as many by the next review, when one absent group in 16 gets through. */
+#define BITS_FOR_GROUP 32
+
+/*
+ * The filter's own branch is mispredicted for each group that is there.  So it pays only
+ * if at most one in so many is: the second where the search that it saves is a long one.
+ */
+#define SPARSITY_IF_KNOWN 16
+#define SPARSITY_IF_UNKNOWN 3
+
 typedef struct Filter
 {
 	uint64 place;
@@ -27,9 +40,6 @@ typedef struct GroupBounds
 	uint32 lowest;
 	uint32 highest;
 } GroupBounds;
-
-/* A store with fewer groups is in the first-level cache anyway. */
-#define FILTER_MIN_GROUPS 256
 
 static inline bool
 regions_can_be_known(GroupBounds bounds)
@@ -51,16 +61,6 @@ filter_bitmap(const Filter *filter, const Arena *arena)
 {
 	return filter->size != 0 ? arena_address(arena, filter->place) : NULL;
 }
-
-/* Half as many by the next review, when one absent group in 16 gets through. */
-#define BITS_FOR_GROUP 32
-
-/*
- * The filter's own branch is mispredicted for each group that is there.  So it pays only
- * if at most one in so many is: the second where the search that it saves is a long one.
- */
-#define SPARSITY_IF_KNOWN 16
-#define SPARSITY_IF_UNKNOWN 3
 
 /* Drop the filter, and make a new one if that pays.  An error leaves none. */
 static void

@@ -18,9 +18,58 @@
 #define PIECE_BLKNO_SHIFT 32
 #define PIECE_BYTE_SHIFT 8
 
+#define BUFFER_BYTES_A_PIECE (2 * sizeof(uint64))
+
 #define SKETCH_BITS 7
 
-typedef struct Spill Spill;
+#define MIN_BUFFER_BYTES 8192
+
+/* A larger buffer is no faster, and would delay a cancel. */
+#define MAX_BUFFER_BYTES (64 * 1024 * 1024)
+
+/* The counters of a pass of the sort stay in the first-level cache. */
+#define MAX_DIGIT_BITS 10
+
+/* A merge looks at all spills once for so many groups. */
+#define MERGE_GROUPS 1024
+
+/* A piece without its group. */
+typedef struct SpilledPiece
+{
+	uint8 block;
+	uint8 bits;
+#if BLCKSZ <= 8192
+	uint8 byte;
+#else
+	uint16 byte;
+#endif
+} SpilledPiece;
+
+/* A label has a group's number, above the number of its pieces less one. */
+#define LABEL_COUNT_BITS 8
+#define LABEL_MAX_PIECES (1 << LABEL_COUNT_BITS)
+
+/* The labels ascend, and the pieces follow them.  A group can have several labels. */
+typedef struct Spill
+{
+	struct Spill *next;
+	uint32 nlabels;
+
+	/* For a merge. */
+	uint32 next_label;
+	const SpilledPiece *next_piece;
+	struct Spill *next_in_group;
+
+	uint32 labels[FLEXIBLE_ARRAY_MEMBER];
+} Spill;
+
+/* The spills that wait at each of the groups from "first" on. */
+typedef struct Agenda
+{
+	uint32 first;
+	uint64 waiting[MERGE_GROUPS / 64];
+	Spill *spills[MERGE_GROUPS]; /* valid only where "waiting" says so */
+} Agenda;
 
 typedef struct Backlog
 {
@@ -41,8 +90,6 @@ typedef struct Backlog
 
 /* Gets each group's TIDs in the builder, which it must leave empty. */
 typedef void (*GroupConsumer)(void *arg, uint32 group);
-
-#define BUFFER_BYTES_A_PIECE (2 * sizeof(uint64))
 
 /* The part of buffer_bytes that the buffer has not taken. */
 static inline Size
@@ -88,55 +135,6 @@ backlog_add_strip(Backlog *backlog, BlockNumber blkno, const uint64 *strip,
 	}
 	backlog->count = (uint32) (next - backlog->pieces);
 }
-
-#define MIN_BUFFER_BYTES 8192
-
-/* A larger buffer is no faster, and would delay a cancel. */
-#define MAX_BUFFER_BYTES (64 * 1024 * 1024)
-
-/* The counters of a pass of the sort stay in the first-level cache. */
-#define MAX_DIGIT_BITS 10
-
-/* A merge looks at all spills once for so many groups. */
-#define MERGE_GROUPS 1024
-
-/* A piece without its group. */
-typedef struct SpilledPiece
-{
-	uint8 block;
-	uint8 bits;
-#if BLCKSZ <= 8192
-	uint8 byte;
-#else
-	uint16 byte;
-#endif
-} SpilledPiece;
-
-/* A label has a group's number, above the number of its pieces less one. */
-#define LABEL_COUNT_BITS 8
-#define LABEL_MAX_PIECES (1 << LABEL_COUNT_BITS)
-
-/* The labels ascend, and the pieces follow them.  A group can have several labels. */
-struct Spill
-{
-	Spill *next;
-	uint32 nlabels;
-
-	/* For a merge. */
-	uint32 next_label;
-	const SpilledPiece *next_piece;
-	Spill *next_in_group;
-
-	uint32 labels[FLEXIBLE_ARRAY_MEMBER];
-};
-
-/* The spills that wait at each of the groups from "first" on. */
-typedef struct Agenda
-{
-	uint32 first;
-	uint64 waiting[MERGE_GROUPS / 64];
-	Spill *spills[MERGE_GROUPS]; /* valid only where "waiting" says so */
-} Agenda;
 
 static inline uint32
 piece_group(uint64 piece)
