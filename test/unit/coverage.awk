@@ -6,7 +6,7 @@ BEGIN { FS = ":" }
 
 $3 == "Source" && $2 == 0 {
 	file = index($4, top) == 1 ? substr($4, length(top) + 1) : ""
-	sub(/^[^\/]+\/\.\.\//, "", file)
+	sub(/^.*\/\.\.\//, "", file)
 }
 
 file != "" && $1 ~ /^ *([0-9]+\*?|#####)$/ {
