@@ -48,11 +48,27 @@ enum
 #endif
 
 /*
+ * The server keeps this slot for as long as any subscription asks for it, and only a
+ * disabled one can stop asking.
+ */
+#if PG_VERSION_NUM >= 190000
+#define WHEN_SLOT_OF_SUBSCRIPTIONS \
+	"WHEN slot_name = 'pg_conflict_detection' THEN (SELECT string_agg(format(" \
+	"  CASE WHEN datname = current_database() THEN '' ELSE '/* in its database */ ' END" \
+	"  || CASE WHEN subenabled THEN '/* one at a time */ ALTER SUBSCRIPTION %1$I DISABLE; '" \
+	"    ELSE '' END || 'ALTER SUBSCRIPTION %1$I SET (retain_dead_tuples = false)'" \
+	"  || CASE WHEN subenabled THEN '; ALTER SUBSCRIPTION %1$I ENABLE' ELSE '' END," \
+	"  subname), '; ')" \
+	"  FROM pg_subscription JOIN pg_database d ON d.oid = subdbid WHERE subretaindeadtuples)"
+#else
+#define WHEN_SLOT_OF_SUBSCRIPTIONS ""
+#endif
+
+/*
  * A connected standby only passes on the xmin of its queries and its logical slots, so the
  * remedy belongs there.  Its own connection and slot are left alone, and so are those of
  * any standby that follows it.
  */
-#define ON_THE_STANDBY "'/* on the standby */ '"
 #define END_QUERIES \
 	"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE backend_xmin = %L" \
 	" AND pid <> pg_backend_pid() AND datid IS NOT NULL AND pg_is_in_recovery()"
@@ -79,8 +95,7 @@ static const char *const blockers_query =
 	"  FROM session WHERE NOT is_standby"
 	"  UNION ALL"
 	"  SELECT 'standby', application_name, pid, age(xmin), backend_start,"
-	"    concat(" ON_THE_STANDBY
-	", format($5, xmin), '; ', format($6, xmin)), false"
+	"    '/* on the standby */ ' || format($5, xmin) || '; ' || format($6, xmin), false"
 	"  FROM session WHERE is_standby"
 	"  UNION ALL"
 	"  SELECT 'prepared', gid, NULL, age(xmin), prepared,"
@@ -89,8 +104,9 @@ static const char *const blockers_query =
 	"  FROM holder JOIN pg_prepared_xacts ON pid = 0 AND transaction = xmin"
 	"  UNION ALL"
 	"  SELECT 'slot', slot_name::text, active_pid, age(oldest), " SLOT_SINCE ","
-	"    CASE WHEN NOT active THEN format('SELECT pg_drop_replication_slot(%L)', slot_name)"
-	"      WHEN slot_type = 'physical' THEN " ON_THE_STANDBY
+	"    CASE " WHEN_SLOT_OF_SUBSCRIPTIONS
+	"      WHEN NOT active THEN format('SELECT pg_drop_replication_slot(%L)', slot_name)"
+	"      WHEN slot_type = 'physical' THEN '/* on the standby */ '"
 	"        || format(CASE WHEN oldest = xmin THEN $5 ELSE $6 END, oldest)"
 	"      WHEN temporary THEN format('SELECT pg_terminate_backend(%s)', active_pid)"
 	"      ELSE format('SELECT pg_drop_replication_slot(%L)"
