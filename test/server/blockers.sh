@@ -81,6 +81,12 @@ ok 'the remedy for a slot in use' sql "$(blockers remedy pg_class | grep followe
 is 'drops it' "$(sql 'SELECT count(*) FROM pg_replication_slots')" 0
 wait $!
 
+if ((version >= 19)); then
+	sql "CREATE SUBSCRIPTION \"no way\" CONNECTION 'host=$work' PUBLICATION nothing WITH (connect = false, retain_dead_tuples)" 2>/dev/null
+	wait_for 'SELECT xmin IS NOT NULL FROM pg_replication_slots'
+	judge_blocker "a subscription's slot" t 'slot pg_conflict_detection t f'
+fi
+
 # hold_on_standby VIEW COLUMN: until the primary knows.
 hold_on_standby() {
 	PGPORT=5433 hold 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT'
@@ -103,7 +109,10 @@ walsender() { sql 'SELECT pid FROM pg_stat_replication' | grep .; }
 # judge_slot_on_standby NAME VIEW COLUMN REGEX: the standby passes on its logical slot's xmin.
 judge_slot_on_standby() {
 	local sender
-	((version >= 16)) || return 0
+	if ((version < 16)); then
+		skip "$1" 'a standby has logical slots from 16 on'
+		return
+	fi
 
 	sender=$(walsender) || exit
 	PGPORT=5433 setup "SELECT pg_create_logical_replication_slot('lagging', 'pgoutput')" &

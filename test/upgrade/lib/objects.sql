@@ -1,4 +1,4 @@
--- What a user of 1.0 may have built on it: a view on every function, a table of
+-- What a user of the release :release may have built on it: a view on every function, a table of
 -- that function's rows, and rights of their own.
 
 CREATE EXTENSION bench_radix_tree;
@@ -32,6 +32,22 @@ INSERT INTO calls VALUES
 	('bench_btree_search', $$idx => 'orders_id', variants => '{core,shape}'$$),
 	('bench_btree_layout', $$idx => 'orders_id', layouts => '{veb}'$$);
 
+INSERT INTO calls SELECT * FROM (VALUES
+	('bench_bitmap', $$blocks => 1000, rows_per_block => 50, selectivity => '{0.1, 0.2}', operation => 'or',
+		index_order => 'heap', work_mem => '1MB'$$),
+	('bench_bitmap_scan', $$rel => 'orders', conditions => '{id < 100, id > 50}', operation => 'and', work_mem => '1MB'$$),
+	('bench_vacuum_plan', $$rel => 'orders', work_mem => '1MB', moment => 'released', delete_where => 'id < 500'$$),
+	('bench_vacuum_settings', $$moment => 'now', scale => 2, sample_pages => 100$$),
+	('bench_vacuum_blockers', $$rel => 'orders'$$),
+	('bench_dead_tids', $$rel => 'orders'$$),
+	('bench_concurrent', $$readers => 1, writers => 0, nkeys => 1000, key_shape => 'dense'$$),
+	('bench_buffer_map', 'buffers => 1000, relations => 10, workers => 0'),
+	('bench_keys', $$keys => '{1, 5, 9}', structures => '{radix_tree}'$$),
+	-- These two show the latest call, which the first one makes.
+	('bench_ratios', $$baseline => (SELECT min(structure) FROM bench_keys('{1, 5, 9}', '{radix_tree}'))$$),
+	('bench_samples', '')) since_1_1
+WHERE :release >= 1.1;
+
 SELECT format('CREATE VIEW %I AS SELECT * FROM %I(%s)', 'view_' || function, function, arguments),
 	format('CREATE TABLE %I AS TABLE %I', 'rows_' || function, 'view_' || function),
 	format('CREATE TABLE %I AS SELECT r AS whole FROM %I(%s) r', 'typed_' || function, function, arguments)
@@ -45,4 +61,6 @@ REVOKE EXECUTE ON FUNCTION bench_info FROM PUBLIC;
 CREATE FUNCTION answers(r anyelement) RETURNS jsonb LANGUAGE sql AS $$
 	SELECT jsonb_object_agg(key, value) FROM jsonb_each(to_jsonb(r))
 	WHERE key !~ '_ms$|_ns$|^ns_|spread|speedup|bytes|allocated|_kb$|^value$|description|note|cache_lines'
+		'|_us$|second|pages_read|pages_dirtied'
+		AND NOT (to_jsonb(r) ? 'contender' AND key NOT IN ('phase', 'contender'))
 $$;

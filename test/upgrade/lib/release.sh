@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Shared by the tests of what users of 1.0 were promised.  Leaves that release's
-# source in $OLD, and the release installed in a private copy of the server.
+# Shared by the tests of what users of $RELEASE, at $COMMIT, were promised.  Leaves
+# that release's source in $OLD, and the release installed in a private copy of the server.
 
 # shellcheck source=scripts/lib/common.sh
 . scripts/lib/common.sh
@@ -9,18 +9,17 @@
 # shellcheck source=test/tap.sh
 . test/tap.sh
 
-RELEASE_1_0=1b106f4c1ce2000a25d019565608e8ec762b14cc
-
-if ! git cat-file -e "$RELEASE_1_0^{commit}" 2>/dev/null; then
-	skip_all "release 1.0 is built from the git history, which is not here"
+if ! git cat-file -e "$COMMIT^{commit}" 2>/dev/null; then
+	skip_all "release $RELEASE is built from the git history, which is not here"
 fi
 
 make_work_dir
-OLD=$WORK/1.0
+OLD=$WORK/$RELEASE
 mkdir "$OLD"
-git archive "$RELEASE_1_0" | tar -C "$OLD" -x --no-same-owner
+git archive "$COMMIT" | tar -C "$OLD" -x --no-same-owner
 
 find_server
+(($(server_version "$PG_CONFIG") <= 18)) || skip_all "release $RELEASE does not build on this server"
 find_roaring
 REAL_PG_CONFIG=$PG_CONFIG
 
@@ -30,5 +29,5 @@ install_source() {
 }
 
 # Warnings that a later compiler finds in a past release are not ours to mend.
-COPT='' install_source "$OLD" "$RELEASE_1_0"
+COPT='' install_source "$OLD" "$COMMIT"
 overlay_server

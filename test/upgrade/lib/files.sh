@@ -1,9 +1,6 @@
-#!/usr/bin/env bash
-# What users of 1.0 have outside a database: an extension that embeds the tree
-# and the TidStore, results.csv, and command lines.
-
-# shellcheck source=test/upgrade/lib/release.sh
-. test/upgrade/lib/release.sh
+# shellcheck shell=bash
+# What users of $RELEASE have outside a database: an extension that embeds the tree
+# and the TidStore, results.csv, and command lines.  Needs a running cluster.
 
 installed=$(pg_config --includedir-server)/extension/bench_radix_tree
 library=(radixtree.h radixtree tidstore.h tidstore.c tidstore)
@@ -14,13 +11,12 @@ install_source "$ROOT" "$ROOT"
 is 'make install leaves no old source' \
 	"$(cd "$installed" && find . -type f | sort)" "$(find "${library[@]/#/./}" -name '*.[ch]' | sort)"
 
-# check_example NAME MAKE_ARGUMENT...: 1.0's example, which is in $WORK/NAME.
+# check_example NAME MAKE_ARGUMENT...: the release's example, which is in $WORK/NAME.
 check_example() {
 	ok "$1 sources: the example builds" pgxs_make "$WORK/$1" -f Makefile -f "$OLD/toolchain.mk" "${@:2}" install
 	ok "$1 sources: and passes" pgxs_make "$WORK/$1" "${@:2}" installcheck
 }
 
-start_cluster
 cp -R "$OLD/test/example" "$WORK/installed"
 check_example installed
 
@@ -31,13 +27,11 @@ find "$WORK/copied" -name '*.[od]' -delete
 check_example copied ART_DIR=.
 
 need_tools python3=python3
-csv=$OLD/test/scripts/format-1.csv
-like "1.0's results.csv opens" "$(scripts/bench --compare "$csv" "$csv")" '^0 of 21 figures changed'
+csv=$OLD/test/scripts/$CSV
+like "$RELEASE's results.csv opens" "$(scripts/bench --compare "$csv" "$csv")" "^0 of $CSV_FIGURES figures changed"
 
-for script in bench test; do
-	silent "scripts/$script keeps 1.0's options" \
+for script in "${SCRIPTS[@]}"; do
+	silent "scripts/$script keeps $RELEASE's options" \
 		comm -23 <(must "$OLD/scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u) \
-		<("scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u)
+		<(must "scripts/$script" --help | grep -oE '^ +--[a-z]+' | sort -u)
 done
-
-done_testing

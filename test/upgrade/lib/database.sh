@@ -1,10 +1,8 @@
-#!/usr/bin/env bash
-# A database made with 1.0 works with this library: as it is, after ALTER
-# EXTENSION UPDATE, and restored from 1.0's dump.
+# shellcheck shell=bash
+# A database made with $RELEASE works with this library: as it is, after ALTER
+# EXTENSION UPDATE, and restored from that release's dump.
 
-# shellcheck source=test/upgrade/lib/release.sh
-. test/upgrade/lib/release.sh
-
+# shellcheck disable=SC2034 # for start_cluster
 SERVER_SETTINGS=('bench_radix_tree.repeats = 1' 'bench_radix_tree.max_lookups = 1000'
 	'bench_radix_tree.seed = 5' "bench_radix_tree.memory_limit = '16MB'" 'bench_radix_tree.progress = off')
 start_cluster
@@ -26,9 +24,9 @@ stored_rows() { for_each "$1" 'SELECT r::text FROM rows_%1$s r UNION ALL SELECT 
 # shellcheck disable=SC2016
 check_database() {
 	is "$2: the stored rows are whole" "$(stored_rows "$1")" "$stored"
-	silent "$2: every view gives 1.0's answers" \
+	silent "$2: every view gives the old answers" \
 		for_each "$1" 'SELECT answers(r) FROM rows_%1$s r EXCEPT SELECT answers(v) FROM view_%1$s v'
-	ok "$2: and its rows fit 1.0's tables" \
+	ok "$2: and its rows fit the old tables" \
 		for_each "$1" 'BEGIN; INSERT INTO rows_%1$s SELECT * FROM view_%1$s; ROLLBACK'
 	is "$2: a grant holds" "$(sql "$1" -c 'SET ROLE analyst' -c 'SELECT max(matches) FROM view_bench_vacuum_tids')" 1
 	fails "$2: and so does a revoke" 1 'permission denied for function bench_info' \
@@ -37,9 +35,9 @@ check_database() {
 
 sql postgres -c 'CREATE ROLE analyst' -c 'CREATE DATABASE old' -c 'CREATE DATABASE plain' \
 	-c 'CREATE DATABASE custom' -c 'CREATE DATABASE untouched' -c 'CREATE DATABASE new'
-sql old -f test/upgrade/lib/objects.sql
+sql old -v release="$RELEASE" -f test/upgrade/lib/objects.sql
 sql untouched -c 'CREATE EXTENSION bench_radix_tree'
-is "the library is 1.0's" "$(library old)" 1.0
+is "the library is $RELEASE's" "$(library old)" "$RELEASE"
 is 'there is a view on every function' \
 	"$(sql old -c "SELECT proname FROM pg_proc WHERE probin LIKE '%bench_radix_tree' ORDER BY 1")" \
 	"$(sql old -c 'SELECT function FROM calls ORDER BY 1')"
@@ -49,8 +47,10 @@ pg_dump -Fc old >"$WORK/custom.dump"
 
 install_source "$ROOT" "$ROOT"
 current=$(sed -n "s/^default_version = '\(.*\)'/\1/p" bench_radix_tree.control)
-ok "1.0's install script is as it was" cmp "$OLD/bench_radix_tree--1.0.sql" bench_radix_tree--1.0.sql
-is 'the library is new, and the catalog is not' "$(library old) $(version old)" "$current 1.0"
+for script in "$OLD"/bench_radix_tree--*.sql; do
+	ok "${script##*/} is as it was" cmp "$script" "${script##*/}"
+done
+is 'the library is new, and the catalog is not' "$(library old) $(version old)" "$current $RELEASE"
 check_database old 'before the update'
 
 sql old -c 'ALTER EXTENSION bench_radix_tree UPDATE'
@@ -66,5 +66,3 @@ sql untouched -c 'ALTER EXTENSION bench_radix_tree UPDATE'
 sql new -c 'CREATE EXTENSION bench_radix_tree'
 like 'the listing of the catalog has the rights' "$(catalog new)" 'bench_vacuum_advice.*\{postgres=X/postgres\}'
 ok 'an updated catalog equals a new one' diff <(catalog untouched) <(catalog new)
-
-done_testing
