@@ -7,14 +7,12 @@ All sizes of change here are logarithms.  docs/timing.md has the method.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from itertools import combinations
 from math import hypot, log, log1p, pi, sqrt
-from statistics import NormalDist, median
+from statistics import median
 from typing import NamedTuple
 
+from estimates import ENOUGH, deviations_allowed, scatter
 from results import Figure, Key
-
-FALSE_ALARM_RATE = 0.05
 
 # A few figures can agree by chance, so no standard deviation counts as less than these:
 # of one time against its call, of a contender's times together, and of a whole call.
@@ -25,9 +23,6 @@ LEAST_DRIFT = 0.06
 # For times with no interval, as in format 1: if they have no spread, and the least.
 ASSUMED_SPREAD = 0.10
 LEAST_SPREAD = 0.025
-
-# So many figures tell of their scatter, or of a change that they share.
-ENOUGH = 4
 
 Changes = dict[Key, float]
 
@@ -52,17 +47,11 @@ def series_of(key: Key) -> Hashable:
     return key.contender, key.metric
 
 
-def deviations_allowed(tests: int) -> float:
-    """Bonferroni's bound: so that all the tests together seldom raise a false alarm."""
-    return NormalDist().inv_cdf(1 - FALSE_ALARM_RATE / 2 / max(tests, 1))
-
-
-def scatter(groups: Iterable[Changes], least: float) -> float:
-    """A standard deviation, blind to outliers and to what each group shares."""
-    gaps = [abs(a - b) for group in groups for a, b in combinations(group.values(), 2)]
-    if len(gaps) < ENOUGH * (ENOUGH - 1) / 2:
-        return least
-    return max(least, median(gaps) / NormalDist(sigma=sqrt(2)).inv_cdf(0.75))
+def less_others(call: Changes) -> Changes:
+    return {
+        key: change - median(call[other] for other in call if other != key)
+        for key, change in call.items()
+    }
 
 
 def against_call(call: Changes, drift: float) -> Changes:
@@ -70,20 +59,17 @@ def against_call(call: Changes, drift: float) -> Changes:
     if len(call) == 2:
         steady, blamed = sorted(call, key=lambda key: abs(call[key] - drift))
         return {blamed: call[blamed] - call[steady], steady: 0}
-    return {
-        key: change - median(call[other] for other in call if other != key)
-        for key, change in call.items()
-    }
+    return less_others(call)
 
 
 def own_noise(call: Iterable[Key], run: dict[Key, Figure]) -> dict[Key, float]:
     """By the intervals of one run.  The baseline's is in those of the others."""
     widths = {
-        key: log(ratio.bounds[1] / ratio.bounds[0]) / 2
+        key: log(ratio.high / ratio.low) / 2
         for key in call
         if (ratio := run[key].ratio)
-        and ratio.bounds
-        and ratio.baseline != key.contender
+        and ratio.is_bounded
+        and run[key].baseline != key.contender
     }
     return {key: widths.get(key, min(widths.values())) for key in call if widths}
 
@@ -103,12 +89,9 @@ def judge_singly(
     for metric in {key.metric for key in raw}:
         own_calls = [call for call in calls if next(iter(call)).metric == metric]
         # Both signs of a pair's difference, or blame would hide half of the scatter.
-        differences = {
-            key: change - median(call[other] for other in call if other != key)
-            for call in own_calls
-            for key, change in call.items()
-        }
-        noise = allowed * scatter(grouped(differences, series_of), LEAST_SCATTER)
+        rests = {k: rest for call in own_calls for k, rest in less_others(call).items()}
+        series = (own.values() for own in grouped(rests, series_of))
+        noise = allowed * scatter(series, LEAST_SCATTER)
         for call in own_calls:
             before, after = own_noise(call, old), own_noise(call, new)
             for key, change in against_call(call, drift).items():
@@ -119,7 +102,7 @@ def judge_singly(
                 judged[key] = Judgement(change, max(noise, own))
 
     # A time with no neighbour, or whose whole call has changed, has only the drift.
-    noise = allowed * scatter([raw], LEAST_DRIFT)
+    noise = allowed * scatter([raw.values()], LEAST_DRIFT)
     for key, change in raw.items():
         alone = Judgement(change - drift, max(noise, spread_noise(old[key], new[key])))
         if key not in judged or (stands_out(alone) and not stands_out(judged[key])):
@@ -140,7 +123,7 @@ def judge_series(judged: dict[Key, Judgement]) -> dict[Key, Judgement]:
 
     for series in all_series:
         shift = median(series.values())
-        error = scatter([series], LEAST_SCATTER) * sqrt(pi / 2 / len(series))
+        error = scatter([series.values()], LEAST_SCATTER) * sqrt(pi / 2 / len(series))
         noise = allowed * hypot(error, LEAST_SHARED_SCATTER)
         if abs(shift) > noise:
             for key, change in series.items():

@@ -1,10 +1,10 @@
 """The charts of scripts/bench --report.  Each function returns a gnuplot script, or None."""
 
 from collections import defaultdict
-from math import ceil, exp, hypot, log
-from statistics import geometric_mean
+from math import ceil
 from typing import Any, Optional
 
+from estimates import Estimate, mean_of
 from results import Figure, Key
 
 # Okabe and Ito's palette, which readers with a colour vision deficiency can tell apart.
@@ -36,19 +36,12 @@ def styles(results, runs):
     return {contender: result[contender] for contender in contenders_of(runs)}
 
 
-def whisker(figure: Figure) -> tuple[float, float, float]:
+def whisker(figure: Figure) -> Estimate:
     """The value, and its ends by the interval of its ratio to the baseline."""
-    if not figure.ratio or not figure.ratio.bounds:
-        return figure.value, figure.value, figure.value
-    low, high = figure.ratio.bounds
-    return figure.value, figure.value * figure.ratio.value / high, figure.value * figure.ratio.value / low
-
-
-def mean_whisker(whiskers: list[tuple[float, float, float]]) -> tuple[float, float, float]:
-    """The figures are from different calls, so their errors partly cancel."""
-    mean = geometric_mean(w[0] for w in whiskers)
-    below, above = (hypot(*(log(w[end] / w[0]) for w in whiskers)) / len(whiskers) for end in (1, 2))
-    return mean, mean * exp(-below), mean * exp(above)
+    value, ratio = figure.value, figure.ratio
+    if not ratio or not ratio.is_bounded:
+        return Estimate(value, value, value)
+    return Estimate(value, value * ratio.value / ratio.high, value * ratio.value / ratio.low)
 
 
 def group(results, section, prefix=""):
@@ -91,7 +84,7 @@ def legend(style, top):
 def summary(results):
     """Bars of each store's geometric means."""
     runs = group(results, "vacuum")
-    means = [(store, *(mean_whisker([run[store][metric] for run in runs.values()]) for metric in ("bytes", "lookup_ns")))
+    means = [(store, *(mean_of([run[store][metric] for run in runs.values()]) for metric in ("bytes", "lookup_ns")))
              for store in contenders_of(runs)
              if all(run.get(store, {}).get(metric) for run in runs.values() for metric in ("bytes", "lookup_ns"))]
     if not means:

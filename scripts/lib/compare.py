@@ -5,7 +5,7 @@ import sys
 from math import expm1
 
 from changes import judge_times
-from results import BadFile, Figure, Key, format_value, read_results
+from results import Figure, Key, format_value, print_table, read_results
 
 HEADER = "section benchmark contender metric old new change spread net".split()
 
@@ -23,20 +23,6 @@ def describe(key: Key, old: Figure, new: Figure) -> list[str]:
     return names + [format_value(old.value), format_value(new.value), change]
 
 
-def print_table(rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    for row in rows:
-        cells = zip(row, "<<<<>>>>>", widths)
-        print("  ".join(f"{c:{align}{width}}" for c, align, width in cells).rstrip())
-
-
-def read_or_exit(path: str) -> dict[Key, Figure]:
-    try:
-        return read_results(path)
-    except BadFile as error:
-        sys.exit(f"bench: {path}: {error}")
-
-
 def print_unmatched(
     name: str, mine: dict[Key, Figure], other: dict[Key, Figure]
 ) -> None:
@@ -48,7 +34,7 @@ def print_unmatched(
 
 
 def main(old_path: str, new_path: str) -> None:
-    old, new = read_or_exit(old_path), read_or_exit(new_path)
+    old, new = read_results(old_path), read_results(new_path)
     common = sorted(old.keys() & new.keys())
     if not common:
         sys.exit(
@@ -72,8 +58,7 @@ def main(old_path: str, new_path: str) -> None:
             rows.append(describe(key, old[key], new[key]) + ["exact", ""])
 
     if rows:
-        print_table([HEADER] + rows)
-        print()
+        print_table([HEADER] + rows, names=4)
     print(f"{len(rows)} of {len(common)} figures changed beyond the spread.")
     if abs(drift) > NOTABLE_DRIFT:
         print(

@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 
 import charts
-from results import BadFile, Figure, format_value, read_results
+from results import Figure, format_value, read_results
 
 CHARTS = (
     ("summary", charts.summary, "The stores at a glance",
@@ -52,12 +52,10 @@ def table(header, rows, css_class):
 
 
 def figure_text(contender: str, figure: Figure) -> str:
-    ratio = figure.ratio
-    if ratio and ratio.baseline == contender:
+    if figure.ratio and figure.baseline == contender:
         return f"{format_value(figure.value)} (baseline)"
-    if ratio:
-        bounds = " [{:.2f}, {:.2f}]".format(*ratio.bounds) if ratio.bounds else ""
-        return f"{format_value(figure.value)}, \N{MULTIPLICATION SIGN}{ratio.value:.2f}{bounds}"
+    if figure.ratio:
+        return f"{format_value(figure.value)}, \N{MULTIPLICATION SIGN}{figure.ratio}"
     return format_value(figure.value) + ("" if figure.spread is None else f" (spread {figure.spread:.0%})")
 
 
@@ -85,16 +83,13 @@ def page(folder, results):
     yield "<h2>Server and machine</h2>" + table(header, facts, "facts")
     yield "<h2>All figures</h2>"
     yield ("<p>After a time comes how many times faster than the baseline that was, and the 95% interval of this"
-           " ratio.  A whisker in a chart is the same interval, applied to the time.</p>")
+           " ratio, or ? for a single round.  A whisker in a chart is the same interval, applied to the time.</p>")
     yield from figure_tables(results)
     yield "</html>\n"
 
 
 def main(folder):
-    try:
-        results = read_results(folder / "results.csv")
-    except BadFile as error:
-        sys.exit(f"bench: {folder / 'results.csv'}: {error}")
+    results = read_results(folder / "results.csv")
     (folder / "report.html").write_text("\n".join(page(folder, results)), encoding="utf-8")
 
 

@@ -1,13 +1,16 @@
 """Reads the results.csv of scripts/bench --report, also as a spreadsheet saves it."""
 
-import codecs
 import csv
 import io
 import re
+import sys
 from collections import namedtuple
 from decimal import Decimal
-from typing import NamedTuple, Optional
+from pathlib import Path
+from typing import NamedTuple, Optional, Union
 from unicodedata import normalize
+
+from estimates import Estimate
 
 FORMATS = (1, 2)
 COLUMNS = ("format", "section", "benchmark", "size", "contender", "metric", "value", "spread")
@@ -18,19 +21,12 @@ NUMERIC_COLUMNS = ("format", "size", "value", "spread", "ratio", "ratio_low", "r
 Key = namedtuple("Key", "section benchmark size contender metric")
 
 
-class Ratio(NamedTuple):
-    """How many times faster than the baseline.  A single round gives no bounds."""
-
-    baseline: str
-    value: float
-    bounds: Optional[tuple[float, float]]
-
-
 class Figure(NamedTuple):
     value: float
     spread: Optional[float]
     rounding: float  # half a unit of the last digit: a spreadsheet may have cut the rest
-    ratio: Optional[Ratio]
+    baseline: str
+    ratio: Optional[Estimate]  # how many times faster than the baseline
 
 
 class BadFile(Exception):
@@ -39,25 +35,16 @@ class BadFile(Exception):
 
 def read_text(path):
     try:
-        with open(path, "rb") as file:
-            data = file.read()
+        return Path(path).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise BadFile(error.strerror) from None
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise BadFile("this is a spreadsheet's own format: save it as CSV")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data:
-        raise BadFile("this is not a text file: save it as CSV, in UTF-8")
-    try:
-        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+        raise BadFile('this is not text in UTF-8: save it as CSV in UTF-8 ("CSV UTF-8" in Excel)') from None
 
 
 def split_lines(text, delimiter):
     """Yields the number and the tidied cells of each line that has any."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
             cells = [" ".join(normalize("NFKC", cell).lower().split()) for cell in row]
@@ -76,7 +63,7 @@ def find_header(text):
             if set(COLUMNS) <= set(cells):
                 return cells, list(lines)
             missing = min(missing, [name for name in COLUMNS if name not in cells], key=len)
-    raise BadFile(f"the header lacks {', '.join(missing)}: is this a results.csv of --report?")
+    raise BadFile(f"the header lacks {', '.join(missing)}: is this a results.csv of --report, saved as CSV in UTF-8?")
 
 
 def read_rows(text):
@@ -85,7 +72,7 @@ def read_rows(text):
     for name in COLUMNS:
         if header.count(name) > 1:
             raise BadFile(f'two columns are named "{name}"')
-    if lines and len(lines[-1][1]) < len(header) and not text.endswith(("\n", "\r")):
+    if lines and len(lines[-1][1]) < len(header) and not text.endswith("\n"):
         raise BadFile(f"line {lines[-1][0]} is cut short")
     for line, cells in lines:
         if any(cells[len(header):]):
@@ -127,13 +114,13 @@ def find_decimal_mark(rows):
     return "."
 
 
-def parse_ratio(baseline: str, numbers: dict[str, Decimal]) -> Optional[Ratio]:
+def parse_ratio(numbers: dict[str, Decimal]) -> Optional[Estimate]:
     if "ratio" not in numbers:
         return None
     value, low, high = (float(numbers.get(column, 0)) for column in RATIO_COLUMNS[1:])
     if low and high and not low <= value <= high:
         raise BadFile("ratio is not between ratio_low and ratio_high")
-    return Ratio(baseline, value, (low, high) if low and high else None)
+    return Estimate(value, low, high) if low and high else Estimate(value)
 
 
 def parse_row(row, decimal_mark):
@@ -150,14 +137,12 @@ def parse_row(row, decimal_mark):
     value = numbers["value"]
     spread = float(numbers["spread"]) if "spread" in numbers else None
     return (Key(row["section"], row["benchmark"], int(numbers["size"]), row["contender"], row["metric"]),
-            Figure(float(value), spread, 10.0 ** value.as_tuple().exponent / 2,
-                   parse_ratio(row["baseline"], numbers)))
+            Figure(float(value), spread, 10.0 ** value.as_tuple().exponent / 2, row["baseline"], parse_ratio(numbers)))
 
 
-def read_results(path: str) -> dict[Key, Figure]:
-    """Returns a dict from Key to Figure, in the file's order, or raises BadFile."""
-    results = {}
-    rows = list(read_rows(read_text(path)))
+def parse_results(text: str) -> dict[Key, Figure]:
+    results: dict[Key, Figure] = {}
+    rows = list(read_rows(text))
     decimal_mark = find_decimal_mark(rows)
     for line, row in rows:
         try:
@@ -171,6 +156,23 @@ def read_results(path: str) -> dict[Key, Figure]:
     return results
 
 
+def read_results(path: Union[str, Path]) -> dict[Key, Figure]:
+    """The figures in the file's order.  A bad file ends the program with a message."""
+    try:
+        return parse_results(read_text(path))
+    except BadFile as error:
+        sys.exit(f"bench: {path}: {error}")
+
+
 def format_value(value: float) -> str:
     """Counts and sizes in full, and times to three digits or more."""
     return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.3g}"
+
+
+def print_table(rows: list[list[str]], names: int) -> None:
+    """The first columns hold names, and the others numbers."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for row in rows:
+        cells = (cell.ljust(widths[i]) if i < names else cell.rjust(widths[i]) for i, cell in enumerate(row))
+        print("  ".join(cells).rstrip())
+    print()

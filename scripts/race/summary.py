@@ -4,13 +4,12 @@
 # mypy: allow-untyped-calls
 
 import csv
-from math import comb
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 import charts
 from cases import Case
+from estimates import Estimate, median_of
 from report import draw
 from turn import PHASES, Turn
 
@@ -21,27 +20,9 @@ Turns = dict[str, list[Turn]]
 LEAST_PHASE_MS = 10
 
 
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return "{:.2f} [{:.2f}, {:.2f}]".format(*self)
-
-
-def estimate(ratios: list[float]) -> Estimate:
-    """The median, and its 95% interval by the sign test, which needs six values."""
-    ratios, n = sorted(ratios), len(ratios)
-    outside = max(
-        k for k in range(n) if sum(comb(n, i) for i in range(k + 1)) / 2**n <= 0.025
-    )
-    return Estimate(median(ratios), ratios[outside], ratios[-1 - outside])
-
-
 def speed(turns: Turns, contender: str, phase: str) -> Estimate:
     baseline = next(iter(turns.values()))
-    return estimate(
+    return median_of(
         [a.ms[phase] / b.ms[phase] for a, b in zip(baseline, turns[contender])]
     )
 

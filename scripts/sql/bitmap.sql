@@ -1,14 +1,15 @@
 -- Bitmap scans: generated ones with ample memory, and one of a real table with little.
 
+CREATE PROCEDURE run_bitmaps(section text, benchmark text, blocks int8, call text) LANGUAGE sql AS $$
+	CALL measure(section, benchmark, format('SELECT store, %s, peak_bytes, *,
+		build_ms + combine_ms + iterate_ms + coalesce(heap_ms, 0) AS total_ms FROM %s', blocks, call));
+$$;
+
 CREATE PROCEDURE run_bitmap(section text, benchmark text, blocks int8, rows_per_block int4,
-	selectivity float8, operation text, index_order text, work_mem text = '2GB')
-BEGIN ATOMIC
-	SELECT progress(benchmark);
-	INSERT INTO bitmap_runs
-	SELECT section, benchmark, blocks, b.*
-	FROM bench_bitmap(blocks, rows_per_block, ARRAY[selectivity, selectivity], operation, index_order, work_mem) b;
-	SELECT keep_rounds(section, benchmark);
-END;
+	selectivity float8, operation text, index_order text) LANGUAGE sql AS $$
+	CALL run_bitmaps(section, benchmark, blocks, format('bench_bitmap(%s, %s, %L, %L, %L, %L)',
+		blocks, rows_per_block, ARRAY[selectivity, selectivity], operation, index_order, '2GB'));
+$$;
 
 -- A call has at least two builds for each repeat, and the server's take up to seconds each.
 SET bench_radix_tree.repeats = 2;
@@ -26,10 +27,11 @@ SELECT format('CALL run_bitmap(%L, %L, %s, 61, 0.02, %L, %L)', 'bitmap scaling',
 	CASE WHEN :'full' THEN 200000 ELSE 20000 END * scale, 'and', 'shuffled')
 FROM unnest('{1,10}'::int[]) scale \gexec
 
-\C 'Two index scans, combined and read back, with ample memory (x: as a multiple of tidstore)'
-SELECT benchmark, size AS blocks, input_tids, kb(peak_bytes) AS "kB", tenths(total_ms * 1e6 / input_tids) AS "ns a TID",
-	times(smaller) AS "x memory", times(faster) AS "x time"
-FROM bitmap_ratios ORDER BY id;
+\C 'Two index scans, combined and read back, with ample memory'
+SELECT benchmark, label(r) AS store, size AS blocks, figure(r, 'input_tids') AS input_tids, kb(r) AS "kB",
+	round(figure(r, 'total_ms') * 1e6 / figure(r, 'input_tids'), 1) AS "ns a TID",
+	x_memory(r) AS "x memory", x_time(r, 'total') AS "x time"
+FROM runs r WHERE section IN ('bitmap', 'bitmap scaling') ORDER BY id;
 
 -- Each value of a and b is in one row of a hundred.  At 4MB the server's bitmap has
 -- room for 65,536 pages, so a smaller table gets less.
@@ -44,23 +46,13 @@ CREATE INDEX ON events (a);
 CREATE INDEX ON events (b);
 VACUUM (ANALYZE) events;
 
-CREATE PROCEDURE run_scan(benchmark text, conditions text[], operation text, work_mem text)
-BEGIN ATOMIC
-	SELECT progress(benchmark);
-	INSERT INTO bitmap_runs
-	SELECT 'bitmap scan', benchmark, pg_relation_size('events') / current_setting('block_size')::int, s.*
-	FROM bench_bitmap_scan('events', conditions, operation, work_mem) s;
-	SELECT keep_rounds('bitmap scan', benchmark);
-END;
-
-CALL run_scan('2% and 2%', '{"a < 2", "b < 2"}', 'and', :'work_mem');
-CALL run_scan('2% alone', '{"a < 2"}', 'and', :'work_mem');
-CALL run_scan('1% or 1%', '{"a = 0", "b = 0"}', 'or', :'work_mem');
-DROP PROCEDURE run_scan;
+SELECT format('CALL run_bitmaps(%L, %L, %s, %L)', 'bitmap scan', name, blocks_of('events'),
+	format('bench_bitmap_scan(%L, %L, %L, %L)', 'events', conditions, operation, :'work_mem'))
+FROM (VALUES ('2% and 2%', '{"a < 2", "b < 2"}', 'and'), ('2% alone', '{"a < 2"}', 'and'),
+	('1% or 1%', '{"a = 0", "b = 0"}', 'or')) AS t (name, conditions, operation) \gexec
 DROP TABLE events;
 
-\C 'Whole scans of a real table, with little memory (x: as a multiple of tidstore)'
-SELECT benchmark, store, pages, lossy_pages, kb(peak_bytes) AS "kB", rows_visited, rows_returned,
-	tenths(heap_ms) AS "heap ms", tenths(total_ms) AS "total ms",
-	times(speedup(section, benchmark, 'total', 'tidstore', store)) AS "x time"
-FROM bitmap_runs WHERE section = 'bitmap scan' ORDER BY id;
+\C 'Whole scans of a real table, with little memory'
+SELECT benchmark, label(r) AS store, pages, lossy_pages, kb(r) AS "kB", rows_visited, rows_returned,
+	tenths(r, 'heap_ms') AS "heap ms", tenths(r, 'total_ms') AS "total ms", x_time(r, 'total') AS "x time"
+FROM runs r, json_populate_record(NULL::bench_bitmap_result, figures) WHERE section = 'bitmap scan' ORDER BY id;

@@ -1,14 +1,6 @@
 -- The B-tree benchmarks, on indexes of each key shape: scripts/bench --btree.
---
--- It runs in any database that has the extension, and uses only temporary
--- objects.  With the psql variable "full" on, the large index has 640 MB
--- instead of 210, for CPUs with more cache.
+-- With --full the large index has 640 MB instead of 210, for CPUs with more cache.
 
-\if :{?full}
-\else
-    \set full off
-\endif
-\pset footer off
 SET maintenance_work_mem = '512MB';
 
 \warn Building the indexes
@@ -45,91 +37,52 @@ CREATE INDEX two_ints ON narrow (id, status);
 CREATE INDEX two_texts ON narrow (hash, street);
 CREATE INDEX with_nulls ON narrow (optional, status, id);
 
-CREATE TEMP TABLE subject (place serial, idx regclass, columns text, target numeric);
-INSERT INTO subject (idx, columns, target) VALUES
-    ('empty_texts', '31 empty texts, uuid', 3.5),
-    ('addresses', '3 texts, the first two repeated', 1.1),
-    ('small_int', 'int, 20,000 rows', NULL),
-    ('large_int', format('int, %s million rows', :millions), NULL),
-    ('one_page', 'int, 300 rows', NULL),
-    ('duplicates', 'int, 100 values', NULL),
-    ('one_uuid', 'uuid', NULL),
-    ('one_text', 'text, 32 bytes', NULL),
-    ('long_text', 'text, 450 bytes', NULL),
-    ('two_ints', '2 ints, the first unique', NULL),
-    ('two_texts', '2 texts, the first unique', NULL),
-    ('with_nulls', '3 ints, with NULLs', NULL);
+CREATE TEMP TABLE subject (place serial, idx regclass, columns text);
+INSERT INTO subject (idx, columns) VALUES
+    ('empty_texts', '31 empty texts, uuid'),
+    ('addresses', '3 texts, the first two repeated'),
+    ('small_int', 'int, 20,000 rows'),
+    ('large_int', format('int, %s million rows', :millions)),
+    ('one_page', 'int, 300 rows'),
+    ('duplicates', 'int, 100 values'),
+    ('one_uuid', 'uuid'),
+    ('one_text', 'text, 32 bytes'),
+    ('long_text', 'text, 450 bytes'),
+    ('two_ints', '2 ints, the first unique'),
+    ('two_texts', '2 texts, the first unique'),
+    ('with_nulls', '3 ints, with NULLs');
 
-CREATE TEMP TABLE variant_result AS
-SELECT 0 AS place, NULL::regclass AS idx, * FROM bench_btree_search('one_page') WITH ORDINALITY WITH NO DATA;
-CREATE TEMP TABLE layout_result AS
-SELECT 0 AS place, NULL::regclass AS idx, * FROM bench_btree_layout('one_page') WITH ORDINALITY WITH NO DATA;
-CREATE TEMP TABLE ratio_result AS
-SELECT 0 AS place, * FROM bench_ratios() WITH NO DATA;
-
--- "kind" is search or layout.
-CREATE PROCEDURE pg_temp.measure(kind text, results text, of_index regclass) LANGUAGE plpgsql AS $$
-BEGIN
-    EXECUTE format('INSERT INTO %I SELECT place, idx, result.*
-                    FROM subject, bench_btree_%s($1) WITH ORDINALITY AS result WHERE idx = $1', results, kind)
-    USING of_index;
-    INSERT INTO ratio_result SELECT place, r.* FROM subject, bench_ratios() r WHERE idx = of_index;
-END $$;
-
-CREATE FUNCTION pg_temp.speedup(r ratio_result) RETURNS text
-    RETURN round(r.ratio::numeric, 2) || CASE WHEN r.verdict = 'baseline' THEN ''
-        ELSE format(' [%s, %s]', round(r.ratio_low::numeric, 2), round(r.ratio_high::numeric, 2)) END;
-
-\warn Timing the variants
 SET bench_radix_tree.repeats = 5;
 SET bench_radix_tree.max_lookups = 20000;
-SELECT format('CALL pg_temp.measure(%L, %L, %L)', 'search', 'variant_result', idx) FROM subject ORDER BY place \gexec
+SELECT format('CALL measure(%L, %L, %L)', 'variants', idx,
+	format('SELECT variant, NULL, NULL, * FROM bench_btree_search(%L)', idx))
+FROM subject ORDER BY place \gexec
 
-\warn Timing the layouts
--- Layouts differ little, and a turn is a whole round, so they need more runs.
+-- Layouts differ little, and a turn is a whole round, so they need more runs.  The large
+-- index gets enough keys that the tuples they visit do not all stay in the cache.
 SET bench_radix_tree.repeats = 11;
-CALL pg_temp.measure('layout', 'layout_result', 'small_int');
+SELECT format('SET bench_radix_tree.max_lookups = %s', lookups), format('CALL measure(%L, %L, %L)', 'layouts', idx,
+	format($$SELECT layout || CASE WHEN prefetch THEN '_prefetch' ELSE '' END, NULL, NULL, * FROM bench_btree_layout(%L)$$, idx))
+FROM (VALUES ('small_int', 20000), ('large_int', :millions * 10000)) AS t (idx, lookups) \gexec
 
--- Enough keys that the tuples they visit do not all stay in the cache.
-SELECT set_config('bench_radix_tree.max_lookups', (:millions * 10000)::text, false) \gset
-CALL pg_temp.measure('layout', 'layout_result', 'large_int');
-
--- scripts/bench judges the machine by the controls of all its sections.
-\if :{?keep_controls}
-    INSERT INTO ratios (section, contender, ratio, is_default, rounds)
-    SELECT 'btree', contender, (ratio, ratio_low, ratio_high)::estimate, true, rounds
-    FROM ratio_result WHERE contender = 'control';
-\endif
-
-\pset title 'Indexes'
-SELECT DISTINCT ON (place) idx AS index, columns, key_shape,
-       pg_size_pretty(pg_relation_size(idx)) AS size
-FROM subject JOIN variant_result USING (place, idx)
-ORDER BY place;
+\C 'Indexes'
+SELECT DISTINCT ON (place) idx AS index, columns, figures->>'key_shape' AS key_shape,
+	pg_size_pretty(pg_relation_size(idx)) AS size
+FROM subject JOIN runs ON (section, benchmark) = ('variants', idx::text) ORDER BY place;
 
 PREPARE show_variants (text) AS
-SELECT CASE WHEN variant = 'core' THEN idx::text ELSE '' END AS index, variant,
-       round(v.ns_per_operation) AS ns, round(column_compares::numeric, 1) AS compares, pg_temp.speedup(r)
-FROM variant_result v JOIN ratio_result r ON (r.place, phase, contender) = (v.place, operation, variant)
-WHERE operation = $1
-ORDER BY v.place, ordinality;
+SELECT nullif(benchmark, lag(benchmark) OVER (ORDER BY r.id)) AS index, contender AS variant,
+	round(figure(r, 'ns_per_operation')) AS ns, tenths(r, 'column_compares') AS compares, with_interval(x) AS speedup
+FROM runs r JOIN ratios x USING (section, benchmark, contender)
+WHERE section = 'variants' AND is_default AND phase = $1 AND figures->>'operation' = $1 ORDER BY r.id;
 
-\pset title 'Search, per key'
+\C 'Search, per key'
 EXECUTE show_variants('search');
-\pset title 'Sort, per tuple'
+\C 'Sort, per tuple'
 EXECUTE show_variants('sort');
 
-\pset title 'Layouts, per search'
-SELECT CASE WHEN ordinality = 1 THEN idx::text ELSE '' END AS index, layout, prefetch,
-       round(ns_per_search) AS ns, round(cache_lines::numeric, 1) AS "cache lines", pg_temp.speedup(r)
-FROM layout_result l JOIN ratio_result r
-    ON (r.place, contender) = (l.place, layout || CASE WHEN prefetch THEN '_prefetch' ELSE '' END)
-ORDER BY l.place, ordinality;
-
-\pset title 'Targets: shape_prefix search against core'
-SELECT idx AS index, coalesce(target || ' times faster', 'at most 5% slower') AS target, pg_temp.speedup(r),
-       CASE WHEN ratio_low >= goal THEN 'met' WHEN ratio_high < goal THEN 'MISSED' ELSE 'unclear' END AS verdict
-FROM subject JOIN ratio_result r USING (place), coalesce(target, 1 / 1.05) AS goal
-WHERE contender = 'shape_prefix'
-ORDER BY place;
-\pset title
+\C 'Layouts, per search'
+SELECT nullif(benchmark, lag(benchmark) OVER (ORDER BY r.id)) AS index, contender AS layout,
+	round(figure(r, 'ns_per_search')) AS ns, tenths(r, 'cache_lines') AS "cache lines", with_interval(x) AS speedup
+FROM runs r JOIN ratios x USING (section, benchmark, contender)
+WHERE section = 'layouts' AND is_default ORDER BY r.id;

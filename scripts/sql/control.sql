@@ -4,8 +4,8 @@
 SELECT count(*) > 0 AS any_control, count(*) AS controls,
 	count(*) FILTER (WHERE error > 0.03) AS strays,
 	count(*) FILTER (WHERE error > 0.03) > count(*) / 10.0 AS noisy,
-	coalesce(tenths(100 * max(error)), 0) AS worst
-FROM ratios, abs((ratio).value - 1) AS error
+	coalesce(round(100 * max(error)::numeric, 1), 0) AS worst
+FROM ratios, abs(ratio - 1) AS error
 WHERE contender = 'control' AND is_default AND rounds > 1 \gset
 
 \if :noisy

@@ -1,7 +1,7 @@
 -- The trees against hash tables and a sorted array, each on the same keys.
 
-SELECT format('CALL run_maps(%L, %L, %L)', 'hashes', name,
-	format('(SELECT structure, nkeys AS size, bytes FROM bench_keys(ARRAY(SELECT %s FROM generate_series(1, %s::int8) i ORDER BY %s)))',
+SELECT format('CALL measure(%L, %L, %L)', 'hashes', name,
+	format('SELECT structure, nkeys, bytes FROM bench_keys(ARRAY(SELECT %s FROM generate_series(1, %s::int8) i ORDER BY %s))',
 		key, count, arrival))
 FROM (VALUES
 	('random', 'hashint8extended(i, 0)', 1000000, 'i'),
@@ -11,8 +11,8 @@ FROM (VALUES
 	('timestamps, in order', '1700000000000000 + i * 1000 + abs(hashint8(i) % 1000)', 1000000, 'i')
 ) AS k (name, key, count, arrival) \gexec
 
-\C 'Our tree against other maps, in ns a key (x: as a multiple of ours)'
-SELECT benchmark, structure, tenths(ratio(bytes, size)) AS "bytes a key",
-	map_ns(m, 'lookup') AS "find ns", map_times(m, 'load') AS "x insert", map_times(m, 'lookup') AS "x find",
-	map_times(m, 'miss') AS "x miss", map_times(m, 'range') AS "x range", map_times(m, 'delete') AS "x delete"
-FROM map_runs m WHERE section = 'hashes' ORDER BY id;
+\C 'Our tree against other maps, in ns a key'
+SELECT benchmark, label(r) AS structure, round(bytes::numeric / size, 1) AS "bytes a key",
+	round_ns(r, 'lookup') AS "find ns", x_time(r, 'load') AS "x insert", x_time(r, 'lookup') AS "x find",
+	x_time(r, 'miss') AS "x miss", x_time(r, 'range') AS "x range", x_time(r, 'delete') AS "x delete"
+FROM runs r WHERE section = 'hashes' ORDER BY id;

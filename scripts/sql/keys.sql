@@ -3,5 +3,5 @@
 SELECT format('CALL run_tree(%L, %L, %L)', 'keys', shape, format('bench_search_keys(%L)', shape))
 FROM unnest('{dense_timestamps,medium_timestamps,sparse_timestamps,file_blocks}'::text[]) shape \gexec
 
-\C 'Our radix tree on other keys (x: the server''s tree as a multiple of ours)'
-SELECT * FROM show_tree('keys');
+\C 'The trees on other keys'
+SELECT * FROM show_trees('keys');

@@ -7,7 +7,7 @@
 SET bench_radix_tree.control = on;
 
 CREATE VIEW lookups AS
-	SELECT *, 100 * (1 / (ratio).value - 1) AS percent_slower
+	SELECT *, 100 * (1 / ratio - 1) AS percent_slower
 	FROM ratios WHERE contender = 'patched' AND phase = 'lookup' AND is_default;
 CREATE TABLE chosen AS SELECT benchmark FROM lookups ORDER BY abs(percent_slower - 8) LIMIT 2;
 TRUNCATE ratios;
@@ -16,6 +16,6 @@ SELECT format('CALL run_patch(%L, %L)', benchmark, call)
 FROM generate_series(1, 10) number, patch_benchmarks JOIN chosen USING (benchmark) ORDER BY number \gexec
 
 \C 'A slowed lookup, in ten calls'
-SELECT benchmark, tenths(percentile_cont(0.5) WITHIN GROUP (ORDER BY percent_slower)) AS "% slower",
+SELECT benchmark, round(percentile_cont(0.5) WITHIN GROUP (ORDER BY percent_slower)::numeric, 1) AS "% slower",
 	count(*) FILTER (WHERE verdict = 'slower') AS "said slower"
 FROM lookups GROUP BY benchmark;

@@ -20,14 +20,11 @@ INSERT INTO patch_benchmarks VALUES
 	('tids_uuid', $$bench_patch_tids('uuid', 50000)$$),
 	('tids_oltp_2', $$bench_patch_tids('oltp_2', 400000)$$);
 
-CREATE TABLE patch_sizes (benchmark text, stock int8, patched int8, id serial);
-
-CREATE PROCEDURE run_patch(benchmark text, call text) LANGUAGE plpgsql
+CREATE PROCEDURE run_patch(benchmark text, call text) LANGUAGE sql
 SET bench_radix_tree.max_lookups = 400000 AS $$
-BEGIN
-	PERFORM progress(benchmark);
-	EXECUTE format('INSERT INTO patch_sizes SELECT $1, * FROM %s', call) USING benchmark;
-	PERFORM keep_rounds('patch', benchmark);
-END $$;
+	CALL measure('patch', benchmark,
+		format($query$SELECT c.* FROM %s, LATERAL (VALUES ('stock', NULL, stock), ('patched', NULL, patched)) c$query$, call));
+$$;
 
-SELECT format('CALL run_patch(%L, %L)', benchmark, call) FROM patch_benchmarks ORDER BY id \gexec
+SELECT format('CALL run_patch(%L, %L)', benchmark, call)
+FROM patch_benchmarks WHERE benchmark = ANY (string_to_array(:'patch_benchmarks', ' ')) ORDER BY id \gexec

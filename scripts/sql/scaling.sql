@@ -1,6 +1,6 @@
 -- Ten times the size, with blocks set in order and at random, and over 1 GB.
 
-SELECT format('CALL run_vacuum(%L, %L, %L, %L, blocks => %s)',
+SELECT format('CALL run_vacuum(%L, %L, %L, %L, %s)',
 	'scaling', workload || ' x' || scale, workload, '{tidstore}', blocks * scale)
 FROM bench_workloads(), unnest('{1,10}'::int[]) scale
 WHERE workload IN ('oltp_2', 'narrow_5') ORDER BY workload, scale \gexec
@@ -15,6 +15,6 @@ CALL run_vacuum('scaling', 'over 1 gb', 'uuid', '{tidstore}',
 	blocks => 6600000, rows_per_block => 2048, dead_fraction => 0.1);
 
 \C 'At ten times the size'
-SELECT benchmark, store, size AS blocks, dead_tids, kb(peak_bytes) AS "kB", tenths(load_ms) AS "load ms",
-	tenths(iterate_ms) AS "iterate ms", tenths(lookup_ns) AS "lookup ns"
-FROM vacuum_runs WHERE section = 'scaling' AND store IN (SELECT 'tidstore' UNION TABLE user_stores) ORDER BY id;
+SELECT benchmark, label(r) AS store, size AS blocks, figure(r, 'dead_tids') AS dead_tids, kb(r) AS "kB",
+	tenths(r, 'load_ms') AS "load ms", tenths(r, 'iterate_ms') AS "iterate ms", tenths(r, 'lookup_ns') AS "lookup ns"
+FROM runs r WHERE section = 'scaling' ORDER BY id;

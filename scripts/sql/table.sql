@@ -9,17 +9,8 @@ CREATE INDEX ON orders (id);
 CREATE INDEX ON orders (reference);
 DELETE FROM orders WHERE hashint4(id) % 10 = 0;
 
-CREATE PROCEDURE run_table(benchmark text, stores text[], work_mem text)
-BEGIN ATOMIC
-	SELECT progress(benchmark);
-	INSERT INTO vacuum_runs
-	SELECT 'table', benchmark, pg_relation_size('orders') / current_setting('block_size')::int, NULL, v.*
-	FROM bench_vacuum_table('orders', with_user_stores(stores), work_mem) v;
-	SELECT keep_rounds('table', benchmark);
-END;
+CALL run_stores('table', 'orders', blocks_of('orders'), $$bench_vacuum_table('orders', with_user_stores(NULL))$$);
+CALL run_stores('table', 'orders in 1MB', blocks_of('orders'), $$bench_vacuum_table('orders', with_user_stores(NULL), '1MB')$$);
 
-CALL run_table('orders', nullif(:'stores', '')::text[], NULL);
-CALL run_table('orders in 1MB', nullif(:'stores', '')::text[], '1MB');
-
-\C 'A real table, with no limit on memory and with one (x: as a multiple of tidstore)'
-SELECT * FROM show_vacuum('table');
+\C 'A real table, with no limit on memory and with one'
+SELECT * FROM show_stores('table');

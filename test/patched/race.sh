@@ -23,7 +23,7 @@ python() {
 }
 
 # The sign test's tables give the 1st of 6, the 2nd of 9 and the 6th of 20.
-is 'the intervals' "$(python 'print(*(summary.estimate(list(range(n, 0, -1))) for n in (6, 9, 20)))')" \
+is 'the intervals' "$(python 'print(*(summary.median_of(list(range(n, 0, -1))) for n in (6, 9, 20)))')" \
 	'3.50 [1.00, 6.00] 5.00 [2.00, 8.00] 10.50 [6.00, 15.00]'
 for field in counts digests; do
 	like "a turn with other $field stops the race" "$(python "first = turn.Turn({}, 1, 0, ('1',), ('1',))

@@ -22,7 +22,7 @@ like "through a link" "$("$link" --help)" Usage:
 like "with no HOME" "$(env -i PATH="$PATH" EUID=1000 bash -c '. scripts/lib/common.sh && echo "$EUID $CACHE"')" \
 	'^1000 /.*\.cache/bench_radix_tree$'
 
-for option in --only --stores --store --patch --repeats --report --pg; do
+for option in --only --stores --store --baseline --patch --repeats --report --pg; do
 	fails "$option with no value" 2 "$option needs a value" scripts/bench $option
 	fails "$option before another option" 2 "$option needs a value" scripts/bench $option --full
 done
@@ -39,7 +39,11 @@ fails "quotes among the stores" 2 '--stores needs names' scripts/bench --stores 
 fails "no repeats" 2 '--repeats needs a number' scripts/bench --repeats 0
 fails "--compare with one file" 2 'takes two files' scripts/bench --compare a.csv
 fails "--compare with an option" 2 'takes two files' scripts/bench --full --compare a.csv b.csv
-fails "--patch with sections" 2 'goes only with' scripts/bench --patch radixtree.h --only tree
+fails "quotes in the baseline" 2 '--baseline needs the name of one store' scripts/bench --baseline "x'"
+fails "two baselines" 2 '--baseline needs the name of one store' scripts/bench --baseline array,intset
+fails "--patch with a baseline" 2 'goes only with' scripts/bench --patch radixtree.h --baseline array
+fails "--patch with another section" 2 'no benchmark of --patch is named "table": choose from tree vacuum random_keys' \
+	scripts/bench --patch radixtree.h --only fanout_4,table
 for option in --store --patch; do
 	file=${link%/*}/file
 	fails "$option, no such file" 1 'cannot read the file "none"' scripts/bench $option none

@@ -21,7 +21,7 @@ interrupt() {
 	set -m
 	# shellcheck disable=SC2016 # that is Perl
 	perl -e '$SIG{INT} = $SIG{TERM} = "DEFAULT"; exec @ARGV' \
-		scripts/bench --full --repeats 100 &>"$dir/log" </dev/null &
+		scripts/bench --only keys --repeats 100 &>"$dir/log" </dev/null &
 	script=$!
 	set +m
 	for ((tries = 0; tries < 3000; tries++)); do
@@ -33,30 +33,29 @@ interrupt() {
 	kill -"$1" -- "$2$script"
 	wait $script 2>/dev/null || status=$?
 	is "$1 ends the script" $status $((128 + $(kill -l "$1")))
-	like "and the server" "$(grep -s ^State: "/proc/$postmaster/status")" '^$|zombie'
+	like "and the server" "$(grep -s ^State: "/proc/$postmaster/status" || echo gone)" 'gone|zombie'
 	ok "and removes its files" test ! -e "${pid_file%/cluster/*}"
 }
 
 interrupt INT -
 interrupt TERM ''
 
-is "--psql reaches its own cluster, whatever the environment names" \
-	"$(PGHOST=$dir PGSERVICE=mine PGOPTIONS='-c nonsense' CDPATH=. DESTDIR=/nowhere PROFILE=dev \
-		MAKEFLAGS=-n VPATH=/nowhere TAR_OPTIONS=-z scripts/bench --psql 2>/dev/null <<'SQL'
-\pset tuples_only
-\pset format unaligned
-SELECT current_setting('listen_addresses') || store FROM bench_stores() WHERE store = 'tidstore';
-SQL
-	)" $'Tuples only is on.\nOutput format is unaligned.\ntidstore'
-
-fails "an unknown store stops it" 3 'nonesuch' scripts/bench --only table --stores nonesuch
+fails "an unknown store stops it" 3 'unknown store "nonesuch"' scripts/bench --only table --stores nonesuch
+fails "and so does an unknown baseline" 1 'no store is named "nonesuch": choose from .*tidstore' scripts/bench --baseline nonesuch
 
 report="$dir/a report's folder"
-like "a real table, with ratios" "$(scripts/bench --only table --stores tidstore,array --report "$report" 2>&1)" \
-	'orders +\| tidstore +\| +1 \|[^A-Z]* 1\.00 \| +1\.00 .* array .*[0-9] \[[0-9.]+, [0-9.]+\]'
+output=$(PGHOST=$dir PGSERVICE=mine PGOPTIONS='-c nonsense' CDPATH=. DESTDIR=/nowhere PROFILE=dev \
+	MAKEFLAGS=-n VPATH=/nowhere TAR_OPTIONS=-z \
+	scripts/bench --only vacuum --stores tidstore --baseline Tidstore_Batch --repeats 1 --report "$report" --psql 2>&1 \
+	<<<"SELECT 'listens on <' || current_setting('listen_addresses') || '>'")
+like "--psql reaches its own cluster, whatever the environment names" "$output" 'listens on <>'
+like "the baseline joins the stores, which are set against it" "$output" \
+	'uuid +\| tidstore +\| +1 \|[^A-Z*]*[0-9] \[[0-9.]+, [0-9.]+\][^A-Z*]* tidstore_batch \* [^A-Z*]* 1\.00 +\| 1\.00 '
+like "on the geometric mean too" "$output" 'geometric mean +x memory +x load[^*]*tidstore +1\.00 +[0-9.]+ \[\?\]'
 is "--report writes the format of the fixture" \
 	"$(head -1 "$report/results.csv")" "$(head -1 test/scripts/format-2.csv)"
-like "which --compare reads" "$(scripts/bench --compare "$report/results.csv" "$report/results.csv")" '^0 of 24 figures'
+is "with that baseline for each time" "$(grep -c '_[mn]s,.*,tidstore_batch,' "$report/results.csv")" 30
+like "and the fixture's names and sizes" "$(scripts/bench --compare test/scripts/format-2.csv "$report/results.csv")" ' of 30 figures'
 ok "and the server's facts" grep -q '^name,value' "$report/info.csv"
-ok "and a page" grep -q '<td>orders in 1mb</td>' "$report/report.html"
+ok "and a page" grep -qE '<td>uuid</td><td>tidstore</td>.* \[\?\]</td>' "$report/report.html"
 done_testing

@@ -34,7 +34,7 @@ like "another size is another benchmark" "$(compare sed s/,65536,/,65537,/)" \
 	'0 of 18 .*Only in the old file: 3.*Only in the new file: 3'
 
 unchanged "a byte order mark and CRLF" perl -pe 'print "\xef\xbb\xbf" if $. == 1; s/\n/\r\n/'
-unchanged "UTF-16 with tabs" perl -pe 'print "\xff\xfe" if $. == 1; tr/,/\t/; s/(.)/$1\0/gs'
+unchanged "tabs, and lines that end in CR" tr ',\n' '\t\r'
 unchanged "semicolons and decimal commas" perl -pe 'tr/,/;/; s/(;\d+)\./$1,/g'
 unchanged "quoted decimal commas" perl -pe 's/,(\d+)\.(\d+)/,"$1,$2"/g'
 unchanged "thousands separators" sed 's/29818880/"29,818,880"/; s/567296/"567,296"/'
@@ -48,7 +48,10 @@ fails "no such file" 1 'none.csv: No such file' scripts/bench --compare none.csv
 fails "an empty file" 1 'the header lacks format' compare true
 fails "only a header" 1 'no figures' compare head -1
 fails "a missing column" 1 'the header lacks metric:' compare cut -d, -f1-5,7-
-fails "a workbook" 1 'save it as CSV' compare printf 'PK\3\4'
+fails "a workbook" 1 'save it as CSV in UTF-8' compare printf 'PK\3\4\24\0\306\377'
+fails "UTF-16" 1 'save it as CSV in UTF-8' compare iconv -t UTF-16
+fails "UTF-16 with no byte order mark" 1 'CSV in UTF-8' compare iconv -t UTF-16LE
+fails "Windows-1252" 1 'save it as CSV in UTF-8' compare perl -pe 'print "R\xe9sultats\n" if $. == 1'
 fails "a later format" 1 'line 2: the format is 3' compare sed s/^1,/3,/
 fails "a number made a date" 1 'line 11: value is "9-feb"' compare sed s/,9.2,/,9-Feb,/
 fails "an empty value" 1 'line 5: value is empty' compare sed s/80.5//
@@ -68,6 +71,8 @@ scale() {
 }
 
 unchanged "format 2" cat
+like "rows of a section that we do not know" "$(compare sed '$a2,targets,lookup,1,tidstore,ratio,4.33,,,,,')" \
+	"^0 of $figures .*Only in the new file: 1"
 unchanged "against format 1" bash -c 'cut -d, -f1-8 | sed s/^2,/1,/'
 unchanged "with semicolons and decimal commas" perl -pe 'tr/,/;/; s/(;\d+)\./$1,/g; s/\n/\r\n/'
 unchanged "with two decimals" perl -pe 's/,(\d+\.\d+)/sprintf ",%.2f", $1/ge'

@@ -5,6 +5,8 @@
 . scripts/lib/common.sh
 # shellcheck source=scripts/lib/packages.sh
 . scripts/lib/packages.sh
+# shellcheck source=scripts/lib/perf.sh
+. scripts/lib/perf.sh
 # shellcheck source=test/tap.sh
 . test/tap.sh
 
@@ -25,10 +27,14 @@ chmod +x "$WORK/bin/perf"
 fails "it says what to allow" 1 'is limited.*perf_event_paranoid' env PATH="$WORK/bin:$PATH" scripts/bench --perf
 
 if (need_tools perf=linux-perf) && perf record --quiet --no-buildid-cache --output "$WORK/perf.data" true; then
-	output=$(scripts/bench --perf --only table --stores intset --repeats 1 2>&1)
+	output=$(scripts/bench --perf --only reduced --baseline intset --repeats 1 2>&1)
 	like "a real profile names the store's function" "$output" 'lookup, intset: [0-9]+ samples[^:]*% +intset_is_member'
-	is "and not the making of the table" "$(grep -cE 'md5|heap_|_bt_' <<<"$output")" 0
-	fails "an error in a section still stops it" 3 nonesuch scripts/bench --perf --only vacuum --stores nonesuch
+	is "and not the making of the input" "$(grep -cE '% +(pass_input_|workload_|dead_at_|kill_)' <<<"$output")" 0
+
+	# This shell stands in for the server.
+	mkdir "$WORK/data"
+	echo $$ >"$WORK/data/postmaster.pid"
+	PGHOST=$WORK fails "an error in a section still stops it" 3 '' profiled it bash -c 'exit 3'
 else
 	skip "a real profile" "perf cannot record here"
 fi

@@ -23,7 +23,7 @@ output=$(
 CALL run_vacuum('more', 'named', 'uuid', '{intset}', blocks => 100);
 CALL run_vacuum('more', 'default', 'uuid', NULL, blocks => 100);
 CALL run_shape('more', 'shape', 'skewed', 1000);
-SELECT benchmark, string_agg(store, ' ' ORDER BY id) FROM vacuum_runs WHERE matches > 0 GROUP BY benchmark;
+SELECT benchmark, string_agg(contender, ' ' ORDER BY id) FROM runs WHERE bytes > 0 GROUP BY benchmark;
 SQL
 )
 for benchmark in orders 'orders in 1MB' named default shape; do
