@@ -42,13 +42,6 @@ enum
 	BUFFERS_DROP,
 };
 
-/* The workers' inputs. */
-enum
-{
-	INPUT_NBUFFERS,
-	INPUT_PAGES,
-};
-
 typedef struct Leader
 {
 	Pool pool;
@@ -87,8 +80,8 @@ static void
 look_up(const Workers *workers, const Store *store, uint64 position,
 		uint64 count)
 {
-	int nbuffers = *(int *) workers->inputs[INPUT_NBUFFERS].data;
-	const CachedPage *pages = workers->inputs[INPUT_PAGES].data;
+	int nbuffers = workers->inputs[0].bytes / sizeof(CachedPage);
+	const CachedPage *pages = workers->inputs[0].data;
 	MapFind find = workers->turn.phase == BUFFERS_LOOKUP ?
 					   map_type(store)->find :
 					   map_type(store)->find_afresh;
@@ -145,7 +138,7 @@ replace_turn(Workers *workers, const Store *store, int nbuffers)
 {
 	int own = nbuffers / workers->nprocesses;
 	int n = Min(Max(own / EVICTED_SHARE, own >= 2), REPLACEMENTS);
-	const CachedPage *in = workers->inputs[INPUT_PAGES].data;
+	const CachedPage *in = workers->inputs[0].data;
 	const CachedPage *out;
 	int count = 0;
 
@@ -177,10 +170,11 @@ replace_turn(Workers *workers, const Store *store, int nbuffers)
 		insert_page(store, &out[i]);
 }
 
+/* The workers' only input is the pool's pages. */
 static void
 take_turn(Workers *workers, Store *store)
 {
-	int nbuffers = *(int *) workers->inputs[INPUT_NBUFFERS].data;
+	int nbuffers = workers->inputs[0].bytes / sizeof(CachedPage);
 
 	if (workers->turn.phase == BUFFERS_REPLACE)
 		replace_turn(workers, store, nbuffers);
@@ -364,11 +358,7 @@ bench_buffer_map(PG_FUNCTION_ARGS)
 	Leader leader = {arg_pool(fcinfo)};
 	Pool *pool = &leader.pool;
 	Workers workers = {
-		.job = &job,
-		.inputs[INPUT_NBUFFERS] = {&pool->nbuffers, sizeof(int)},
-		.inputs[INPUT_PAGES] = {pool->pages, pool->nbuffers * sizeof(CachedPage)},
-		.leader_state = &leader,
-	};
+		&job, {{pool->pages, pool->nbuffers * sizeof(CachedPage)}}, &leader};
 	Race *race = workers_race(&workers, call, fcinfo, nworkers, lengthof(maps));
 	bool any_fits = false;
 

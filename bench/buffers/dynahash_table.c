@@ -35,6 +35,13 @@ typedef struct Entry
 /* The segment starts with the locks.  The hash table's header follows. */
 #define LOCKS_BYTES (NUM_BUFFER_PARTITIONS * sizeof(LWLockPadded))
 
+/* The store's area holds only this. */
+typedef struct Location
+{
+	dsm_handle segment;
+	void *address;
+} Location;
+
 typedef struct HashTable
 {
 	dsm_segment *segment;
@@ -139,12 +146,26 @@ open_hash(HashTable *table, long nentries)
 }
 
 static void *
+attach_table(HashTable *table, const Location *location)
+{
+	table->segment = dsm_attach(location->segment);
+	if (table->segment == NULL)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("could not attach to the hash table's shared memory"));
+	table->locks = map_again(table->segment, location->address);
+	open_hash(table, 0);
+	return table;
+}
+
+static void *
 hash_table_create(Store *store)
 {
 	HashTable *table = palloc0(sizeof(HashTable));
 	long nentries = store->params.expected_tids + NUM_BUFFER_PARTITIONS;
 	size_t size;
 
+	if (store->attached)
+		return attach_table(table, dsa_get_address(store->area, store->root));
 	table->bytes = LOCKS_BYTES + hash_estimate_size(nentries, sizeof(Entry));
 	if (!store_may_allocate(store, table->bytes))
 		return table;
@@ -170,30 +191,10 @@ hash_table_create(Store *store)
 	free_end = (char *) table->locks + size;
 	open_hash(table, nentries);
 	table->bytes = free_start - (char *) table->locks;
-	return table;
-}
 
-static StoreHandle
-hash_table_handle(const Store *store)
-{
-	const HashTable *table = store->state;
-
-	return (StoreHandle){dsm_segment_handle(table->segment),
-						 (uintptr_t) table->locks};
-}
-
-static void *
-hash_table_attach(StoreHandle handle)
-{
-	HashTable *table = palloc0(sizeof(HashTable));
-
-	table->segment = dsm_attach(handle.area);
-	if (table->segment == NULL)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("could not attach to the hash table's shared memory"));
-	table->locks =
-		map_again(table->segment, (void *) (uintptr_t) handle.pointer);
-	open_hash(table, 0);
+	store->root = dsa_allocate(store->area, sizeof(Location));
+	*(Location *) dsa_get_address(store->area, store->root) =
+		(Location){dsm_segment_handle(table->segment), table->locks};
 	return table;
 }
 
@@ -288,16 +289,12 @@ hash_drop(void *table, const Pool *pool, const RelationName *dropped)
 	return count;
 }
 
-static const SharedStoreOps shared_ops = {.get_handle = hash_table_handle,
-										  .attach = hash_table_attach,
-										  .detach = hash_table_detach};
-
 const MapType tag_dynahash_map = {
 	.store.name = "dynahash",
 	.store.create = hash_table_create,
 	.store.size = hash_table_size,
 	.store.destroy = hash_table_detach,
-	.store.shared = &shared_ops,
+	.store.has_area = true,
 	.find = hash_find,
 	.set = hash_set,
 	.remove = hash_remove,

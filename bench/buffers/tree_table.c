@@ -61,7 +61,6 @@ typedef struct Remembered
 
 typedef struct TreeTable
 {
-	MapArea shared;
 	TreeTableRoot *root;
 	rt_radix_tree *trees[NUM_TREES];
 	Remembered remembered[1 << REMEMBERED_BITS];
@@ -85,41 +84,25 @@ page_key(uint32 relation, ForkNumber fork, BlockNumber block)
 	return (uint64) (relation << FORK_BITS | fork) << 32 | block;
 }
 
-/* Creates the trees, if the root has none yet. */
-static void *
-open_table(dsa_area *area, dsa_pointer root)
-{
-	TreeTable *table = palloc0(sizeof(TreeTable));
-
-	table->shared = (MapArea){area, root};
-	table->root = dsa_get_address(area, root);
-	for (int i = 0; i < NUM_TREES; i++)
-	{
-		dsa_pointer *handle = &table->root->trees[i];
-
-		if (DsaPointerIsValid(*handle))
-			table->trees[i] = rt_attach(area, *handle);
-		else
-		{
-			table->trees[i] = rt_create(area, store_tranche_id());
-			*handle = rt_get_handle(table->trees[i]);
-		}
-	}
-	return table;
-}
-
 static void *
 tree_create(Store *store)
 {
-	dsa_area *area = dsa_create(store_tranche_id());
+	TreeTable *table = palloc0(sizeof(TreeTable));
 
-	return open_table(area, dsa_allocate0(area, sizeof(TreeTableRoot)));
-}
-
-static void *
-tree_attach(StoreHandle handle)
-{
-	return open_table(dsa_attach(handle.area), handle.pointer);
+	if (!store->attached)
+		store->root = dsa_allocate0(store->area, sizeof(TreeTableRoot));
+	table->root = dsa_get_address(store->area, store->root);
+	for (int i = 0; i < NUM_TREES; i++)
+	{
+		if (store->attached)
+			table->trees[i] = rt_attach(store->area, table->root->trees[i]);
+		else
+		{
+			table->trees[i] = rt_create(store->area, store_tranche_id());
+			table->root->trees[i] = rt_get_handle(table->trees[i]);
+		}
+	}
+	return table;
 }
 
 static size_t
@@ -283,7 +266,7 @@ const MapType tag_tree_map = {
 	.store.name = "radix_tree",
 	.store.create = tree_create,
 	.store.size = tree_size,
-	MAP_AREA_CALLBACKS(tree_attach),
+	.store.has_area = true,
 	.find = tree_find,
 	.set = tree_set,
 	.remove = tree_remove,

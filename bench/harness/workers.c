@@ -45,7 +45,7 @@ typedef struct WorkersShared
 	Barrier among_workers;
 	int nprocesses;
 	int nlanes;
-	size_t input_bytes[MAX_WORKER_INPUTS];
+	WorkerInput inputs[MAX_WORKER_INPUTS]; /* at the leader's addresses */
 	WorkerTurn turn;
 	slock_t mutex; /* for the totals */
 	PhaseTotal totals[RACE_MAX_PHASES];
@@ -95,10 +95,8 @@ create_shared_memory(Workers *workers, ParallelContext *context)
 	SpinLockInit(&workers->shared->mutex);
 	shm_toc_insert(context->toc, KEY_SHARED, workers->shared);
 	for (int i = 0; i < ninputs; i++)
-	{
 		share_input(context->toc, i, &workers->inputs[i]);
-		workers->shared->input_bytes[i] = workers->inputs[i].bytes;
-	}
+	memcpy(workers->shared->inputs, workers->inputs, sizeof(workers->inputs));
 	return bytes;
 }
 
@@ -260,15 +258,14 @@ workers_call_turn(Workers *workers, Runner *runner, int phase, int round)
 }
 
 /* A process faults on its first use of each shared page, which is start-up cost. */
-static void *
-map_pages(char *memory, size_t bytes)
+static void
+map_pages(WorkerInput input)
 {
-	for (size_t i = 0; i < bytes; i += SMALLEST_PAGE_SIZE)
+	for (size_t i = 0; i < input.bytes; i += SMALLEST_PAGE_SIZE)
 	{
 		CHECK_FOR_INTERRUPTS();
-		(void) ((volatile char *) memory)[i];
+		(void) ((volatile char *) input.data)[i];
 	}
-	return memory;
 }
 
 /* A worker attaches to a store in its first turn on it. */
@@ -281,8 +278,11 @@ workers_main(const WorkerJob *job, shm_toc *toc)
 	Store **stores = palloc0(shared->nlanes * sizeof(Store *));
 
 	for (int i = 0; i < MAX_WORKER_INPUTS; i++)
-		workers.inputs[i].data =
-			map_pages(shm_toc_lookup(toc, i, false), shared->input_bytes[i]);
+	{
+		workers.inputs[i] = (WorkerInput){shm_toc_lookup(toc, i, false),
+										  shared->inputs[i].bytes};
+		map_pages(workers.inputs[i]);
+	}
 	stopwatch_prepare(CurrentMemoryContext);
 
 	/* Before 19, a tranche has its name only in the processes that ask for it. */

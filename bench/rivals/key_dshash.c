@@ -18,12 +18,6 @@ typedef struct Entry
 	uint64 value;
 } Entry;
 
-typedef struct HashState
-{
-	MapArea shared;
-	dshash_table *table;
-} HashState;
-
 /* An entry has a link and its hash before it, and up to three buckets. */
 #define BYTES_PER_ENTRY (sizeof(Entry) + 5 * sizeof(dsa_pointer))
 
@@ -40,9 +34,9 @@ hash_key(const void *key, size_t size, void *arg)
 }
 
 static void *
-open_table(dsa_area *area, dsa_pointer root)
+map_create(Store *store)
 {
-	HashState *state = palloc(sizeof(HashState));
+	dshash_table *table;
 	dshash_parameters parameters = {.key_size = sizeof(uint64),
 									.entry_size = sizeof(Entry),
 									.compare_function = compare_keys,
@@ -52,29 +46,16 @@ open_table(dsa_area *area, dsa_pointer root)
 #if PG_VERSION_NUM >= 170000
 	parameters.copy_function = dshash_memcpy;
 #endif
-	state->table = DsaPointerIsValid(root) ?
-					   dshash_attach(area, &parameters, root, NULL) :
-					   dshash_create(area, &parameters, NULL);
-	state->shared = (MapArea){area, dshash_get_hash_table_handle(state->table)};
-	return state;
-}
-
-static void *
-map_create(Store *store)
-{
-	return open_table(dsa_create(store_tranche_id()), InvalidDsaPointer);
-}
-
-static void *
-map_attach(StoreHandle handle)
-{
-	return open_table(dsa_attach(handle.area), handle.pointer);
+	if (store->attached)
+		return dshash_attach(store->area, &parameters, store->root, NULL);
+	table = dshash_create(store->area, &parameters, NULL);
+	store->root = dshash_get_hash_table_handle(table);
+	return table;
 }
 
 static bool
-map_find(void *state, const void *key, uint64 *value)
+map_find(void *table, const void *key, uint64 *value)
 {
-	dshash_table *table = ((HashState *) state)->table;
 	Entry *entry = dshash_find(table, key, false);
 
 	if (entry == NULL)
@@ -85,9 +66,8 @@ map_find(void *state, const void *key, uint64 *value)
 }
 
 static bool
-map_set(void *state, const void *key, uint64 value)
+map_set(void *table, const void *key, uint64 value)
 {
-	dshash_table *table = ((HashState *) state)->table;
 	bool found;
 	Entry *entry = dshash_find_or_insert(table, key, &found);
 
@@ -97,9 +77,9 @@ map_set(void *state, const void *key, uint64 value)
 }
 
 static bool
-map_remove(void *state, const void *key)
+map_remove(void *table, const void *key)
 {
-	return dshash_delete_key(((HashState *) state)->table, key);
+	return dshash_delete_key(table, key);
 }
 
 /* For a server that cannot tell the size of an area.  ntids counts the keys loaded. */
@@ -113,7 +93,7 @@ const MapType dshash_map = {
 	.store.name = "dshash",
 	.store.create = map_create,
 	.store.usage = map_usage,
-	MAP_AREA_CALLBACKS(map_attach),
+	.store.has_area = true,
 	.find = map_find,
 	.set = map_set,
 	.remove = map_remove,

@@ -60,9 +60,11 @@ typedef struct MapType
 	bool (*set)(void *state, const void *key, uint64 value);
 	bool (*remove)(void *state, const void *key);
 
-	/* The rest are optional.  For key_race.c, the first is not: see map_loop.h. */
+	/* A map in local memory does the same for many keys: see map_loop.h. */
 	int (*loop)(Store *store, KeyOperation operation, const uint64 *keys,
 				int nkeys);
+
+	/* The rest are optional. */
 
 	/* After the last key is set.  Returns how many were not new after all. */
 	uint64 (*seal_keys)(Store *store);
@@ -114,40 +116,5 @@ map_check(const Store *store, bool right, const char *operation)
 		elog(ERROR, "structure \"%s\" gave a wrong answer in %s",
 			 store->type->name, operation);
 }
-
-/* Starts the state of a map that has a DSA area to itself, and goes with that. */
-typedef struct MapArea
-{
-	dsa_area *area;
-	dsa_pointer root;
-} MapArea;
-
-static inline StoreHandle
-map_area_handle(const Store *store)
-{
-	const MapArea *map = store->state;
-
-	return (StoreHandle){dsa_get_handle(map->area), map->root};
-}
-
-static inline dsa_area *
-map_area(const Store *store)
-{
-	return ((MapArea *) store->state)->area;
-}
-
-static inline void
-map_area_detach(Store *store)
-{
-	dsa_detach(map_area(store));
-}
-
-/* For such a map's initializer. */
-#define MAP_AREA_CALLBACKS(attach_function) \
-	.store.destroy = map_area_detach, .store.shared = &(const SharedStoreOps) \
-	{ \
-		.get_area = map_area, .get_handle = map_area_handle, \
-		.attach = attach_function, .detach = map_area_detach \
-	}
 
 #endif /* BENCH_RIVALS_MAP_H */

@@ -36,6 +36,8 @@ store_create(const StoreType *type, const StoreParams *params)
 	MemoryContext old_context = MemoryContextSwitchTo(store->context);
 
 	store->params = *params;
+	if (type->has_area)
+		store->area = dsa_create(store_tranche_id());
 	store->state = type->create(store);
 	MemoryContextSwitchTo(old_context);
 	return store;
@@ -48,7 +50,11 @@ store_attach(const StoreType *type, StoreHandle handle)
 	MemoryContext old_context = MemoryContextSwitchTo(store->context);
 
 	store->attached = true;
-	store->state = type->shared->attach(handle);
+	store->root = handle.pointer;
+	if (type->has_area)
+		store->area = dsa_attach(handle.area);
+	store->state =
+		type->has_area ? type->create(store) : type->shared->attach(handle);
 	MemoryContextSwitchTo(old_context);
 	return store;
 }
@@ -58,8 +64,8 @@ store_get_handle(const Store *store)
 {
 	const SharedStoreOps *shared = store->type->shared;
 
-	if (shared->get_handle != NULL)
-		return shared->get_handle(store);
+	if (store->area != NULL)
+		return (StoreHandle){dsa_get_handle(store->area), store->root};
 	return (StoreHandle){dsa_get_handle(shared->get_area(store)),
 						 shared->get_pointer(store)};
 }
@@ -68,10 +74,12 @@ store_get_handle(const Store *store)
 void
 store_destroy(Store *store)
 {
-	if (store->attached)
+	if (store->attached && store->area == NULL)
 		store->type->shared->detach(store);
 	else if (store->type->destroy != NULL)
 		store->type->destroy(store);
+	if (store->area != NULL)
+		dsa_detach(store->area);
 	MemoryContextDelete(store->context);
 	pfree(store);
 }
@@ -116,11 +124,13 @@ store_size(const Store *store)
 {
 	if (store->type->size != NULL)
 		return store->type->size(store);
-	if (store->type->shared == NULL)
+	if (store->type->shared == NULL && store->area == NULL)
 		return MemoryContextMemAllocated(store->context, true) -
 			   store->handle_bytes;
 #ifdef HAVE_DSA_TOTAL_SIZE
-	return dsa_get_total_size(store->type->shared->get_area(store));
+	return dsa_get_total_size(store->area != NULL ?
+								  store->area :
+								  store->type->shared->get_area(store));
 #else
 	return store->type->usage(store);
 #endif

@@ -64,9 +64,6 @@ typedef struct SharedStoreOps
 	 * lock, and what it adds need not be visible.
 	 */
 	void (*begin_writing)(Store *store);
-
-	/* Optional, in place of get_pointer.  With this and "size", a store needs no DSA area. */
-	StoreHandle (*get_handle)(const Store *store);
 } SharedStoreOps;
 
 typedef struct StoreType
@@ -101,6 +98,12 @@ typedef struct StoreType
 					BlockNumber next_block); /* default: usage > work_mem */
 	void (*destroy)(Store *store);			 /* frees what is not in context */
 	const SharedStoreOps *shared;
+
+	/*
+	 * For a shared map.  It gets store->area, which goes with it.  Every process calls
+	 * create and destroy, and the first sets store->root for the others.
+	 */
+	bool has_area;
 } StoreType;
 
 struct Store
@@ -109,6 +112,8 @@ struct Store
 	StoreParams params;
 	MemoryContext context;
 	size_t handle_bytes; /* of the context while it is empty */
+	dsa_area *area;		 /* if the type has_area */
+	dsa_pointer root;
 	void *state;
 	void *writer;  /* for a store that has such a thing apart from its state */
 	uint64 ntids;  /* added by this process */

@@ -46,9 +46,6 @@
 
 typedef struct TreeState
 {
-#ifdef TREE_SHARED
-	MapArea shared;
-#endif
 	rt_radix_tree *tree;
 	int offset_bits;
 	rt_iter *iter; /* of tree_iterate_keys, while it is under way */
@@ -64,29 +61,20 @@ tree_create(Store *store)
 #ifndef TREE_SHARED
 	state->tree = rt_create(store->context);
 #else
-	state->shared.area = dsa_create(store_tranche_id());
+	if (store->attached)
+		state->tree = rt_attach(store->area, store->root);
+	else
 #if defined(TREE_CORE) && PG_VERSION_NUM < 180000
-	state->tree =
-		rt_create(store->context, state->shared.area, store_tranche_id());
+		state->tree = rt_create(store->context, store->area, store_tranche_id());
 #else
-	state->tree = rt_create(state->shared.area, store_tranche_id());
+		state->tree = rt_create(store->area, store_tranche_id());
 #endif
-	state->shared.root = rt_get_handle(state->tree);
+	store->root = rt_get_handle(state->tree);
 #endif
 	return state;
 }
 
 #ifdef TREE_SHARED
-static void *
-tree_attach(StoreHandle handle)
-{
-	TreeState *state = palloc0(sizeof(TreeState));
-
-	state->shared.area = dsa_attach(handle.area);
-	state->tree = rt_attach(state->shared.area, handle.pointer);
-	return state;
-}
-
 static size_t
 tree_usage(const Store *store)
 {
@@ -283,7 +271,7 @@ const MapType TREE_MAP = {
 #endif
 #ifdef TREE_SHARED
 	.store.usage = tree_usage,
-	MAP_AREA_CALLBACKS(tree_attach),
+	.store.has_area = true,
 #else
 	.loop = map_loop,
 	.iterate_keys = tree_iterate_keys,
