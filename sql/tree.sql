@@ -12,10 +12,9 @@ SELECT nkeys, lookups FROM bench_seq_search(8388600, 8388700);
 SELECT nkeys, lookups FROM bench_shuffle_search(4294967000, 4294967296, shared => true);
 SELECT nkeys, lookups FROM bench_seq_search(7, 8);
 
--- A single block may be left out.
+-- A single block may be left out.  Each call's own argument sets its seed, whatever the plan.
 SELECT nkeys, count(*) FROM generate_series(1, 10) seed,
-    set_config('bench_radix_tree.seed', seed::text, true) s,
-    bench_seq_search(0, 1 + 0 * s::int, true)
+    bench_seq_search(0, 1 + 0 * set_config('bench_radix_tree.seed', seed::text, true)::int, true)
 GROUP BY nkeys ORDER BY nkeys;
 
 SELECT r.fanout, nkeys, height
