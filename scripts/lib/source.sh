@@ -3,16 +3,11 @@
 
 SOURCE_VERSION=18
 
-# source_apt ARGUMENT...: apt-get on the one list that download_source writes.
-source_apt() {
-	apt-get -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=- \
-		-o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Debug::NoLocking=1 "$@"
-}
-
 # download_source TARBALL: Debian's source package holds the release's own
 # tarball.  Only its unstable suite is sure to have the newest major version.
 download_source() {
 	local mirror scratch=$1.download
+	local only=(-o Dir::Etc::SourceList="$scratch/sources.list" -o Dir::Etc::SourceParts=-)
 	[[ ! -e $1 ]] || return 0
 
 	have apt-get || return
@@ -20,11 +15,11 @@ download_source() {
 	mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' |
 		grep '/debian/$' | sed -n 1p) || return
 	say "Fetching the source of PostgreSQL $SOURCE_VERSION as $1"
-	rm -rf "$scratch" && mkdir -p "$scratch/lists/partial" || return
+	rm -rf "$scratch" && mkdir -p "$scratch/apt/lists/partial" || return
 	(
 		cd "$scratch" && echo "deb-src $mirror sid main" >sources.list &&
-			quietly source_apt update &&
-			quietly source_apt source --download-only "postgresql-$SOURCE_VERSION" &&
+			CACHE=$scratch quietly private_apt apt-get "${only[@]}" update &&
+			CACHE=$scratch quietly private_apt apt-get "${only[@]}" source --download-only "postgresql-$SOURCE_VERSION" &&
 			mv ./*.orig.tar.bz2 "$1"
 	) && rm -rf "$scratch"
 }

@@ -23,20 +23,19 @@ list_tests() {
 
 # Each run_SUITE NAME is called in a subshell, with a folder of its own in $JOB.
 
-# regress_with PROGRAM INPUT_DIR OUTPUT_DIR NAME
-regress_with() {
-	local tools status=0
-	tools=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
+# show_differences DIR RESULTS: of a failed pg_regress.  Its output goes to that folder of the checkout.
+show_differences() {
+	cat "$1/regression.diffs"
+	mkdir -p "$ROOT/$2" && cp "$1"/results/* "$ROOT/$2" && echo "The output is in $2."
+	return 1
+}
 
+# regress_with PROGRAM INPUT_DIR RESULTS NAME
+regress_with() {
 	start_cluster "$JOB/cluster" || return
-	env -C "$WORK/source" "$tools/$1" --bindir="$BINDIR" --inputdir="$2" --outputdir="$JOB" \
-		--dbname=contrib_regression --load-extension=bench_radix_tree "$4" || status=$?
-	if ((status != 0)); then
-		cat "$JOB/regression.diffs"
-		mkdir -p "$ROOT/$3" && cp "$JOB/results/$4.out" "$ROOT/$3" &&
-			echo "The output is in $3/$4.out."
-	fi
-	return $status
+	env -C "$WORK/source" "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/$1" --bindir="$BINDIR" --inputdir="$2" \
+		--outputdir="$JOB" --dbname=contrib_regression --load-extension=bench_radix_tree "$4" ||
+		show_differences "$JOB" "$3"
 }
 
 run_regress() { regress_with regress/pg_regress . results "$1"; }
@@ -63,11 +62,7 @@ run_module() {
 
 	start_cluster "$JOB/cluster" && cp -R "$WORK/source/test/$1" "$dir" &&
 		pgxs_make "$dir" -f Makefile -f "$WORK/source/toolchain.mk" install || return
-	pgxs_make "$dir" installcheck || {
-		cat "$dir/regression.diffs"
-		mkdir -p "$ROOT/test/$1/results" && cp "$dir"/results/* "$ROOT/test/$1/results"
-		return 1
-	}
+	pgxs_make "$dir" installcheck || show_differences "$dir" "test/$1/results" || return
 	[[ ! -d $dir/t ]] || prove_scripts "$dir"/t/*.sh
 }
 

@@ -90,6 +90,14 @@ USUAL = ("core", "art", "control")
 WITH_SORT = (*USUAL, "core_unsorted")
 WITH_UNPATCHED = (*WITH_SORT, "unpatched")
 
+
+def also_read(name: str, description: str, table: Table, rounds: int) -> list[Case]:
+    """A case, and its twin after a query.  That changes the table, so it is last."""
+    case = Case(name, description, table, WITH_SORT, rounds)
+    twin = f"as {name}, and a query has read the table since"
+    return [case, case._replace(name=f"{name}_read", description=twin, is_read=True)]
+
+
 DEFAULT_CASES = (
     Case(
         "small_integers",
@@ -108,38 +116,17 @@ DEFAULT_CASES = (
     ),
 )
 
-# Neighbours that have the same table share its build, so one that reads it comes last.
+# Neighbours that have the same table share its build.
 CASES = (
     *DEFAULT_CASES,
-    Case(
+    *also_read(
         "integers",
         "30 million rows, one integer index, the first half deleted",
         INTEGERS,
-        WITH_SORT,
         12,
     ),
-    Case(
-        "integers_read",
-        "as integers, and a query has read the table since",
-        INTEGERS,
-        WITH_SORT,
-        12,
-        is_read=True,
-    ),
-    Case(
-        "uuids",
-        "30 million rows, one index of random uuids, 25% deleted",
-        UUIDS,
-        WITH_SORT,
-        9,
-    ),
-    Case(
-        "uuids_read",
-        "as uuids, and a query has read the table since",
-        UUIDS,
-        WITH_SORT,
-        9,
-        is_read=True,
+    *also_read(
+        "uuids", "30 million rows, one index of random uuids, 25% deleted", UUIDS, 9
     ),
     Case(
         "wide",
