@@ -3,7 +3,7 @@
 
 # The default run leaves these out, to stay under five minutes on two cores.
 # shellcheck disable=SC2034
-SLOW_TESTS='pgtap/published|server/(advice_judge|plan_cost|plan_estimates)|module/stress'
+SLOW_TESTS='pgtap/published|server/(advice_judge|plan_cost|plan_estimates)|module/stress|unit/(portable|stepped|work)'
 
 # names SUITE FOLDER SUFFIX: the files there, as SUITE/NAME.
 names() {
@@ -12,7 +12,8 @@ names() {
 
 # Prints every test.  They start in this order, so the longest come first.
 list_tests() {
-	printf '%s\n' cross/qemu fuzz/brief coverage/lines model/spin unit/check
+	printf '%s\n' cross/qemu fuzz/brief coverage/lines model/spin
+	sed -n 's/^CHECK_BUILDS = \(.*\)/\1 standalone/p' "$ROOT/test/unit/Makefile" | xargs printf 'unit/%s\n'
 	for suite in patched package upgrade scripts; do names $suite test/$suite .sh; done
 	printf '%s\n' module/stress module/example
 	names server test/server .sh
@@ -74,6 +75,7 @@ prove_in_checkout() {
 run_scripts() { prove_in_checkout "test/scripts/$1.sh"; }
 run_upgrade() { prove_in_checkout "test/upgrade/$1.sh"; }
 run_package() { prove_in_checkout "test/package/$1.sh"; }
+run_model() { prove_in_checkout "test/model/$1.sh"; }
 
 # Goes from the build with assertions to its patched copy, and tells the tests of both.
 set_up_patched() {
@@ -95,14 +97,14 @@ run_patched() {
 }
 
 # The tests that need no server are the targets of test/unit/Makefile.
-run_unit() {
+make_unit() {
 	copy_source "$JOB/source" && make -s -j"$CORES" -C "$JOB/source/test/unit" "$1"
 }
 
-run_model() { prove_in_checkout "test/model/$1.sh"; }
-run_cross() { run_unit cross; }
-run_fuzz() { run_unit fuzz; }
-run_coverage() { run_unit coverage; }
+run_unit() { if [[ $1 == standalone ]]; then make_unit "$1"; else make_unit "run-$1"; fi; }
+run_cross() { make_unit cross; }
+run_fuzz() { make_unit fuzz; }
+run_coverage() { make_unit coverage; }
 
 need_cross_tools() {
 	need_tools qemu-aarch64=qemu-user \
