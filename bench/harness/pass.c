@@ -140,8 +140,10 @@ load_stores(const Comparison *comparison, Heat *heat)
 }
 
 static void
-probe_stores(const PassInput *input, Heat *heat)
+probe_stores(const Comparison *comparison, Heat *heat)
 {
+	const PassInput *input = comparison->input;
+
 	for (int round = 0; round < rounds_for(input->nprobes); round++)
 	{
 		uint64 first = round_start(input->nprobes, round);
@@ -149,6 +151,7 @@ probe_stores(const PassInput *input, Heat *heat)
 		foreach_turn(runner, heat)
 		{
 			Run *run = runner->state;
+			Stopwatch *watch = runner_watch(runner, PHASE_LOOKUP, round);
 
 			if (run->store == NULL)
 				continue;
@@ -157,9 +160,20 @@ probe_stores(const PassInput *input, Heat *heat)
 				warm_up_length(store_size(run->store), input->nprobes));
 			run->matches +=
 				probe_range(run->store, &run->slice, first,
-							round_start(input->nprobes, round + 1),
-							runner_watch(runner, PHASE_LOOKUP, round));
+							round_start(input->nprobes, round + 1), watch);
 		}
+	}
+
+	/* Not later, since a store need not answer once it has been read back. */
+	foreach_turn(runner, heat)
+	{
+		const Run *run = runner->state;
+		const PassFigures *figures = &comparison->figures[runner->contender];
+
+		report_turn(runner->name, "lookup");
+		if (run->store != NULL && figures->probe_every_tid &&
+			figures->passes == 0)
+			probe_every_tid(run->store, &run->slice);
 	}
 }
 
@@ -184,6 +198,7 @@ drop_store(Runner *runner, void *arg)
 {
 	Run *run = runner->state;
 
+	report_turn(runner->name, "destroy");
 	if (run->store != NULL)
 		store_destroy(run->store);
 	run->store = NULL;
@@ -223,7 +238,7 @@ run_passes(Heat *heat, void *arg)
 	{
 		if (!heat_is_brief(heat))
 		{
-			probe_stores(comparison->input, heat);
+			probe_stores(comparison, heat);
 			for (int round = 0; round < comparison->iterate_rounds; round++)
 				read_stores_back(heat, round);
 		}
@@ -350,7 +365,10 @@ vacuum_pass_run(BenchCall *call, const PassInput *input, List *types,
 	bool any_fits = false;
 
 	for (int i = 0; i < nstores; i++)
+	{
 		figures[i].type = list_nth(types, i);
+		figures[i].probe_every_tid = is_user_store(figures[i].type);
+	}
 	vacuum_pass_measure(call, input, figures, nstores, work_mem_bytes);
 
 	for (int i = 0; i < nstores; i++)

@@ -23,6 +23,7 @@ typedef struct PassFigures
 	const StoreType *type;
 	void (*inspect)(const Store *store, void *arg); /* sees it loaded */
 	void *inspect_arg;
+	bool probe_every_tid; /* once, and untimed: for code that our tests have not seen */
 
 	bool over_limit; /* then nothing below is valid */
 	uint64 passes;

@@ -23,6 +23,9 @@
 /* Each turn needs its warm-up, so only many operations get all the rounds. */
 #define OPERATIONS_FOR_ALL_ROUNDS 800000
 
+/* Looking up so many TIDs takes seconds.  Nearly all workloads have fewer. */
+#define MAX_TIDS_TO_PROBE_ALL 2e8
+
 #define CACHE_LINE_BYTES 64
 
 /* Where several overlap.  A lookup that takes longer brings in more lines than one. */
@@ -119,6 +122,16 @@ look_up(const Store *store, ItemPointerData *tids, int ntids, bool *found)
 										&found[i]);
 }
 
+compat_noreturn static void
+report_wrong_lookup(const Store *store, const ItemPointerData *tid, bool found)
+{
+	elog(ERROR, "store \"%s\" gave a wrong answer: TID (%u,%u) was %s",
+		 store->type->name, ItemPointerGetBlockNumberNoCheck(tid),
+		 ItemPointerGetOffsetNumberNoCheck(tid),
+		 found ? "found, though it was not added" :
+				 "not found, though it was added");
+}
+
 /* A dead TID is to be found only in the pass that holds its block. */
 static void
 check_answers(const Store *store, const PassSlice *slice, uint64 first_probe,
@@ -139,10 +152,7 @@ check_answers(const Store *store, const PassSlice *slice, uint64 first_probe,
 		BlockNumber block = ItemPointerGetBlockNumberNoCheck(tid);
 
 		if (found[i] != (is_dead[i] & (block - low <= span)))
-			elog(ERROR, "store \"%s\" gave a wrong answer: TID (%u,%u) was %s",
-				 store->type->name, block,
-				 ItemPointerGetOffsetNumberNoCheck(tid),
-				 found[i] ? "found" : "not found");
+			report_wrong_lookup(store, tid, found[i]);
 	}
 }
 
@@ -208,6 +218,51 @@ probe_to_warm_up(const Store *store, const PassInput *input, uint64 before,
 		CHECK_FOR_INTERRUPTS();
 		look_up(store, &input->probes[first], ntids, found);
 		count -= ntids;
+	}
+}
+
+/*
+ * The probes are a sample, which a store that errs on a single TID would pass.  So ask for
+ * every offset of every block.  Each pass takes the blocks from where the one before ended.
+ */
+void
+probe_every_tid(const Store *store, const PassSlice *slice)
+{
+	const PassInput *input = slice->input;
+	const DeadBlock *dead = &input->blocks[slice->first];
+	const DeadBlock *end = &input->blocks[slice->end];
+	BlockNumber first =
+		slice->first > 0 ? dead[-1].block + 1 : input->first_block;
+	BlockNumber last =
+		slice->end < input->nblocks ? end[-1].block : input->last_block;
+
+	if (store->type->unchecked ||
+		(input->last_block - input->first_block + 1.0) * input->max_offset >
+			MAX_TIDS_TO_PROBE_ALL)
+		return;
+	for (BlockNumber block = first; block <= last; block++)
+	{
+		ItemPointerData tids[MaxOffsetNumber];
+		bool found[MaxOffsetNumber];
+		uint32 ndead = dead < end && dead->block == block ? dead->noffsets : 0;
+		uint32 npassed = 0;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int i = 0; i < input->max_offset; i++)
+			ItemPointerSet(&tids[i], block, i + 1);
+		memset(found, 0, input->max_offset);
+		look_up(store, tids, input->max_offset, found);
+
+		for (int i = 0; i < input->max_offset; i++)
+		{
+			bool is_dead = npassed < ndead &&
+						   dead_block_offsets(input, dead)[npassed] == i + 1;
+
+			if (found[i] != is_dead)
+				report_wrong_lookup(store, &tids[i], found[i]);
+			npassed += is_dead;
+		}
+		dead += ndead > 0;
 	}
 }
 

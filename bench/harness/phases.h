@@ -43,6 +43,7 @@ extern uint64 probe_range(const Store *store, const PassSlice *slice,
 						  uint64 first, uint64 end, Stopwatch *watch);
 extern void probe_to_warm_up(const Store *store, const PassInput *input,
 							 uint64 before, uint64 count);
+extern void probe_every_tid(const Store *store, const PassSlice *slice);
 extern uint64 iterate_checked(Store *store, const PassSlice *slice);
 
 #endif /* BENCH_HARNESS_PHASES_H */

@@ -17,6 +17,8 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "tcop/tcopprot.h"
+#include "utils/backend_status.h"
 #include "utils/memutils.h"
 
 #include "bench/harness/race.h"
@@ -110,6 +112,30 @@ choose_baseline(const Race *race)
 	return NULL;
 }
 
+/*
+ * The postmaster logs the activity of a process that died, whatever the cause.  It takes the
+ * query's place in pg_stat_activity, so only a build with a user's code does this.
+ */
+void
+report_turn(const char *contender, const char *phase)
+{
+	char activity[3 * NAMEDATALEN];
+
+	if (!have_user_code)
+		return;
+	snprintf(activity, sizeof(activity), "contender \"%s\", phase \"%s\"",
+			 contender, phase != NULL ? phase : "untimed");
+	pgstat_report_activity(STATE_RUNNING, activity);
+}
+
+Stopwatch *
+runner_watch(Runner *runner, int phase, int round)
+{
+	Assert(phase < RACE_MAX_PHASES && round < RACE_MAX_ROUNDS);
+	report_turn(runner->name, runner->watches[phase][round].phase);
+	return &runner->watches[phase][round];
+}
+
 /* Who comes later finds the branch predictor trained, so each comes later as often. */
 Runner *
 heat_first_turn(Heat *heat)
@@ -140,8 +166,10 @@ heat_next_turn(Heat *heat)
 	{
 		Entrant *entrant = heat->order[heat->next++];
 
-		if (entrant->running)
-			return &entrant->runner;
+		if (!entrant->running)
+			continue;
+		report_turn(entrant->runner.name, NULL);
+		return &entrant->runner;
 	}
 	return NULL;
 }
@@ -185,6 +213,7 @@ dismiss(const Race *race, Entrant *entrant)
 {
 	Assert(entrant->running);
 	entrant->running = false;
+	report_turn(entrant->runner.name, "destroy");
 	if (race->course->dismiss != NULL)
 		race->course->dismiss(&entrant->runner, race->course->arg);
 }
@@ -385,6 +414,7 @@ race_create(BenchCall *call, const Course *course, const char *const *names,
 	for (int i = 0; i < race->nentrants; i++)
 	{
 		race->entrants[i].name = i < ncontenders ? names[i] : NULL;
+		race->entrants[i].runner.name = race->entrants[i].name;
 		race->entrants[i].runner.contender = i;
 		race->entrants[i].runner.state = palloc(course->state_size);
 	}
@@ -411,6 +441,7 @@ settle_baseline(Race *race)
 	{
 		control->name = CONTROL_NAME;
 		control->runner.contender = baseline->runner.contender;
+		control->runner.name = baseline->name;
 		control->over_limit = false;
 	}
 	race->baseline = baseline;
@@ -496,6 +527,8 @@ race_run(BenchCall *call, const Course *course, const char *const *names,
 	}
 	if (settle_baseline(race))
 		publish_phases(race);
+	if (have_user_code)
+		pgstat_report_activity(STATE_RUNNING, debug_query_string);
 	return race;
 }
 

@@ -38,7 +38,8 @@ typedef struct Heat Heat;
 /* A contender within a heat. */
 typedef struct Runner
 {
-	int contender; /* as entered; for the control, the baseline's */
+	int contender;	  /* as entered; for the control, the baseline's */
+	const char *name; /* of that contender */
 	int lane;	 /* differs between the runners of a heat; under heat_lanes() */
 	void *state; /* the benchmark's; zeroed at the start of the heat */
 	Stopwatch watches[RACE_MAX_PHASES][RACE_MAX_ROUNDS];
@@ -109,11 +110,10 @@ extern size_t heat_memory_for(const Heat *heat, const Runner *runner);
 extern void heat_account(Heat *heat, Runner *runner, size_t size, size_t held,
 						 bool refused);
 
-static inline Stopwatch *
-runner_watch(Runner *runner, int phase, int round)
-{
-	Assert(phase < RACE_MAX_PHASES && round < RACE_MAX_ROUNDS);
-	return &runner->watches[phase][round];
-}
+/* Call this at the start of a turn, before any warm-up.  It reports the turn. */
+extern Stopwatch *runner_watch(Runner *runner, int phase, int round);
+
+/* Leave word of whose code runs, in case it crashes.  "phase" may be NULL. */
+extern void report_turn(const char *contender, const char *phase);
 
 #endif /* BENCH_HARNESS_RACE_H */

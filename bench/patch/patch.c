@@ -22,6 +22,12 @@
 PG_FUNCTION_INFO_V1(bench_patch_keys);
 PG_FUNCTION_INFO_V1(bench_patch_tids);
 
+__attribute__((constructor)) static void
+announce_user_code(void)
+{
+	have_user_code = true;
+}
+
 static int
 twins_to_race(void)
 {
@@ -80,8 +86,9 @@ bench_patch_tids(PG_FUNCTION_ARGS)
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload =
 		workload_by_name(&standard_workloads, arg_text(fcinfo, 0, "workload"));
-	PassFigures stores[] = {
-		{&stock_page_store}, {&patched_page_store}, {&control_page_store}};
+	PassFigures stores[] = {{&stock_page_store},
+							{&patched_page_store, .probe_every_tid = true},
+							{&control_page_store}};
 
 	workload.blocks = arg_int4(fcinfo, 1, "blocks", 1, PG_INT32_MAX);
 	vacuum_pass_measure(call, workload_generate(&workload), stores,

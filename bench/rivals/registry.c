@@ -42,6 +42,7 @@ static const StoreType *const default_stores[] = {
 };
 
 static UserStore *user_stores = NULL;
+bool have_user_code = false;
 
 /* The dynamic loader runs this, so it must not raise an error. */
 void
@@ -52,6 +53,17 @@ register_user_store(UserStore *entry)
 	while (*link != NULL)
 		link = &(*link)->next;
 	*link = entry;
+	have_user_code = true;
+}
+
+bool
+is_user_store(const StoreType *type)
+{
+	const UserStore *entry = user_stores;
+
+	while (entry != NULL && entry->type != type)
+		entry = entry->next;
+	return entry != NULL;
 }
 
 static bool
@@ -89,7 +101,7 @@ check_user_store(const UserStore *entry)
 				errhint("It needs create, add_block, contains and iterate."));
 }
 
-/* The user's come last, which is how scripts/sql/setup.sql tells them. */
+/* The user's come last, which is how the scripts tell them. */
 static List *
 list_types(const StoreType *const *array, int count)
 {

@@ -124,6 +124,8 @@ struct Store
 /* registry.c */
 extern List *store_types(void);
 extern List *default_store_types(void);
+extern bool is_user_store(const StoreType *type);
+extern bool have_user_code; /* of scripts/bench --store or --patch */
 
 typedef struct UserStore
 {

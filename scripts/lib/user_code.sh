@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds the user's files into the extension, for scripts/bench --store and --patch.
+# Builds the user's files into the extension and checks them, for scripts/bench --store and --patch.
 
 # The files, as the command line names them.
 patch='' store_files=()
@@ -23,7 +23,7 @@ write_include() {
 add_user_code() {
 	local i sources=()
 
-	rm -rf "$1/build/user" "$1"/bench/patch/patched.[od]
+	rm -rf "$1/build/user" "$1"/bench/patch/{patched,model}.[od]
 	mkdir -p "$1/build/user"
 	for i in "${!store_files[@]}"; do
 		sources+=("build/user/store_$i.c")
@@ -38,19 +38,49 @@ add_user_code() {
 	MAKE_VARIABLES+=(PATCHED_HEADER=build/user/header.h)
 	write_include "$patch" "$1/build/user/header.h"
 	pgxs_make "$1" "${MAKE_VARIABLES[@]}" bench/patch/stock.o >&2 || die "the build failed"
-	pgxs_make "$1" "${MAKE_VARIABLES[@]}" bench/patch/patched.o >&2 ||
+	pgxs_make "$1" "${MAKE_VARIABLES[@]}" bench/patch/{patched,model}.o >&2 ||
 		die "\"$patch\" does not compile.  It must be a copy of lib/radixtree.h that suits $("$PG_CONFIG" --version)."
-	rm "$1/bench/patch/patched.d"
+	rm "$1"/bench/patch/{patched,model}.d
 }
 
-# After a benchmark has failed, says so if it was the user's code.
-blame_user_code() {
-	local log=$PGHOST/log
+# Before anything is timed.  The listing checks what the files have registered, and has their stores last.
+check_user_code() {
+	local names
 
-	if grep -q 'terminated by signal' "$log"; then
-		say "${0##*/}: the server crashed: $(grep -m1 -o 'terminated by signal.*' "$log")"
-		[[ -z $patch ]] || say "${0##*/}: \"$patch\" is the likely cause, and no time is reported."
-	elif grep -q '"patched" gave a wrong answer' "$log"; then
-		say "${0##*/}: \"$patch\" answers wrongly, so no time is reported."
+	if [[ -n $patch ]]; then
+		run_check <<<"CREATE FUNCTION pg_temp.bench_patch_check() RETURNS void AS 'bench_radix_tree' LANGUAGE C;
+			SELECT pg_temp.bench_patch_check();"
+	elif ((${#store_files[@]} > 0)); then
+		names=$(run_psql -At -c 'SELECT store FROM bench_stores()' | sed '1,/^none$/d')
+		(($(wc -w <<<"$names") >= ${#store_files[@]})) ||
+			die "a file of --store has no REGISTER_STORE: see docs/benchmarking.md"
+		run_check -v stores="$names" <"$ROOT/scripts/sql/check_store.sql"
+	fi
+}
+
+# run_check PSQL_OPTION... <SQL
+run_check() {
+	local status=0
+
+	say "Checking the answers of your code."
+	run_psql -v SHOW_CONTEXT=never "$@" &>"$WORK/check" || status=$?
+	((status == 0)) || tail -20 "$WORK/check" >&2
+	return $status
+}
+
+# At exit: says who crashed or answered wrongly.  The cluster's own log is about to be removed.
+blame_user_code() {
+	local log=$WORK/cluster/log crash turn kept
+
+	[[ -f $log ]] || return 0
+	# The postmaster logs a death before it answers the next connection.
+	pg_isready -q || true
+	if crash=$(grep -am1 -A1 -E 'LOG: .*\(PID [0-9]+\) (was terminated by|exited with exit code ([02-9]|1[0-9]))' "$log"); then
+		turn=$(grep -o 'contender ".*' <<<"$crash") || true
+		say "${0##*/}: the server crashed${turn:+ in $turn}: $(grep -om1 -E '(terminated|exited) .*' <<<"$crash")"
+		grep -am1 '^TRAP: ' "$log" >&2 || true
+		kept=$(mktemp --tmpdir bench_radix_tree.XXXXXX.log) && cp "$log" "$kept" && say "The server's log is kept in $kept"
+	elif turn=$(grep -aom1 '"[a-z0-9_]*" gave a wrong answer' "$log"); then
+		say "${0##*/}: ${turn%% *} answers wrongly, so it is refused."
 	fi
 }
