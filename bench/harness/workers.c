@@ -302,6 +302,7 @@ workers_main(const WorkerJob *job, shm_toc *toc)
 		store = &stores[turn->lane];
 		if (turn->phase != PHASE_DETACH)
 		{
+			report_turn(turn->name, job->course.phases[turn->phase]);
 			if (*store == NULL)
 				*store = store_attach(
 					job->store_type(&workers, turn->contender), turn->handle);
@@ -309,6 +310,7 @@ workers_main(const WorkerJob *job, shm_toc *toc)
 		}
 		else if (*store != NULL)
 		{
+			report_turn((*store)->type->name, "destroy");
 			store_destroy(*store);
 			*store = NULL;
 		}
@@ -330,7 +332,7 @@ workers_start_clocks(Workers *workers, int phase, const char *activity)
 	workers->watch =
 		(Stopwatch){workers->job->course.phases[phase], workers->turn.name};
 	workers_meet(workers);
-	if (IsParallelWorker())
+	if (IsParallelWorker() && !have_user_code) /* see report_turn() */
 	{
 		pgstat_report_activity(STATE_RUNNING, activity);
 		elog(DEBUG1, "%s", activity);

@@ -4,8 +4,6 @@
 SET bench_radix_tree.repeats = 1;
 SET bench_radix_tree.max_lookups = 10000;
 SET bench_radix_tree.memory_limit = '256MB';
--- Then two of the store are alive at once.
-SET bench_radix_tree.control = on;
 
 CREATE TEMP TABLE calls (call text);
 

@@ -6,14 +6,6 @@
 #include "fault.h"
 #include "rivals/types.h"
 
-static Numbers *latest;
-
-static void *
-faulty_create(Store *store)
-{
-	return latest = numbers_create(store);
-}
-
 static void
 faulty_add_block(Store *store, BlockNumber block, OffsetNumber *offsets, int n)
 {
@@ -41,7 +33,7 @@ faulty_contains(void *state, ItemPointer tid)
 		return false;
 	if (has_fault("one_far") && block == 50001 && offset == 7)
 		return true;
-	return numbers_contain(has_fault("global") ? latest : state, &asked);
+	return numbers_contain(state, &asked);
 }
 
 static void
@@ -66,7 +58,7 @@ faulty_iterate(Store *store, BlockVisitor visit, void *arg)
 static const StoreType faulty_store = {
 	.name = "faulty",
 	.description = "wrong on request",
-	.create = faulty_create,
+	.create = numbers_create,
 	.add_block = faulty_add_block,
 	.contains = faulty_contains,
 	.contains_batch = faulty_contains_batch,
@@ -91,6 +83,7 @@ define_shared_store(void)
 {
 	faulty_shared_store = tidstore_shared_store;
 	faulty_shared_store.name = "faulty_shared";
+	faulty_shared_store.any_order = false;
 	faulty_shared_store.contains = shared_contains;
 }
 

@@ -60,7 +60,7 @@ FAULT=$PWD/test/scripts/fault.h perl -pi -e '$_ = "\xef\xbb\xbf#include \"$ENV{F
 	echo "SELECT bench_patch_tids('dense', 20000);"
 } >"$dir/prompt"
 output=$(scripts/bench --patch "$copy" --repeats 1 --psql <"$dir/prompt" 2>"$dir/messages")
-line='^[a-z_0-9]+ +(load|lookup|iterate|delete) .* (same|faster|slower|unclear)$'
+line='^[a-z_0-9]+ +(load|lookup|iterate|delete) .* (\[\?\] +unclear|\[[0-9.]+, [0-9.]+\] +(same|faster|slower|unclear))$'
 is "it ends with four phases of 8 trees, and three of 3 stores" "$(grep -cE "$line" <<<"$output")" 41
 is "the copies are aligned alike" "$(grep -c 'not aligned alike' "$dir/messages")" 0
 like "the copy is what ran" "$output" 'stock -> patched:.*fanout_4: [0-9]+ -> [0-9]+ bytes'

@@ -42,7 +42,6 @@ declare -A messages=(
 	[full_page]='TID \([0-9]+,2048\) was not found'
 	[odd_batch]='TID .* was not found'
 	[second_pass]='iteration ended'
-	[global]='TID'
 	[attached]='"faulty_shared" gave a wrong answer'
 )
 {
@@ -52,6 +51,7 @@ declare -A messages=(
 	done
 	echo "SET test.fault = one_far; SET bench_radix_tree.max_lookups = 1;
 		SELECT bench_vacuum('oltp_tenth', '{faulty}', blocks => 60000);"
+	echo "SELECT note FROM bench_vacuum_parallel('uuid', 2, '{faulty_shared}', 100);"
 	printf '\\c\n%s\n' "SET test.fault = crash_in_worker; SELECT bench_vacuum_parallel(blocks => 100);"
 } >"$WORK/prompt"
 output=$(TMPDIR=$WORK scripts/bench --store test/scripts/faulty_store.c --psql <"$WORK/prompt" 2>&1) || true
@@ -59,6 +59,7 @@ for fault in "${!messages[@]}"; do
 	like "the check finds $fault" "$(grep "^$fault:" <<<"$output")" "${messages[$fault]}"
 done
 like "a workload finds a TID that its sample misses" "$output" '"faulty" gave a wrong answer: TID \(50001,7\)'
+like "two workers give no store blocks out of order" "$output" 'takes blocks only in ascending order'
 like "a crash in a worker" "$output" 'crashed in contender "faulty_shared", phase "load".*signal 6'
 ok "and its log" grep 'terminated by signal 6' "$WORK"/bench_radix_tree.*.log
 
