@@ -290,22 +290,18 @@ bitmap_contest_run(BenchCall *call, const BitmapContest *contest)
 				   [PHASE_READ] = "iterate",
 				   [PHASE_HEAP] = "heap",
 				   [PHASE_TOTAL] = "total"},
+		.noun = "bitmap",
 		.has_single_turn = true,
 		.run_heat = run_heat,
 		.arg = &run,
 	};
 	const char *names[NUM_TYPES];
-	bool any_fits = false;
 	Race *race;
 
 	for (int i = 0; i < NUM_TYPES; i++)
 		names[i] = bitmap_types[i]->name;
 	race = race_run(call, &course, names, NUM_TYPES);
 
-	for (int i = 0; i < NUM_TYPES; i++)
-		any_fits |= race_fitted(race, i);
-	if (!any_fits)
-		memory_limit_exceeded("each of the bitmaps");
 	for (int i = 0; i < NUM_TYPES; i++)
 		put_row(call, &run, race, i);
 }

@@ -295,6 +295,7 @@ store_type(const Workers *workers, int contender)
 static const WorkerJob job = {
 	.entry = "bench_buffer_map_main",
 	.course.phases = {"lookup", "fresh_lookup", "replace", "drop"},
+	.course.noun = "structure",
 	.course.run_heat = run_tables,
 	.store_type = store_type,
 	.take_turn = take_turn,
@@ -360,14 +361,8 @@ bench_buffer_map(PG_FUNCTION_ARGS)
 	Workers workers = {
 		&job, {{pool->pages, pool->nbuffers * sizeof(CachedPage)}}, &leader};
 	Race *race = workers_race(&workers, call, fcinfo, nworkers, lengthof(maps));
-	bool any_fits = false;
 
 	for (int i = 0; i < lengthof(maps); i++)
-	{
 		put_row(call, &workers, race, i);
-		any_fits |= race_fitted(race, i);
-	}
-	if (!any_fits)
-		memory_limit_exceeded("each of the structures");
 	return bench_call_end(call);
 }

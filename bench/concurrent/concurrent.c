@@ -261,6 +261,7 @@ static const WorkerJob job = {
 	.entry = "bench_concurrent_main",
 	.course.phases = {[ROLE_READ] = "read", [ROLE_WRITE] = "write"},
 	.course.turns_end_by_clock = true,
+	.course.noun = "structure",
 	.course.run_heat = run_maps,
 	.store_type = store_type,
 	.take_turn = take_turn,
@@ -298,7 +299,6 @@ bench_concurrent(PG_FUNCTION_ARGS)
 	Request request = {readers, writers, nkeys, is_dense,
 					   rng_start(STREAM_KEYS).state};
 	Workers workers = {&job, {{&request, sizeof(request)}}};
-	bool any_fits = false;
 	Race *race;
 
 	/* No map takes less than the values, and the keys if they are random. */
@@ -322,9 +322,6 @@ bench_concurrent(PG_FUNCTION_ARGS)
 		row_text(call,
 				 fits ? describe_run(&workers, &request) : NOTE_OVER_LIMIT);
 		row_end(call);
-		any_fits |= fits;
 	}
-	if (!any_fits)
-		memory_limit_exceeded("each of the structures");
 	return bench_call_end(call);
 }

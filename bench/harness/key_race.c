@@ -320,6 +320,7 @@ key_race_run(BenchCall *call, KeyRace *key_race)
 	Course course = {
 		.phases = {"load", churn ? "churn" : "lookup",
 				   ranged ? "range" : "iterate", "delete", "miss"},
+		.noun = key_race->may_leave_out ? "structure" : NULL,
 		.brief_phases =
 			1 << KEYS_LOAD | !ranged << KEYS_IN_ORDER | 1 << KEYS_DELETE,
 		.state_size = sizeof(MapRun),
@@ -330,7 +331,6 @@ key_race_run(BenchCall *call, KeyRace *key_race)
 	const char **names = MemoryContextAlloc(bench_call_frame(call),
 											key_race->nmaps * sizeof(char *));
 	Race *race;
-	int nfitted = 0;
 
 	key_race->operations =
 		ring_length * Max(1, bench_lookups(OPERATIONS_PER_BUILD) / ring_length);
@@ -347,13 +347,10 @@ key_race_run(BenchCall *call, KeyRace *key_race)
 		figures->over_limit = !race_fitted(race, i);
 		if (figures->over_limit && !key_race->may_leave_out)
 			memory_limit_exceeded(psprintf("tree \"%s\"", names[i]));
-		nfitted += !figures->over_limit;
 		for (int phase = 0; phase < NUM_KEY_PHASES; phase++)
 			figures->ns[phase] = race_ns(race, i, phase);
 		figures->load_ms = figures->ns[KEYS_LOAD] * key_race->set.count / 1e6;
 		figures->work_ms = figures->ns[KEYS_LOOKUP] *
 						   (churn ? key_race->operations : ring_length) / 1e6;
 	}
-	if (nfitted == 0)
-		memory_limit_exceeded("each of the structures");
 }

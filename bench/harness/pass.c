@@ -12,13 +12,10 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "miscadmin.h"
 
 #include "bench/harness/pass.h"
 #include "bench/harness/phases.h"
-#include "common/memory.h"
 
 /* How much is loaded between checks for a cancel and of memory_limit. */
 #define LOAD_CHUNK_BLOCKS 1024
@@ -261,6 +258,7 @@ vacuum_pass_measure(BenchCall *call, const PassInput *input,
 	Course course = {
 		.phases =
 			{[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup", [PHASE_ITERATE] = "iterate"},
+		.noun = "store",
 		.brief_phases = 1 << PHASE_LOAD,
 		.state_size = sizeof(Run),
 		.run_heat = run_passes,
@@ -327,7 +325,7 @@ put_row(BenchCall *call, const PassInput *input, const PassFigures *figures)
 	if (figures->over_limit)
 		failure = NOTE_OVER_LIMIT;
 	else if (!can_load(figures->type, input))
-		failure = "takes blocks only in ascending order";
+		failure = NOTE_ORDER;
 
 	row_text(call, figures->type->name);
 	if (failure == NULL)
@@ -345,24 +343,12 @@ put_row(BenchCall *call, const PassInput *input, const PassFigures *figures)
 	row_end(call);
 }
 
-/* A store that outgrows the limit gets a note, unless all of them do. */
-void
-report_no_store_fits(List *types)
-{
-	const StoreType *first = linitial(types);
-
-	if (list_length(types) > 1)
-		memory_limit_exceeded("each of the stores");
-	memory_limit_exceeded(psprintf("store \"%s\"", first->name));
-}
-
 void
 vacuum_pass_run(BenchCall *call, const PassInput *input, List *types,
 				size_t work_mem_bytes)
 {
 	int nstores = list_length(types);
 	PassFigures *figures = palloc0(sizeof(PassFigures) * nstores);
-	bool any_fits = false;
 
 	for (int i = 0; i < nstores; i++)
 	{
@@ -370,11 +356,6 @@ vacuum_pass_run(BenchCall *call, const PassInput *input, List *types,
 		figures[i].probe_every_tid = is_user_store(figures[i].type);
 	}
 	vacuum_pass_measure(call, input, figures, nstores, work_mem_bytes);
-
-	for (int i = 0; i < nstores; i++)
-		any_fits |= !figures[i].over_limit;
-	if (!any_fits)
-		report_no_store_fits(types);
 
 	for (int i = 0; i < nstores; i++)
 		put_row(call, input, &figures[i]);

@@ -11,9 +11,9 @@
 #include "bench/harness/workload/input.h"
 #include "bench/rivals/store.h"
 #include "bench/harness/record.h"
-#include "common/compat.h"
 
-/* The note of a store that has no figures for want of memory. */
+/* Why a contender has no figures. */
+#define NOTE_ORDER "takes blocks only in ascending order"
 #define NOTE_OVER_LIMIT "does not fit in bench_radix_tree.memory_limit"
 
 /* One store's part in a comparison.  Times are sums over all passes. */
@@ -46,7 +46,5 @@ extern void vacuum_pass_measure(BenchCall *call, const PassInput *input,
  */
 extern void vacuum_pass_run(BenchCall *call, const PassInput *input,
 							List *types, size_t work_mem_bytes);
-
-compat_noreturn extern void report_no_store_fits(List *types);
 
 #endif /* BENCH_HARNESS_PASS_H */

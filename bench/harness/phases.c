@@ -122,16 +122,6 @@ look_up(const Store *store, ItemPointerData *tids, int ntids, bool *found)
 										&found[i]);
 }
 
-compat_noreturn static void
-report_wrong_lookup(const Store *store, const ItemPointerData *tid, bool found)
-{
-	elog(ERROR, "store \"%s\" gave a wrong answer: TID (%u,%u) was %s",
-		 store->type->name, ItemPointerGetBlockNumberNoCheck(tid),
-		 ItemPointerGetOffsetNumberNoCheck(tid),
-		 found ? "found, though it was not added" :
-				 "not found, though it was added");
-}
-
 /* A dead TID is to be found only in the pass that holds its block. */
 static void
 check_answers(const Store *store, const PassSlice *slice, uint64 first_probe,
@@ -152,7 +142,11 @@ check_answers(const Store *store, const PassSlice *slice, uint64 first_probe,
 		BlockNumber block = ItemPointerGetBlockNumberNoCheck(tid);
 
 		if (found[i] != (is_dead[i] & (block - low <= span)))
-			report_wrong_lookup(store, tid, found[i]);
+			elog(ERROR, "store \"%s\" gave a wrong answer: TID (%u,%u) was %s",
+				 store->type->name, block,
+				 ItemPointerGetOffsetNumberNoCheck(tid),
+				 found[i] ? "found, though it was not added" :
+							"not found, though it was added");
 	}
 }
 
@@ -235,34 +229,30 @@ probe_every_tid(const Store *store, const PassSlice *slice)
 		slice->first > 0 ? dead[-1].block + 1 : input->first_block;
 	BlockNumber last =
 		slice->end < input->nblocks ? end[-1].block : input->last_block;
+	PassInput one_block = *input;
+	ItemPointerData tids[MaxOffsetNumber];
+	bool is_dead[MaxOffsetNumber];
 
-	if (store->type->unchecked ||
-		(input->last_block - input->first_block + 1.0) * input->max_offset >
-			MAX_TIDS_TO_PROBE_ALL)
+	if ((input->last_block - input->first_block + 1.0) * input->max_offset >
+		MAX_TIDS_TO_PROBE_ALL)
 		return;
+
+	/* The same input, with one block's TIDs at a time as its probes. */
+	one_block.probes = tids;
+	one_block.probe_is_dead = is_dead;
 	for (BlockNumber block = first; block <= last; block++)
 	{
-		ItemPointerData tids[MaxOffsetNumber];
-		bool found[MaxOffsetNumber];
-		uint32 ndead = dead < end && dead->block == block ? dead->noffsets : 0;
-		uint32 npassed = 0;
-
-		CHECK_FOR_INTERRUPTS();
 		for (int i = 0; i < input->max_offset; i++)
 			ItemPointerSet(&tids[i], block, i + 1);
-		memset(found, 0, input->max_offset);
-		look_up(store, tids, input->max_offset, found);
-
-		for (int i = 0; i < input->max_offset; i++)
+		memset(is_dead, 0, input->max_offset);
+		if (dead < end && dead->block == block)
 		{
-			bool is_dead = npassed < ndead &&
-						   dead_block_offsets(input, dead)[npassed] == i + 1;
-
-			if (found[i] != is_dead)
-				report_wrong_lookup(store, &tids[i], found[i]);
-			npassed += is_dead;
+			for (uint32 i = 0; i < dead->noffsets; i++)
+				is_dead[dead_block_offsets(input, dead)[i] - 1] = true;
+			dead++;
 		}
-		dead += ndead > 0;
+		probe_range(store, &(PassSlice){&one_block, slice->first, slice->end},
+					0, input->max_offset, NULL);
 	}
 }
 

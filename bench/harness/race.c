@@ -498,6 +498,23 @@ plan_builds(Race *race)
 			(int) Min(BRIEF_NS_PER_RUN / brief_ns, MAX_BRIEF_BUILDS_PER_RUN);
 }
 
+/* A contender that outgrows the limit gets a note, unless all of them do. */
+static void
+check_any_fits(const Race *race)
+{
+	const char *noun = race->course->noun;
+	int ncontenders = race->nentrants - 1;
+
+	for (int i = 0; i < ncontenders; i++)
+	{
+		if (race_fitted(race, i))
+			return;
+	}
+	if (ncontenders > 1)
+		memory_limit_exceeded(psprintf("each of the %ss", noun));
+	memory_limit_exceeded(psprintf("%s \"%s\"", noun, race->entrants[0].name));
+}
+
 Race *
 race_run(BenchCall *call, const Course *course, const char *const *names,
 		 int ncontenders)
@@ -525,6 +542,8 @@ race_run(BenchCall *call, const Course *course, const char *const *names,
 				plan_builds(race);
 		}
 	}
+	if (course->noun != NULL)
+		check_any_fits(race);
 	if (settle_baseline(race))
 		publish_phases(race);
 	if (have_user_code)

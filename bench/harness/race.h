@@ -49,6 +49,9 @@ typedef struct Course
 {
 	const char *phases[RACE_MAX_PHASES];
 
+	/* What a contender is.  If set, it is an error that none fits in memory_limit. */
+	const char *noun;
+
 	/* A bit for each phase that brief builds have, if any: see heat_is_brief(). */
 	uint32 brief_phases;
 

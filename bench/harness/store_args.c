@@ -37,12 +37,6 @@ store_type_by_name(const char *typed)
 }
 
 static List *
-append_type(List *types, const StoreType *type)
-{
-	return list_append_unique_ptr(types, unconstify(StoreType *, type));
-}
-
-static List *
 append_available(List *types, List *candidates, bool shared_only)
 {
 	ListCell *cell;
@@ -52,19 +46,26 @@ append_available(List *types, List *candidates, bool shared_only)
 		const StoreType *type = lfirst(cell);
 
 		if (type->needs == NULL && (!shared_only || type->shared != NULL))
-			types = append_type(types, type);
+			types = list_append_unique_ptr(types, lfirst(cell));
 	}
 	list_free(candidates);
 	return types;
 }
 
-static List *
-named_types(FunctionCallInfo fcinfo, int argno, bool shared_only)
+/* The argument "stores", as a list of StoreType with none twice. */
+List *
+arg_store_types(FunctionCallInfo fcinfo, int argno, bool shared_only)
 {
-	List *names = arg_text_array(fcinfo, argno, "stores");
+	List *names;
 	List *types = NIL;
 	ListCell *cell;
 
+	if (PG_ARGISNULL(argno))
+		return append_available(
+			NIL, shared_only ? store_types() : default_store_types(),
+			shared_only);
+
+	names = arg_text_array(fcinfo, argno, "stores");
 	if (names == NIL)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -91,25 +92,7 @@ named_types(FunctionCallInfo fcinfo, int argno, bool shared_only)
 					errhint("The shared stores are %s and %s.",
 							tidstore_shared_store.name,
 							core_tidstore_shared_store.name));
-		types = append_type(types, type);
+		types = list_append_unique_ptr(types, unconstify(StoreType *, type));
 	}
 	return types;
-}
-
-/* The argument "stores", as a list of StoreType with none twice. */
-List *
-arg_store_types(FunctionCallInfo fcinfo, int argno)
-{
-	if (PG_ARGISNULL(argno))
-		return append_available(NIL, default_store_types(), false);
-	return named_types(fcinfo, argno, false);
-}
-
-/* The same, for a function that takes only stores in shared memory. */
-List *
-arg_shared_store_types(FunctionCallInfo fcinfo, int argno)
-{
-	if (PG_ARGISNULL(argno))
-		return append_available(NIL, store_types(), true);
-	return named_types(fcinfo, argno, true);
 }

@@ -13,7 +13,7 @@
 #include "bench/rivals/store.h"
 
 extern const StoreType *store_type_by_name(const char *typed);
-extern List *arg_store_types(FunctionCallInfo fcinfo, int argno);
-extern List *arg_shared_store_types(FunctionCallInfo fcinfo, int argno);
+extern List *arg_store_types(FunctionCallInfo fcinfo, int argno,
+							 bool shared_only);
 
 #endif /* BENCH_HARNESS_STORE_ARGS_H */

@@ -14,6 +14,7 @@
 #include "bench/harness/workload/workload.h"
 #include "bench/patch/twin.h"
 #include "common/args.h"
+#include "common/memory.h"
 #include "common/settings.h"
 
 /* The stock twin and the patched one.  The control comes after them. */
@@ -96,8 +97,7 @@ bench_patch_tids(PG_FUNCTION_ARGS)
 	for (int i = 0; i < NUM_COMPARED; i++)
 	{
 		if (stores[i].over_limit)
-			report_no_store_fits(
-				list_make1(unconstify(StoreType *, stores[i].type)));
+			memory_limit_exceeded(psprintf("store \"%s\"", stores[i].type->name));
 		row_int8(call, stores[i].peak_bytes);
 	}
 	row_end(call);

@@ -61,7 +61,7 @@ vacuum_named_workload(FunctionCallInfo fcinfo, const WorkloadCatalog *catalog)
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload =
 		workload_by_name(catalog, arg_text(fcinfo, ARG_NAME, catalog->kind));
-	List *types = arg_store_types(fcinfo, ARG_STORES);
+	List *types = arg_store_types(fcinfo, ARG_STORES, false);
 	size_t work_mem_bytes = arg_work_mem(fcinfo, ARG_WORK_MEM);
 
 	apply_overrides(fcinfo, &workload);
@@ -122,7 +122,7 @@ bench_vacuum_pattern(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Workload workload = arg_pattern(fcinfo);
-	List *types = arg_store_types(fcinfo, 6);
+	List *types = arg_store_types(fcinfo, 6, false);
 	size_t work_mem_bytes = arg_work_mem(fcinfo, 7);
 
 	vacuum_pass_run(call, workload_generate(&workload), types, work_mem_bytes);
@@ -138,7 +138,7 @@ bench_vacuum_tids(PG_FUNCTION_ARGS)
 	int nprobes = 0;
 	const ItemPointerData *probes =
 		PG_ARGISNULL(1) ? NULL : arg_tid_array(fcinfo, 1, "probes", &nprobes);
-	List *types = arg_store_types(fcinfo, 2);
+	List *types = arg_store_types(fcinfo, 2, false);
 	size_t work_mem_bytes = arg_work_mem(fcinfo, 3);
 	PassInput *input = pass_input_create();
 

@@ -265,6 +265,7 @@ store_type(const Workers *workers, int contender)
 static const WorkerJob job = {
 	.entry = "bench_vacuum_parallel_main",
 	.course.phases = {[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup"},
+	.course.noun = "store",
 	.course.has_single_turn = true,
 	.course.run_heat = run_stores,
 	.store_type = store_type,
@@ -328,13 +329,12 @@ bench_vacuum_parallel(PG_FUNCTION_ARGS)
 	Workload workload =
 		workload_by_name(&standard_workloads, arg_text(fcinfo, 0, "workload"));
 	int nworkers = arg_int4(fcinfo, 1, "workers", 0, MAX_WORKERS);
-	List *types = arg_shared_store_types(fcinfo, 2);
+	List *types = arg_store_types(fcinfo, 2, true);
 	int nstores = list_length(types);
 	Workers workers = {&job, .leader_state =
 								 palloc0(nstores * sizeof(ParallelFigures))};
 	const PassInput *input;
 	Race *race = NULL;
-	bool any_fits = false;
 
 	if (!PG_ARGISNULL(3))
 		workload.blocks = arg_int8(fcinfo, 3, "blocks", 1, MAX_TABLE_BLOCKS);
@@ -356,13 +356,9 @@ bench_vacuum_parallel(PG_FUNCTION_ARGS)
 		else
 		{
 			row_nulls(call, nfigures);
-			row_text(call, fits ? "takes blocks only in ascending order" :
-								  NOTE_OVER_LIMIT);
+			row_text(call, fits ? NOTE_ORDER : NOTE_OVER_LIMIT);
 		}
 		row_end(call);
-		any_fits |= fits;
 	}
-	if (!any_fits)
-		report_no_store_fits(types);
 	return bench_call_end(call);
 }

@@ -86,7 +86,7 @@ bench_vacuum_table(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Oid relid = DatumGetObjectId(arg_required(fcinfo, 0, "rel"));
-	List *types = arg_store_types(fcinfo, 1);
+	List *types = arg_store_types(fcinfo, 1, false);
 	size_t work_mem_bytes = arg_work_mem(fcinfo, 2);
 	PassInput *input = pass_input_create();
 	Relation heap = gate_open_heap(relid);
