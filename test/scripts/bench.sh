@@ -42,6 +42,9 @@ interrupt TERM ''
 
 fails "an unknown store stops it" 3 'unknown store "nonesuch"' scripts/bench --only table --stores nonesuch
 fails "and so does an unknown baseline" 1 'no store is named "nonesuch": choose from .*tidstore' scripts/bench --baseline nonesuch
+if [[ ! -e $("$PG_CONFIG" --includedir-server)/lib/radixtree.h ]]; then
+	fails "or one that this server lacks" 1 'needs a later PostgreSQL' scripts/bench --baseline core_tidstore
+fi
 
 report="$dir/a report's folder"
 output=$(PGHOST=$dir PGSERVICE=mine PGOPTIONS='-c nonsense' CDPATH=. DESTDIR=/nowhere PROFILE=dev \

@@ -88,21 +88,26 @@ like "one slower tree of two" \
 fails "a ratio made a date" 1 'ratio is "1-mar"' compare sed 's/,1.0000,1.0000,1.0000/,1-Mar,1,1/'
 fails "a ratio outside its interval" 1 'not between' compare sed 's/,1.0000,1.0000,1.0000/,2,1,1/'
 
-# Noise of 4% on each time, and of 20% on each call.
-noisy() {
-	SEED=$1 perl -F, -ape 'BEGIN { srand $ENV{SEED} } sub normal { sqrt(-2 * log(1 - rand)) * cos(6.2832 * rand) }
-		$F[6] *= exp(($call{$F[2]} //= 0.2 * normal) + 0.04 * normal) if /_[mn]s,/; $_ = join ",", @F'
-}
+# Twenty runs with noise of 4% on each time, and of 20% on each call.
+read -r false_alarms found < <(
+	PYTHONPATH=scripts/lib python3 -B - $old <<'PYTHON'
+import math, random, sys
+from changes import judge_times
+from results import read_results
 
-noisy_and_slower() {
-	noisy "$1" | scale 1.15 ',tidstore,lookup_ns'
-}
+old = read_results(sys.argv[1])
+times = [key for key in old if key.metric.endswith(("_ms", "_ns"))]
+slowed = {key for key in times if (key.contender, key.metric) == ("tidstore", "lookup_ns")}
 
-false_alarms=0 found=0
-for seed in {1..20}; do
-	false_alarms=$((false_alarms + $(compare noisy "$seed" | grep -cE '_[mn]s ' || true)))
-	if compare noisy_and_slower "$seed" | grep -E ' tidstore +lookup_ns' >/dev/null; then found=$((found + 1)); fi
-done
+def changed(seed, slowdown):
+    normal = random.Random(seed).gauss
+    calls = {key.benchmark: normal(0, 0.2) for key in times}
+    factors = {key: math.exp(calls[key.benchmark] + normal(0, 0.04)) * (slowdown if key in slowed else 1) for key in times}
+    return judge_times(times, old, {key: old[key]._replace(value=old[key].value * factors[key]) for key in times})[1]
+
+print(sum(len(changed(seed, 1)) for seed in range(20)), sum(not slowed.isdisjoint(changed(seed, 1.15)) for seed in range(20)))
+PYTHON
+)
 ok "noise alone changes under 1% of the times" test $((100 * false_alarms)) -lt $((20 * $(grep -cE '_[mn]s,' $old)))
-ok "and seldom hides a slowdown of 15%" test $found -ge 18
+ok "and seldom hides a slowdown of 15%" test "$found" -ge 18
 done_testing

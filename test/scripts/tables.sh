@@ -9,9 +9,8 @@ dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
 sections=$(sed -n 's/^ALL_SECTIONS=(\(.*\))/\1/p' scripts/bench)
 
-# As with --baseline.  Before 17 the server has no TidStore.
-baseline=core_tidstore
-[[ -e $("$PG_CONFIG" --includedir-server)/lib/radixtree.h ]] || baseline=intset
+# As with --baseline.  No section runs this store unasked.
+baseline=hash
 
 scripts/bench --psql >"$dir/output" 2>&1 <<SQL || cat "$dir/output" >&2
 \set ON_ERROR_STOP on
