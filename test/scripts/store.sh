@@ -52,7 +52,7 @@ declare -A messages=(
 	echo "SET test.fault = one_far; SET bench_radix_tree.max_lookups = 1;
 		SELECT bench_vacuum('oltp_tenth', '{faulty}', blocks => 60000);"
 	echo "SELECT note FROM bench_vacuum_parallel('uuid', 2, '{faulty_shared}', 100);"
-	printf '\\c\n%s\n' "SET test.fault = crash_in_worker; SELECT bench_vacuum_parallel(blocks => 100);"
+	printf '\\c\n%s\n' "SET test.fault = crash_in_worker; SELECT bench_vacuum_parallel(workers => 1, blocks => 100);"
 } >"$WORK/prompt"
 output=$(TMPDIR=$WORK scripts/bench --store test/scripts/faulty_store.c --psql <"$WORK/prompt" 2>&1) || true
 for fault in "${!messages[@]}"; do
