@@ -18,15 +18,6 @@
 #define HAVE_DSA_TOTAL_SIZE 1
 #endif
 
-/* A DSA area; before 17 the caller has no say in the size of its segments. */
-#if PG_VERSION_NUM >= 170000
-#define compat_dsa_create(tranche_id, first_segment, max_segment) \
-	dsa_create_ext(tranche_id, first_segment, max_segment)
-#else
-#define compat_dsa_create(tranche_id, first_segment, max_segment) \
-	((void) (first_segment), (void) (max_segment), dsa_create(tranche_id))
-#endif
-
 /* A generation context whose blocks all have one size. */
 #if PG_VERSION_NUM >= 150000
 #define compat_generation_context(parent, name, block_size) \
