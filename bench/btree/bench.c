@@ -170,42 +170,28 @@ subject_close(Subject *subject)
 	gate_close_btree(subject->index);
 }
 
-/* A figure per operation, of which an empty index has none. */
-static void
-row_figure(BenchCall *call, const Contest *contest, double value)
-{
-	row_float8(call, contest->subject->sample.count > 0 ? value : NAN);
-}
-
 /* A mean of counts repeats exactly, so it is not rounded. */
 static void
 row_count(BenchCall *call, const Contest *contest, double mean)
 {
-	if (contest->subject->sample.count == 0 || !isfinite(mean))
+	if (contest->race == NULL)
 		row_nulls(call, 1);
 	else
 		row_datum(call, FLOAT8OID, Float8GetDatum(mean));
 }
 
-/* The next three are 0, or not a number, for a contender that did not run. */
+/* These two are not numbers for an empty index. */
 static double
 time_of(const Contest *contest, int contender)
 {
-	return contest->race != NULL ? race_ns(contest->race, contender, 0) : 0;
+	return contest->race != NULL ? race_ns(contest->race, contender, 0) : NAN;
 }
 
 static double
 spread_of(const Contest *contest, int contender)
 {
-	return contest->race != NULL ? race_spread(contest->race, contender, 0) : 0;
-}
-
-static double
-speedup(const Contest *contest, int contender)
-{
-	double time = time_of(contest, contender);
-
-	return time > 0 ? time_of(contest, 0) / time : NAN;
+	return contest->race != NULL ? race_spread(contest->race, contender, 0) :
+								   NAN;
 }
 
 static KeyShape
@@ -316,10 +302,10 @@ report_variants(BenchCall *call, const Contest *contest, const char *operation,
 		row_text(call, variants[variant].name);
 		row_text(call, key_shape_name(contest->subject->copy->format.shape));
 		row_int8(call, noperations);
-		row_figure(call, contest, time_of(contest, variant));
+		row_float8(call, time_of(contest, variant));
 		row_count(call, contest, contest->counts[variant]);
-		row_figure(call, contest, speedup(contest, variant));
-		row_figure(call, contest, spread_of(contest, variant));
+		row_float8(call, time_of(contest, 0) / time_of(contest, variant));
+		row_float8(call, spread_of(contest, variant));
 		row_end(call);
 	}
 }
@@ -454,9 +440,9 @@ bench_btree_layout(PG_FUNCTION_ARGS)
 		row_text(call, layout_names[layout]);
 		row_bool(call, contender % 2);
 		row_int8(call, search_count(subject.keys));
-		row_figure(call, &contest, time_of(&contest, contender));
-		row_figure(call, &contest, speedup(&contest, contender));
-		row_figure(call, &contest, spread_of(&contest, contender));
+		row_float8(call, time_of(&contest, contender));
+		row_float8(call, time_of(&contest, 0) / time_of(&contest, contender));
+		row_float8(call, spread_of(&contest, contender));
 		row_count(call, &contest, contest.counts[layout]);
 		row_end(call);
 	}
