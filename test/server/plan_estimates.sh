@@ -37,7 +37,14 @@ for pattern in "${!patterns[@]}"; do
 	within "$pattern, its passes" 25 "$huge_passes" $((passes * 40))
 done
 
-# The table has no visibility map yet, so every block that is fetched is one of its pages.
+# With no visibility map, every block that is fetched is one of the table's pages.  From 19
+# on a DELETE makes an empty one.
+map=$work/primary/$(sql "SELECT pg_relation_filepath('t')")_vm
+if [[ -e $map ]]; then
+	pg_ctl stop -s -D "$work/primary"
+	rm "$map"
+	start_server primary
+fi
 for sample in 0 100; do
 	is "a sample of $sample pages reads no more" "$(sql BEGIN "SELECT FROM bench_vacuum_plan('t', sample_pages => $sample)" \
 		"SELECT pg_stat_get_xact_blocks_fetched('t'::regclass)" | xargs)" $sample
