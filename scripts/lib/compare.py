@@ -1,6 +1,5 @@
 """scripts/bench --compare: what changed between two runs, beyond their noise."""
 
-import io
 import sys
 from math import expm1
 
@@ -69,6 +68,4 @@ def main(old_path: str, new_path: str) -> None:
 
 
 if __name__ == "__main__":
-    assert isinstance(sys.stdout, io.TextIOWrapper)
-    sys.stdout.reconfigure(errors="replace")
     main(*sys.argv[1:])

@@ -24,33 +24,21 @@ CREATE TEMP TABLE wide AS SELECT :empty_values, token FROM narrow WHERE id <= 10
 SELECT CASE WHEN :'full'::bool THEN 30 ELSE 10 END AS millions \gset
 CREATE TEMP TABLE large AS SELECT generate_series(1, :millions * 1000000) AS id;
 
-CREATE INDEX empty_texts ON wide (:empty_names, token);
-CREATE INDEX addresses ON narrow (district, street, house);
-CREATE INDEX small_int ON narrow (id) WHERE id <= 20000;
-CREATE INDEX large_int ON large (id);
-CREATE INDEX one_page ON narrow (id) WHERE id <= 300;
-CREATE INDEX duplicates ON narrow (status);
-CREATE INDEX one_uuid ON narrow (token);
-CREATE INDEX one_text ON narrow (hash);
-CREATE INDEX long_text ON narrow (rpad(hash, 450)) WHERE id <= 20000;
-CREATE INDEX two_ints ON narrow (id, status);
-CREATE INDEX two_texts ON narrow (hash, street);
-CREATE INDEX with_nulls ON narrow (optional, status, id);
-
-CREATE TEMP TABLE subject (place serial, idx regclass, columns text);
-INSERT INTO subject (idx, columns) VALUES
-    ('empty_texts', '31 empty texts, uuid'),
-    ('addresses', '3 texts, the first two repeated'),
-    ('small_int', 'int, 20,000 rows'),
-    ('large_int', format('int, %s million rows', :millions)),
-    ('one_page', 'int, 300 rows'),
-    ('duplicates', 'int, 100 values'),
-    ('one_uuid', 'uuid'),
-    ('one_text', 'text, 32 bytes'),
-    ('long_text', 'text, 450 bytes'),
-    ('two_ints', '2 ints, the first unique'),
-    ('two_texts', '2 texts, the first unique'),
-    ('with_nulls', '3 ints, with NULLs');
+CREATE TEMP TABLE subject (idx text, columns text, definition text, place serial);
+INSERT INTO subject VALUES
+    ('empty_texts', '31 empty texts, uuid', format('wide (%s, token)', :'empty_names')),
+    ('addresses', '3 texts, the first two repeated', 'narrow (district, street, house)'),
+    ('small_int', 'int, 20,000 rows', 'narrow (id) WHERE id <= 20000'),
+    ('large_int', format('int, %s million rows', :millions), 'large (id)'),
+    ('one_page', 'int, 300 rows', 'narrow (id) WHERE id <= 300'),
+    ('duplicates', 'int, 100 values', 'narrow (status)'),
+    ('one_uuid', 'uuid', 'narrow (token)'),
+    ('one_text', 'text, 32 bytes', 'narrow (hash)'),
+    ('long_text', 'text, 450 bytes', 'narrow (rpad(hash, 450)) WHERE id <= 20000'),
+    ('two_ints', '2 ints, the first unique', 'narrow (id, status)'),
+    ('two_texts', '2 texts, the first unique', 'narrow (hash, street)'),
+    ('with_nulls', '3 ints, with NULLs', 'narrow (optional, status, id)');
+SELECT format('CREATE INDEX %I ON %s', idx, definition) FROM subject ORDER BY place \gexec
 
 SET bench_radix_tree.repeats = 5;
 SET bench_radix_tree.max_lookups = 20000;
@@ -67,22 +55,21 @@ FROM (VALUES ('small_int', 20000), ('large_int', :millions * 10000)) AS t (idx, 
 
 \C 'Indexes'
 SELECT DISTINCT ON (place) idx AS index, columns, figures->>'key_shape' AS key_shape,
-	pg_size_pretty(pg_relation_size(idx)) AS size
-FROM subject JOIN runs ON (section, benchmark) = ('variants', idx::text) ORDER BY place;
+	pg_size_pretty(pg_relation_size(idx::regclass)) AS size
+FROM subject JOIN runs ON (section, benchmark) = ('variants', idx) ORDER BY place;
 
-PREPARE show_variants (text) AS
-SELECT nullif(benchmark, lag(benchmark) OVER (ORDER BY r.id)) AS index, contender AS variant,
-	round(figure(r, 'ns_per_operation')) AS ns, tenths(r, 'column_compares') AS compares, with_interval(x) AS speedup
-FROM runs r JOIN ratios x USING (section, benchmark, contender)
-WHERE section = 'variants' AND is_default AND phase = $1 AND figures->>'operation' = $1 ORDER BY r.id;
+CREATE TEMP VIEW speedups AS
+	SELECT r AS run, r.id, section, phase, contender, with_interval(x) AS speedup,
+		nullif(benchmark, lag(benchmark) OVER (PARTITION BY section, phase ORDER BY r.id)) AS index
+	FROM runs r JOIN ratios x USING (section, benchmark, contender)
+	WHERE is_default AND phase = coalesce(figures->>'operation', phase);
 
-\C 'Search, per key'
-EXECUTE show_variants('search');
-\C 'Sort, per tuple'
-EXECUTE show_variants('sort');
+\C 'Search, per key, and sort, per tuple'
+SELECT phase AS operation, index, contender AS variant, round(figure(run, 'ns_per_operation')) AS ns,
+	tenths(run, 'column_compares') AS compares, speedup
+FROM speedups WHERE section = 'variants' ORDER BY phase, id;
 
 \C 'Layouts, per search'
-SELECT nullif(benchmark, lag(benchmark) OVER (ORDER BY r.id)) AS index, contender AS layout,
-	round(figure(r, 'ns_per_search')) AS ns, tenths(r, 'cache_lines') AS "cache lines", with_interval(x) AS speedup
-FROM runs r JOIN ratios x USING (section, benchmark, contender)
-WHERE section = 'layouts' AND is_default ORDER BY r.id;
+SELECT index, contender AS layout, round(figure(run, 'ns_per_search')) AS ns,
+	tenths(run, 'cache_lines') AS "cache lines", speedup
+FROM speedups WHERE section = 'layouts' ORDER BY id;
