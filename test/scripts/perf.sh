@@ -35,6 +35,7 @@ if (need_tools perf=linux-perf) && perf record --quiet --no-buildid-cache --outp
 	mkdir "$WORK/data"
 	echo $$ >"$WORK/data/postmaster.pid"
 	PGHOST=$WORK fails "an error in a section still stops it" 3 '' profiled it bash -c 'exit 3'
+	rm "$WORK/data/postmaster.pid"
 else
 	skip "a real profile" "perf cannot record here"
 fi
