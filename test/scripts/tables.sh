@@ -10,7 +10,7 @@ trap 'rm -rf "$dir"' EXIT
 sections=$(sed -n 's/^ALL_SECTIONS=(\(.*\))/\1/p' scripts/bench)
 
 # As with --baseline.  No section runs this store unasked.
-baseline=hash
+baseline='hash'
 
 scripts/bench --psql >"$dir/output" 2>&1 <<SQL || cat "$dir/output" >&2
 \set ON_ERROR_STOP on
