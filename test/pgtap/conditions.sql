@@ -57,6 +57,10 @@ CREATE FUNCTION purged(rel text, condition text) RETURNS text LANGUAGE sql AS $$
         FROM bench_vacuum_plan(%L, delete_where => %L)
         WHERE run = 'manual' AND dead_items IS DISTINCT FROM 0 AND relation::text NOT LIKE 'pg_toast%%'$q$, rel, condition))
 $$;
+-- Which rows a condition is tried on, and so whether it fails, depends on the kind of scan.
+CREATE FUNCTION plain_scan(condition text) RETURNS text LANGUAGE sql
+    SET enable_seqscan = off SET enable_indexscan = off SET enable_indexonlyscan = off SET jit = off
+    AS $$ SELECT plain('flat', condition) $$;
 CREATE FUNCTION scanned(condition text) RETURNS text LANGUAGE sql AS $$
     SELECT outcome(format($q$SELECT 'flat ' || nullif(max(rows_returned), 0) FROM bench_bitmap_scan('flat', ARRAY[%L])$q$, condition))
 $$;
@@ -100,7 +104,7 @@ SELECT unnest(ARRAY['*', '@.*', '(@).*', '(@.*)', '', ' ', 'ALL', 'CURRENT OF c'
 
 CREATE VIEW comparison AS
 SELECT rel, condition, plain(rel, condition), purged(rel, condition),
-    CASE WHEN rel = 'flat' THEN plain(rel, 'a > 0 AND (' || condition || E'\n)') END AS plain_scan,
+    CASE WHEN rel = 'flat' THEN plain_scan('a > 0 AND (' || condition || E'\n)') END AS plain_scan,
     CASE WHEN rel = 'flat' THEN scanned('a > 0 AND (' || condition || E'\n)') END AS scanned
 FROM (SELECT rel, replace(condition, '@', rel) AS condition FROM generated, unnest('{flat, family, parted}'::text[]) rel) c;
 CREATE TABLE compared AS TABLE comparison WITH NO DATA;
