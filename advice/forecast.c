@@ -21,7 +21,7 @@
 
 #include "advice/forecast.h"
 #include "advice/model.h"
-#include "bench/harness/store_args.h"
+#include "bench/rivals/store.h"
 #include "common/compat.h"
 #include "common/memory.h"
 

@@ -13,6 +13,7 @@
 #ifndef BENCH_RIVALS_STORE_H
 #define BENCH_RIVALS_STORE_H
 
+#include "fmgr.h"
 #include "nodes/pg_list.h"
 #include "storage/itemptr.h"
 #include "utils/dsa.h"
@@ -123,7 +124,9 @@ struct Store
 
 /* registry.c */
 extern List *store_types(void);
-extern List *default_store_types(void);
+extern const StoreType *store_type_by_name(const char *typed);
+extern List *arg_store_types(FunctionCallInfo fcinfo, int argno,
+							 bool shared_only);
 extern bool is_user_store(const StoreType *type);
 extern bool have_user_code; /* of scripts/bench --store or --patch */
 

@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "bench/harness/pass.h"
-#include "bench/harness/store_args.h"
 #include "bench/harness/workload/workload.h"
 #include "common/args.h"
 

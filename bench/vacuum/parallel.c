@@ -16,7 +16,6 @@
 
 #include "bench/harness/pass.h"
 #include "bench/harness/phases.h"
-#include "bench/harness/store_args.h"
 #include "bench/harness/workers.h"
 #include "bench/harness/workload/workload.h"
 #include "common/args.h"

@@ -13,7 +13,6 @@
 #include "utils/rel.h"
 
 #include "bench/harness/pass.h"
-#include "bench/harness/store_args.h"
 #include "common/args.h"
 #include "common/relation/btree_page.h"
 #include "common/relation/gate.h"
