@@ -245,14 +245,15 @@ run_heat(Heat *heat, void *arg)
 }
 
 static void
-put_row(BenchCall *call, const ContestRun *run, const Race *race, int contender)
+put_row(BenchCall *call, const ContestRun *run, const RaceResult *result,
+		int contender)
 {
 	const int nfigures = 10;
 	const Figures *figures = &run->figures[contender];
 	double ms = Max(figures->counts.input_tids, 1) / 1e6;
 
 	row_text(call, bitmap_types[contender]->name);
-	if (!race_fitted(race, contender))
+	if (result->over_limit)
 	{
 		row_nulls(call, nfigures);
 		row_text(call, NOTE_OVER_LIMIT);
@@ -264,12 +265,12 @@ put_row(BenchCall *call, const ContestRun *run, const Race *race, int contender)
 	row_int8(call, figures->counts.pages);
 	row_int8(call, figures->counts.lossy_pages);
 	row_int8(call, figures->peak_bytes);
-	row_float8(call, race_ns(race, contender, PHASE_BUILD) * ms);
-	row_float8(call, race_ns(race, contender, PHASE_COMBINE) * ms);
-	row_float8(call, race_ns(race, contender, PHASE_READ) * ms);
+	row_float8(call, result->ns[PHASE_BUILD] * ms);
+	row_float8(call, result->ns[PHASE_COMBINE] * ms);
+	row_float8(call, result->ns[PHASE_READ] * ms);
 	if (run->contest->visits_heap)
 	{
-		row_float8(call, race_ns(race, contender, PHASE_HEAP) * ms);
+		row_float8(call, result->ns[PHASE_HEAP] * ms);
 		row_int8(call, figures->counts.rows_visited);
 		row_int8(call, figures->counts.rows_returned);
 	}
@@ -296,14 +297,14 @@ bitmap_contest_run(BenchCall *call, const BitmapContest *contest)
 		.arg = &run,
 	};
 	const char *names[NUM_TYPES];
-	Race *race;
+	const RaceResult *results;
 
 	for (int i = 0; i < NUM_TYPES; i++)
 		names[i] = bitmap_types[i]->name;
-	race = race_run(call, &course, names, NUM_TYPES);
+	results = race_run(call, &course, names, NUM_TYPES);
 
 	for (int i = 0; i < NUM_TYPES; i++)
-		put_row(call, &run, race, i);
+		put_row(call, &run, &results[i], i);
 }
 
 bool

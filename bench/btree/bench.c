@@ -79,7 +79,7 @@ typedef struct Contest
 	TupleSorter *sorter; /* for sorts */
 	IndexCopy *laid_out; /* for layouts */
 	double counts[NUM_PAGE_LAYOUTS]; /* from the untimed runs */
-	Race *race;						 /* NULL if there was nothing to time */
+	RaceResult *results;			 /* NULL if there was nothing to time */
 } Contest;
 
 /* A bit for each name that the second argument lists; all if it is NULL. */
@@ -174,7 +174,7 @@ subject_close(Subject *subject)
 static void
 row_count(BenchCall *call, const Contest *contest, double mean)
 {
-	if (contest->race == NULL)
+	if (contest->results == NULL)
 		row_nulls(call, 1);
 	else
 		row_datum(call, FLOAT8OID, Float8GetDatum(mean));
@@ -184,14 +184,14 @@ row_count(BenchCall *call, const Contest *contest, double mean)
 static double
 time_of(const Contest *contest, int contender)
 {
-	return contest->race != NULL ? race_ns(contest->race, contender, 0) : NAN;
+	return contest->results != NULL ? contest->results[contender].ns[0] : NAN;
 }
 
 static double
 spread_of(const Contest *contest, int contender)
 {
-	return contest->race != NULL ? race_spread(contest->race, contender, 0) :
-								   NAN;
+	return contest->results != NULL ? contest->results[contender].spread[0] :
+									  NAN;
 }
 
 static KeyShape
@@ -220,7 +220,7 @@ race_variants(BenchCall *call, Contest *contest, const char *phase,
 	for (int variant = 0; variant < lengthof(variants); variant++)
 		names[variant] =
 			is_timed(contest, variant) ? variants[variant].name : NULL;
-	contest->race = race_run(call, &course, names, lengthof(variants));
+	contest->results = race_run(call, &course, names, lengthof(variants));
 }
 
 /*
@@ -241,7 +241,7 @@ run_searches(Heat *heat, void *arg)
 			Searcher searcher = variant_searcher(contest, runner->contender);
 
 			search_timed(keys, &searcher,
-						 (turn + runner->lane * nbatches / heat_lanes(heat)) %
+						 (turn + runner->lane * nbatches / heat->nlanes) %
 							 nbatches,
 						 runner_watch(runner, 0, 0));
 		}
@@ -413,7 +413,7 @@ measure_layouts(BenchCall *call, Contest *contest)
 		}
 		contest->counts[layout] = search_cache_lines(keys, contest->laid_out);
 	}
-	contest->race = race_run(call, &course, names, lengthof(names));
+	contest->results = race_run(call, &course, names, lengthof(names));
 }
 
 Datum

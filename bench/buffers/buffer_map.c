@@ -42,12 +42,6 @@ enum
 	BUFFERS_DROP,
 };
 
-typedef struct Leader
-{
-	Pool pool;
-	size_t bytes[lengthof(maps)]; /* the most after any round */
-} Leader;
-
 static void
 insert_page(const Store *store, const CachedPage *page)
 {
@@ -182,32 +176,22 @@ take_turn(Workers *workers, Store *store)
 		lookup_turn(workers, store, nbuffers);
 }
 
-/* This can destroy the table. */
-static void
-account_table(Leader *leader, Heat *heat, Runner *runner)
-{
-	size_t *bytes = &leader->bytes[runner->contender];
-
-	*bytes = Max(*bytes, store_size(runner_store(runner)));
-	account_store(heat, runner, runner_store(runner));
-}
-
 static void
 load_table(Workers *workers, Heat *heat, Runner *runner)
 {
-	Leader *leader = workers->leader_state;
-	int nbuffers = leader->pool.nbuffers;
+	const Pool *pool = workers->leader_state;
 	Store *store = workers_create_store(
-		workers, heat, runner, (StoreParams){.expected_tids = nbuffers});
+		workers, heat, runner, (StoreParams){.expected_tids = pool->nbuffers});
 
-	for (int i = 0; runner_store(runner) != NULL && i < nbuffers;)
+	/* Accounting can destroy this table. */
+	for (int i = 0; runner->store != NULL && i < pool->nbuffers;)
 	{
-		int end = Min(i + PAGE_CHUNK, nbuffers);
+		int end = Min(i + PAGE_CHUNK, pool->nbuffers);
 
 		CHECK_FOR_INTERRUPTS();
 		for (; i < end && !store->over_limit; i++)
-			insert_page(store, &leader->pool.descriptors[i].page);
-		account_table(leader, heat, runner);
+			insert_page(store, &pool->descriptors[i].page);
+		account_store(heat, runner);
 	}
 }
 
@@ -219,7 +203,7 @@ run_phase(Workers *workers, Heat *heat, int phase, int nrounds)
 		foreach_turn(runner, heat)
 		{
 			workers_call_turn(workers, runner, phase, round);
-			account_table(workers->leader_state, heat, runner);
+			account_store(heat, runner);
 		}
 	}
 }
@@ -236,7 +220,7 @@ relation_to_drop(const Pool *pool, int round)
 static void
 drop_turn(const Pool *pool, Runner *runner, int round)
 {
-	const Store *store = runner_store(runner);
+	const Store *store = runner->store;
 	const MapType *type = map_type(store);
 	PoolRelation relation = relation_to_drop(pool, round);
 	Stopwatch *watch = runner_watch(runner, BUFFERS_DROP, round);
@@ -271,7 +255,6 @@ static void
 run_tables(Heat *heat, void *arg)
 {
 	Workers *workers = arg;
-	const Leader *leader = workers->leader_state;
 	int lookup_rounds = rounds_for(bench_lookups(LOOKUPS_PER_BUILD));
 
 	foreach_turn(runner, heat)
@@ -283,7 +266,7 @@ run_tables(Heat *heat, void *arg)
 	run_phase(workers, heat, BUFFERS_FRESH_LOOKUP, lookup_rounds);
 	for (int round = 0; round < CHANGE_ROUNDS; round++)
 		foreach_turn(runner, heat)
-			drop_turn(&leader->pool, runner, round);
+			drop_turn(workers->leader_state, runner, round);
 }
 
 static const StoreType *
@@ -320,14 +303,14 @@ arg_pool(FunctionCallInfo fcinfo)
 }
 
 static void
-put_row(BenchCall *call, const Workers *workers, const Race *race, int number)
+put_row(BenchCall *call, const Workers *workers, const MapType *map,
+		const RaceResult *result)
 {
-	const Leader *leader = workers->leader_state;
-	const Pool *pool = &leader->pool;
+	const Pool *pool = workers->leader_state;
 
-	row_text(call, maps[number]->store.name);
+	row_text(call, map->store.name);
 	row_int8(call, pool->nbuffers);
-	if (race_fitted(race, number))
+	if (!result->over_limit)
 	{
 		const char *note = psprintf(
 			"%d relations; those dropped have %d to %d buffers; workers launched: %d",
@@ -335,12 +318,12 @@ put_row(BenchCall *call, const Workers *workers, const Race *race, int number)
 			relation_to_drop(pool, CHANGE_ROUNDS - 1).nbuffers,
 			workers->nlaunched);
 
-		row_int8(call, leader->bytes[number]);
-		row_float8(call, race_ns(race, number, BUFFERS_LOOKUP));
-		row_if_measured(call, race_ns(race, number, BUFFERS_REPLACE));
-		row_float8(call, race_ns(race, number, BUFFERS_DROP) / 1000);
+		row_int8(call, result->peak_bytes);
+		row_float8(call, result->ns[BUFFERS_LOOKUP]);
+		row_if_measured(call, result->ns[BUFFERS_REPLACE]);
+		row_float8(call, result->ns[BUFFERS_DROP] / 1000);
 		row_text(call, workers_note(workers, note));
-		row_float8(call, race_ns(race, number, BUFFERS_FRESH_LOOKUP));
+		row_float8(call, result->ns[BUFFERS_FRESH_LOOKUP]);
 	}
 	else
 	{
@@ -356,13 +339,13 @@ bench_buffer_map(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	int nworkers = arg_int4(fcinfo, 2, "workers", 0, MAX_WORKERS);
-	Leader leader = {arg_pool(fcinfo)};
-	Pool *pool = &leader.pool;
+	Pool pool = arg_pool(fcinfo);
 	Workers workers = {
-		&job, {{pool->pages, pool->nbuffers * sizeof(CachedPage)}}, &leader};
-	Race *race = workers_race(&workers, call, fcinfo, nworkers, lengthof(maps));
+		&job, {{pool.pages, pool.nbuffers * sizeof(CachedPage)}}, &pool};
+	const RaceResult *results =
+		workers_race(&workers, call, fcinfo, nworkers, lengthof(maps));
 
 	for (int i = 0; i < lengthof(maps); i++)
-		put_row(call, &workers, race, i);
+		put_row(call, &workers, maps[i], &results[i]);
 	return bench_call_end(call);
 }

@@ -229,7 +229,7 @@ load_map(Workers *workers, Heat *heat, Runner *runner)
 	Store *store = workers_create_store(workers, heat, runner, (StoreParams){0});
 
 	/* Accounting can destroy this map. */
-	while (runner_store(runner) != NULL && store->ntids < request->nkeys)
+	while (runner->store != NULL && store->ntids < request->nkeys)
 	{
 		uint64 end = Min(store->ntids + LOAD_CHUNK, request->nkeys);
 
@@ -237,7 +237,7 @@ load_map(Workers *workers, Heat *heat, Runner *runner)
 		for (; store->ntids < end; store->ntids++)
 			map_check(store, !set_key(store, key_of(request, store->ntids), 0),
 					  "a load");
-		account_store(heat, runner, store);
+		account_store(heat, runner);
 	}
 }
 
@@ -299,28 +299,26 @@ bench_concurrent(PG_FUNCTION_ARGS)
 	Request request = {readers, writers, nkeys, is_dense,
 					   rng_start(STREAM_KEYS).state};
 	Workers workers = {&job, {{&request, sizeof(request)}}};
-	Race *race;
+	const RaceResult *results;
 
 	/* No map takes less than the values, and the keys if they are random. */
 	memory_limit_require((double) nkeys * (is_dense ? 1 : 2) * sizeof(uint64),
 						 "the keys");
-	race =
+	results =
 		workers_race(&workers, call, fcinfo, readers + writers, lengthof(maps));
 
 	for (int i = 0; i < lengthof(maps); i++)
 	{
-		bool fits = race_fitted(race, i);
-
 		row_text(call, maps[i]->store.name);
 		row_int4(call, workers.nlaunched);
 		for (Role role = 0; role < NUM_ROLES; role++)
 		{
-			double ns = fits ? race_ns(race, i, role) : 0;
+			double ns = results[i].ns[role];
 
 			row_if_measured(call, ns > 0 ? 1e9 / ns : 0);
 		}
-		row_text(call,
-				 fits ? describe_run(&workers, &request) : NOTE_OVER_LIMIT);
+		row_text(call, results[i].over_limit ? NOTE_OVER_LIMIT :
+											   describe_run(&workers, &request));
 		row_end(call);
 	}
 	return bench_call_end(call);

@@ -28,13 +28,10 @@
 /* A small set of probes is gone through until there are about so many lookups. */
 #define OPERATIONS_PER_BUILD 1000000
 
-typedef struct MapRun
-{
-	Store *store;
-	uint64 count; /* of keys added, visited or deleted in the present phase */
-} MapRun;
-
-/* Every map must have added, visited or deleted the same number of keys. */
+/*
+ * A runner's state counts the keys that it has added, visited or deleted in the present
+ * phase.  All must come to the same number.
+ */
 static void
 check_counts(KeyRace *race, Heat *heat, const char *operation)
 {
@@ -45,16 +42,16 @@ check_counts(KeyRace *race, Heat *heat, const char *operation)
 		foreach_turn(runner, heat)
 		{
 			if (runner->contender == contender)
-				race->nkeys = ((MapRun *) runner->state)->count;
+				race->nkeys = *(uint64 *) runner->state;
 		}
 	}
 
 	foreach_turn(runner, heat)
 	{
-		MapRun *run = runner->state;
+		uint64 *count = runner->state;
 
-		map_check(run->store, run->count == race->nkeys, operation);
-		run->count = 0;
+		map_check(runner->store, *count == race->nkeys, operation);
+		*count = 0;
 	}
 }
 
@@ -63,8 +60,8 @@ load_turn(const KeyRace *race, Heat *heat, Runner *runner, uint64 first,
 		  uint64 end)
 {
 	const MapType *type = race->maps[runner->contender].type;
-	MapRun *run = runner->state;
 	Stopwatch *watch = runner_watch(runner, KEYS_LOAD, 0);
+	uint64 *count = runner->state;
 
 	/* Off the clock between chunks, where this runner can be dismissed. */
 	for (; first < end; first += KEY_CHUNK)
@@ -76,18 +73,18 @@ load_turn(const KeyRace *race, Heat *heat, Runner *runner, uint64 first,
 		CHECK_FOR_INTERRUPTS();
 		stopwatch_start(watch);
 		if (first == 0)
-			run->store = store_create(&type->store, &params);
-		run->store->params = params;
-		if (!run->store->over_limit)
-			run->count +=
-				type->loop(run->store, KEY_SET, &race->set.keys[first], n);
-		if (!run->store->over_limit && first + n == race->set.count &&
+			runner->store = store_create(&type->store, &params);
+		runner->store->params = params;
+		if (!runner->store->over_limit)
+			*count +=
+				type->loop(runner->store, KEY_SET, &race->set.keys[first], n);
+		if (!runner->store->over_limit && first + n == race->set.count &&
 			type->seal_keys != NULL)
-			run->count -= type->seal_keys(run->store);
+			*count -= type->seal_keys(runner->store);
 		stopwatch_stop(watch, n);
 
-		account_store(heat, runner, run->store);
-		if (run->store == NULL)
+		account_store(heat, runner);
+		if (runner->store == NULL)
 			return;
 	}
 }
@@ -131,7 +128,7 @@ run_ring(const KeyRace *race, Heat *heat, KeyPhase phase, Ring ring)
 
 		foreach_turn(runner, heat)
 		{
-			Store *store = ((MapRun *) runner->state)->store;
+			Store *store = runner->store;
 			Stopwatch *watch = runner_watch(runner, phase, round);
 			uint64 warm_up = warm_up_length(store_size(store), operations);
 
@@ -145,17 +142,19 @@ run_ring(const KeyRace *race, Heat *heat, KeyPhase phase, Ring ring)
 
 /* "watch" may be NULL. */
 static void
-scan_ranges(const KeyRace *race, const MapRun *run, int round, Stopwatch *watch)
+scan_ranges(const KeyRace *race, const Runner *runner, int round,
+			Stopwatch *watch)
 {
 	uint64 first = round_start(race->nranges, round);
 	uint64 end = round_start(race->nranges, round + 1);
 
 	stopwatch_start(watch);
 	for (uint64 i = first; i < end; i++)
-		map_check(run->store,
-				  map_type(run->store)->scan_range(run->store, race->ranges[i]) ==
-					  race->range_length,
-				  "a range");
+		map_check(
+			runner->store,
+			map_type(runner->store)->scan_range(runner->store, race->ranges[i]) ==
+				race->range_length,
+			"a range");
 	stopwatch_stop(watch, (end - first) * race->range_length);
 }
 
@@ -169,12 +168,10 @@ run_ranges(const KeyRace *race, Heat *heat)
 	{
 		foreach_turn(runner, heat)
 		{
-			const MapRun *run = runner->state;
-
-			if (map_type(run->store)->scan_range == NULL)
+			if (map_type(runner->store)->scan_range == NULL)
 				continue;
-			scan_ranges(race, run, (round + nrounds - 1) % nrounds, NULL);
-			scan_ranges(race, run, round,
+			scan_ranges(race, runner, (round + nrounds - 1) % nrounds, NULL);
+			scan_ranges(race, runner, round,
 						runner_watch(runner, KEYS_IN_ORDER, round));
 		}
 	}
@@ -184,24 +181,24 @@ run_ranges(const KeyRace *race, Heat *heat)
 static void
 iterate_turn(const KeyRace *race, Runner *runner, uint64 first)
 {
-	MapRun *run = runner->state;
 	Stopwatch *watch = runner_watch(runner, KEYS_IN_ORDER, 0);
+	uint64 *count = runner->state;
 	uint64 end = Min(first + race->turn_length, race->nkeys + 1);
 
 	stopwatch_start(watch);
 	for (uint64 i = first; i < end; i += KEY_CHUNK)
 	{
-		int visited = map_type(run->store)
-						  ->iterate_keys(run->store, Min(end - i, KEY_CHUNK));
+		int visited = map_type(runner->store)
+						  ->iterate_keys(runner->store, Min(end - i, KEY_CHUNK));
 
 		CHECK_FOR_INTERRUPTS();
-		run->count += visited;
-		map_check(run->store,
+		*count += visited;
+		map_check(runner->store,
 				  visited >= 0 &&
-					  run->count == Min(i + KEY_CHUNK, Min(end, race->nkeys)),
+					  *count == Min(i + KEY_CHUNK, Min(end, race->nkeys)),
 				  "an iteration");
 	}
-	stopwatch_stop(watch, run->count - first);
+	stopwatch_stop(watch, *count - first);
 }
 
 static void
@@ -222,25 +219,25 @@ static void
 delete_turn(const KeyRace *race, Runner *runner, uint64 first, uint64 end)
 {
 	const uint64 *keys = race->set.keys;
-	MapRun *run = runner->state;
-	const MapType *type = map_type(run->store);
+	const MapType *type = map_type(runner->store);
 	Stopwatch *watch = runner_watch(runner, KEYS_DELETE, 0);
+	uint64 *count = runner->state;
 
 	if (type->remove == NULL)
 	{
-		run->count = race->nkeys;
+		*count = race->nkeys;
 		return;
 	}
 	stopwatch_start(watch);
 	for (uint64 i = first; i < end; i += KEY_CHUNK)
 	{
 		CHECK_FOR_INTERRUPTS();
-		run->count += type->loop(run->store, KEY_DELETE, &keys[i],
-								 Min(end - i, KEY_CHUNK));
+		*count += type->loop(runner->store, KEY_DELETE, &keys[i],
+							 Min(end - i, KEY_CHUNK));
 	}
 	stopwatch_stop(watch, end - first);
 
-	go_round(run->store,
+	go_round(runner->store,
 			 (Ring){KEY_TEST, "a search for a deleted key", keys, end}, first,
 			 Min(end - first, KEY_CHUNK / 8));
 }
@@ -263,7 +260,7 @@ use_maps(const KeyRace *race, Heat *heat)
 
 	foreach_turn(runner, heat)
 	{
-		Store *store = ((MapRun *) runner->state)->store;
+		Store *store = runner->store;
 		MapFigures *figures = &race->maps[runner->contender];
 
 		/* To see that no key was lost. */
@@ -287,7 +284,7 @@ run_maps(Heat *heat, void *arg)
 			load_turn(race, heat, runner, first, Min(first + step, count));
 	check_counts(race, heat, "a load");
 
-	if (!heat_is_brief(heat))
+	if (!heat->is_brief)
 		use_maps(race, heat);
 	if (race->churn_keys != NULL)
 		return;
@@ -299,16 +296,6 @@ run_maps(Heat *heat, void *arg)
 		foreach_turn(runner, heat)
 			delete_turn(race, runner, first, Min(first + step, count));
 	check_counts(race, heat, "a delete");
-}
-
-static void
-drop_map(Runner *runner, void *arg)
-{
-	MapRun *run = runner->state;
-
-	if (run->store != NULL)
-		store_destroy(run->store);
-	run->store = NULL;
 }
 
 void
@@ -323,14 +310,13 @@ key_race_run(BenchCall *call, KeyRace *key_race)
 		.noun = key_race->may_leave_out ? "structure" : NULL,
 		.brief_phases =
 			1 << KEYS_LOAD | !ranged << KEYS_IN_ORDER | 1 << KEYS_DELETE,
-		.state_size = sizeof(MapRun),
+		.state_size = sizeof(uint64),
 		.run_heat = run_maps,
-		.dismiss = drop_map,
 		.arg = key_race,
 	};
 	const char **names = MemoryContextAlloc(bench_call_frame(call),
 											key_race->nmaps * sizeof(char *));
-	Race *race;
+	const RaceResult *results;
 
 	key_race->operations =
 		ring_length * Max(1, bench_lookups(OPERATIONS_PER_BUILD) / ring_length);
@@ -338,19 +324,17 @@ key_race_run(BenchCall *call, KeyRace *key_race)
 		Max(key_race->set.count / TURNS_PER_PHASE + 1, MIN_TURN_KEYS);
 	for (int i = 0; i < key_race->nmaps; i++)
 		names[i] = key_race->maps[i].type->store.name;
-	race = race_run(call, &course, names, key_race->nmaps);
+	results = race_run(call, &course, names, key_race->nmaps);
 
 	for (int i = 0; i < key_race->nmaps; i++)
 	{
 		MapFigures *figures = &key_race->maps[i];
 
-		figures->over_limit = !race_fitted(race, i);
-		if (figures->over_limit && !key_race->may_leave_out)
+		if (results[i].over_limit && !key_race->may_leave_out)
 			memory_limit_exceeded(psprintf("tree \"%s\"", names[i]));
-		for (int phase = 0; phase < NUM_KEY_PHASES; phase++)
-			figures->ns[phase] = race_ns(race, i, phase);
-		figures->load_ms = figures->ns[KEYS_LOAD] * key_race->set.count / 1e6;
-		figures->work_ms = figures->ns[KEYS_LOOKUP] *
+		figures->result = results[i];
+		figures->load_ms = results[i].ns[KEYS_LOAD] * key_race->set.count / 1e6;
+		figures->work_ms = results[i].ns[KEYS_LOOKUP] *
 						   (churn ? key_race->operations : ring_length) / 1e6;
 	}
 }

@@ -8,7 +8,7 @@
 #ifndef BENCH_HARNESS_KEY_RACE_H
 #define BENCH_HARNESS_KEY_RACE_H
 
-#include "bench/harness/record.h"
+#include "bench/harness/race.h"
 #include "bench/harness/workload/keys.h"
 #include "bench/rivals/map.h"
 
@@ -19,16 +19,14 @@ typedef enum KeyPhase
 	KEYS_IN_ORDER, /* all keys, or the ranges */
 	KEYS_DELETE,
 	KEYS_MISS,
-	NUM_KEY_PHASES,
 } KeyPhase;
 
 typedef struct MapFigures
 {
 	const MapType *type; /* set by the caller */
-	bool over_limit;	 /* then nothing below is valid */
+	RaceResult result;	 /* if it is over_limit, nothing below is valid */
 	size_t bytes;
 	MapFacts facts;
-	double ns[NUM_KEY_PHASES]; /* for each key; 0 for what it did not do */
 	double load_ms;
 	double work_ms; /* of one search of the probes, or of the churn */
 } MapFigures;

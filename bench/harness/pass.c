@@ -42,11 +42,10 @@ typedef struct Comparison
 	int iterate_rounds;
 } Comparison;
 
-/* One store's way through all of the input. */
+/* One runner's way through all of the input.  Between passes it has no store. */
 typedef struct Run
 {
 	PassSlice slice;
-	Store *store; /* NULL between passes */
 	bool sealed;
 	uint64 passes;
 	uint64 matches;
@@ -83,20 +82,20 @@ load_turn(const Comparison *comparison, Heat *heat, Runner *runner)
 	Stopwatch *watch = runner_watch(runner, PHASE_LOAD, 0);
 	StoreParams params = comparison->params;
 	uint64 turn_end = run->slice.end + comparison->input->nblocks / LOAD_TURNS;
-	uint64 tids_before = run->store != NULL ? run->store->ntids : 0;
+	uint64 tids_before = runner->store != NULL ? runner->store->ntids : 0;
 	Store *store;
 	bool more = true;
 
 	params.memory_limit = heat_memory_for(heat, runner);
 	stopwatch_start(watch);
-	if (run->store == NULL)
+	if (runner->store == NULL)
 	{
 		run->slice =
 			(PassSlice){comparison->input, run->slice.end, run->slice.end};
-		run->store =
+		runner->store =
 			store_create(comparison->figures[runner->contender].type, &params);
 	}
-	store = run->store;
+	store = runner->store;
 	store->params.memory_limit = params.memory_limit;
 	while (more && !store->over_limit && run->slice.end <= turn_end)
 	{
@@ -110,7 +109,7 @@ load_turn(const Comparison *comparison, Heat *heat, Runner *runner)
 	stopwatch_stop(watch, store->ntids - tids_before);
 
 	run->sealed = !more;
-	account_store(heat, runner, store);
+	account_store(heat, runner);
 }
 
 /* Returns false if no runner has a pass left to make. */
@@ -126,7 +125,7 @@ load_stores(const Comparison *comparison, Heat *heat)
 		{
 			const Run *run = runner->state;
 
-			if (run->sealed || (run->store == NULL &&
+			if (run->sealed || (runner->store == NULL &&
 								run->slice.end == comparison->input->nblocks))
 				continue;
 			load_turn(comparison, heat, runner);
@@ -150,13 +149,13 @@ probe_stores(const Comparison *comparison, Heat *heat)
 			Run *run = runner->state;
 			Stopwatch *watch = runner_watch(runner, PHASE_LOOKUP, round);
 
-			if (run->store == NULL)
+			if (runner->store == NULL)
 				continue;
 			probe_to_warm_up(
-				run->store, input, first,
-				warm_up_length(store_size(run->store), input->nprobes));
+				runner->store, input, first,
+				warm_up_length(store_size(runner->store), input->nprobes));
 			run->matches +=
-				probe_range(run->store, &run->slice, first,
+				probe_range(runner->store, &run->slice, first,
 							round_start(input->nprobes, round + 1), watch);
 		}
 	}
@@ -168,9 +167,9 @@ probe_stores(const Comparison *comparison, Heat *heat)
 		const PassFigures *figures = &comparison->figures[runner->contender];
 
 		report_turn(runner->name, "lookup");
-		if (run->store != NULL && figures->probe_every_tid &&
+		if (runner->store != NULL && figures->probe_every_tid &&
 			figures->passes == 0)
-			probe_every_tid(run->store, &run->slice);
+			probe_every_tid(runner->store, &run->slice);
 	}
 }
 
@@ -182,24 +181,12 @@ read_stores_back(Heat *heat, int round)
 		Run *run = runner->state;
 		Stopwatch *watch = runner_watch(runner, PHASE_ITERATE, round);
 
-		if (run->store == NULL)
+		if (runner->store == NULL)
 			continue;
 		stopwatch_start(watch);
-		iterate_checked(run->store, &run->slice);
-		stopwatch_stop(watch, run->store->ntids);
+		iterate_checked(runner->store, &run->slice);
+		stopwatch_stop(watch, runner->store->ntids);
 	}
-}
-
-static void
-drop_store(Runner *runner, void *arg)
-{
-	Run *run = runner->state;
-
-	report_turn(runner->name, "destroy");
-	if (run->store != NULL)
-		store_destroy(run->store);
-	run->store = NULL;
-	run->sealed = false;
 }
 
 static void
@@ -210,18 +197,20 @@ end_pass(const Comparison *comparison, Heat *heat)
 		Run *run = runner->state;
 		PassFigures *figures = &comparison->figures[runner->contender];
 
-		if (run->store == NULL)
+		if (runner->store == NULL)
 			continue;
 		if (figures->inspect != NULL && figures->passes == 0)
-			figures->inspect(run->store, figures->inspect_arg);
-		figures->peak_bytes = Max(figures->peak_bytes, store_size(run->store));
+			figures->inspect(runner->store, figures->inspect_arg);
+		figures->peak_bytes =
+			Max(figures->peak_bytes, store_size(runner->store));
 		run->passes++;
-		if (run->slice.end == comparison->input->nblocks && !heat_is_brief(heat))
+		if (run->slice.end == comparison->input->nblocks && !heat->is_brief)
 		{
 			figures->passes = run->passes;
 			figures->matches = run->matches;
 		}
-		drop_store(runner, NULL);
+		runner_drop_store(runner);
+		run->sealed = false;
 		heat_account(heat, runner, 0, 0, false);
 	}
 }
@@ -233,7 +222,7 @@ run_passes(Heat *heat, void *arg)
 
 	while (load_stores(comparison, heat))
 	{
-		if (!heat_is_brief(heat))
+		if (!heat->is_brief)
 		{
 			probe_stores(comparison, heat);
 			for (int round = 0; round < comparison->iterate_rounds; round++)
@@ -262,12 +251,11 @@ vacuum_pass_measure(BenchCall *call, const PassInput *input,
 		.brief_phases = 1 << PHASE_LOAD,
 		.state_size = sizeof(Run),
 		.run_heat = run_passes,
-		.dismiss = drop_store,
 		.arg = &comparison,
 	};
 	const char **names = MemoryContextAllocZero(bench_call_frame(call),
 												nstores * sizeof(char *));
-	Race *race;
+	const RaceResult *results;
 
 	/* A pass covers a range of blocks only if they come in order. */
 	Assert(input->load_order == NULL || work_mem_bytes == 0);
@@ -285,16 +273,16 @@ vacuum_pass_measure(BenchCall *call, const PassInput *input,
 		if (can_load(figures[i].type, input))
 			names[i] = figures[i].type->name;
 	}
-	race = race_run(call, &course, names, nstores);
+	results = race_run(call, &course, names, nstores);
 
 	for (int i = 0; i < nstores; i++)
 	{
-		figures[i].over_limit = !race_fitted(race, i);
-		figures[i].load_ms = race_ns(race, i, PHASE_LOAD) * input->ntids / 1e6;
-		figures[i].lookup_ns = race_ns(race, i, PHASE_LOOKUP);
-		figures[i].lookup_spread = race_spread(race, i, PHASE_LOOKUP);
+		figures[i].over_limit = results[i].over_limit;
+		figures[i].load_ms = results[i].ns[PHASE_LOAD] * input->ntids / 1e6;
+		figures[i].lookup_ns = results[i].ns[PHASE_LOOKUP];
+		figures[i].lookup_spread = results[i].spread[PHASE_LOOKUP];
 		figures[i].iterate_ms =
-			race_ns(race, i, PHASE_ITERATE) * input->ntids / 1e6;
+			results[i].ns[PHASE_ITERATE] * input->ntids / 1e6;
 	}
 }
 

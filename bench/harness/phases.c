@@ -9,7 +9,6 @@
 
 #include "access/itup.h"
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
 #include "bench/harness/phases.h"
 #include "common/memory.h"
@@ -52,15 +51,6 @@ store_params_for(const PassInput *input, size_t work_mem_bytes)
 	};
 
 	return params;
-}
-
-/* After each turn of a load.  It may dismiss this runner, or another. */
-void
-account_store(Heat *heat, Runner *runner, const Store *store)
-{
-	heat_account(heat, runner, store_size(store),
-				 MemoryContextMemAllocated(store->context, true),
-				 store->over_limit);
 }
 
 int

@@ -10,7 +10,6 @@
 
 #include "bench/harness/race.h"
 #include "bench/harness/workload/input.h"
-#include "bench/rivals/store.h"
 
 /* The phases of a pass in its race. */
 enum
@@ -30,7 +29,6 @@ typedef struct PassSlice
 
 extern StoreParams store_params_for(const PassInput *input,
 									size_t work_mem_bytes);
-extern void account_store(Heat *heat, Runner *runner, const Store *store);
 
 /* The rounds of a phase share its operations out: each has [start, next start). */
 extern int rounds_for(uint64 operations);

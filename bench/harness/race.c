@@ -23,7 +23,6 @@
 
 #include "bench/harness/race.h"
 #include "bench/harness/statistics.h"
-#include "bench/rivals/store.h"
 #include "common/memory.h"
 #include "common/random.h"
 
@@ -58,21 +57,12 @@ typedef struct Entrant
 	Measurement runs[RACE_MAX_PHASES][BENCH_MAX_REPEATS];
 } Entrant;
 
-struct Heat
-{
-	Race *race;
-	Entrant **order; /* of the present turns */
-	int nlanes;
-	int next;
-	bool reverse_next; /* the order */
-	bool is_brief;
-};
-
-struct Race
+typedef struct Race
 {
 	const Course *course;
 	Record *record;
-	PhaseRecord *phases[RACE_MAX_PHASES];
+	PhaseRecord phases[RACE_MAX_PHASES];
+	RaceResult *results;
 	Entrant *entrants; /* the contenders, and then the control */
 	int nentrants;
 	Entrant *baseline;
@@ -84,7 +74,7 @@ struct Race
 	int brief_builds_per_run;
 	bool has_own_control;
 	Heat heat;
-};
+} Race;
 
 static bool
 is_in_race(const Entrant *entrant)
@@ -140,20 +130,10 @@ runner_watch(Runner *runner, int phase, int round)
 Runner *
 heat_first_turn(Heat *heat)
 {
-	if (heat->reverse_next)
-	{
-		for (int low = 0, high = heat->nlanes - 1; low < high; low++, high--)
-		{
-			Entrant *entrant = heat->order[low];
-
-			heat->order[low] = heat->order[high];
-			heat->order[high] = entrant;
-		}
-	}
-	else
+	heat->backwards = !heat->backwards;
+	if (!heat->backwards)
 		rng_shuffle(&heat->race->rng, heat->order, heat->nlanes,
 					sizeof(Entrant *));
-	heat->reverse_next = !heat->reverse_next;
 	heat->next = 0;
 	return heat_next_turn(heat);
 }
@@ -164,7 +144,9 @@ heat_next_turn(Heat *heat)
 	CHECK_FOR_INTERRUPTS();
 	while (heat->next < heat->nlanes)
 	{
-		Entrant *entrant = heat->order[heat->next++];
+		int i = heat->next++;
+		Entrant *entrant =
+			heat->order[heat->backwards ? heat->nlanes - 1 - i : i];
 
 		if (!entrant->running)
 			continue;
@@ -172,18 +154,6 @@ heat_next_turn(Heat *heat)
 		return &entrant->runner;
 	}
 	return NULL;
-}
-
-int
-heat_lanes(const Heat *heat)
-{
-	return heat->nlanes;
-}
-
-bool
-heat_is_brief(const Heat *heat)
-{
-	return heat->is_brief;
 }
 
 static size_t
@@ -208,14 +178,23 @@ heat_memory_for(const Heat *heat, const Runner *runner)
 	return others < limit ? limit - others : 1;
 }
 
+void
+runner_drop_store(Runner *runner)
+{
+	report_turn(runner->name, "destroy");
+	if (runner->store != NULL)
+		store_destroy(runner->store);
+	runner->store = NULL;
+}
+
 static void
 dismiss(const Race *race, Entrant *entrant)
 {
 	Assert(entrant->running);
 	entrant->running = false;
-	report_turn(entrant->runner.name, "destroy");
-	if (race->course->dismiss != NULL)
-		race->course->dismiss(&entrant->runner, race->course->arg);
+	if (entrant->runner.store != NULL && race->course->leave_store != NULL)
+		race->course->leave_store(&entrant->runner, race->course->arg);
+	runner_drop_store(&entrant->runner);
 }
 
 /* Of the runners besides the baseline: how many there are, and the largest. */
@@ -260,7 +239,9 @@ heat_account(Heat *heat, Runner *runner, size_t size, size_t held, bool refused)
 {
 	Race *race = heat->race;
 	Entrant *entrant = (Entrant *) runner;
+	RaceResult *result = &race->results[runner->contender];
 
+	result->peak_bytes = Max(result->peak_bytes, size);
 	entrant->held = Max(size, held);
 	if (size > race->memory_limit ||
 		(refused && held_by_others(heat, entrant) == 0))
@@ -280,6 +261,16 @@ heat_account(Heat *heat, Runner *runner, size_t size, size_t held, bool refused)
 			break;
 		put_off(heat, nchallengers > 1 ? largest : race->baseline);
 	}
+}
+
+void
+account_store(Heat *heat, Runner *runner)
+{
+	const Store *store = runner->store;
+
+	heat_account(heat, runner, store_size(store),
+				 MemoryContextMemAllocated(store->context, true),
+				 store->over_limit);
 }
 
 static void
@@ -304,7 +295,7 @@ enter_heat(Race *race, Entrant *entrant)
 static void
 record_round(Race *race, int phase, int round)
 {
-	PhaseRecord *record = race->phases[phase];
+	PhaseRecord *record = &race->phases[phase];
 	MemoryContext old_context = MemoryContextSwitchTo(race->record->context);
 	int number = record->nrounds + 1;
 
@@ -334,7 +325,7 @@ run_heat(Race *race)
 	Heat *heat = &race->heat;
 	bool baseline_finished;
 
-	heat->reverse_next = false;
+	heat->backwards = true; /* so that the first turns get a new order */
 	race->course->run_heat(heat, race->course->arg);
 	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
 	{
@@ -406,7 +397,9 @@ race_create(BenchCall *call, const Course *course, const char *const *names,
 							strcmp(names[ncontenders - 1], CONTROL_NAME) == 0;
 	race->nentrants = ncontenders + 1;
 	race->entrants = palloc0(race->nentrants * sizeof(Entrant));
-	race->heat = (Heat){race, palloc(race->nentrants * sizeof(Entrant *))};
+	race->results = palloc0(ncontenders * sizeof(RaceResult));
+	race->heat.race = race;
+	race->heat.order = palloc(race->nentrants * sizeof(Entrant *));
 
 	/* Not from the seed, or an unlucky order would come again in every call. */
 	race->rng.state = rng_mix(wall_clock_ns());
@@ -417,13 +410,6 @@ race_create(BenchCall *call, const Course *course, const char *const *names,
 		race->entrants[i].runner.name = race->entrants[i].name;
 		race->entrants[i].runner.contender = i;
 		race->entrants[i].runner.state = palloc(course->state_size);
-	}
-
-	MemoryContextSwitchTo(race->record->context);
-	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
-	{
-		race->phases[phase] = palloc0(sizeof(PhaseRecord));
-		race->phases[phase]->name = course->phases[phase];
 	}
 	MemoryContextSwitchTo(old_context);
 	return race;
@@ -455,10 +441,13 @@ publish_phases(const Race *race)
 
 	for (int phase = 0; phase < RACE_MAX_PHASES; phase++)
 	{
-		PhaseRecord *record = race->phases[phase];
+		PhaseRecord *record;
 
-		if (record->samples == NIL)
+		if (race->phases[phase].samples == NIL)
 			continue;
+		record = palloc(sizeof(PhaseRecord));
+		*record = race->phases[phase];
+		record->name = race->course->phases[phase];
 		record->baseline = race->baseline->name;
 		for (int i = 0; i < race->nentrants; i++)
 		{
@@ -507,7 +496,7 @@ check_any_fits(const Race *race)
 
 	for (int i = 0; i < ncontenders; i++)
 	{
-		if (race_fitted(race, i))
+		if (!race->entrants[i].over_limit)
 			return;
 	}
 	if (ncontenders > 1)
@@ -515,7 +504,27 @@ check_any_fits(const Race *race)
 	memory_limit_exceeded(psprintf("%s \"%s\"", noun, race->entrants[0].name));
 }
 
-Race *
+static void
+sum_up(const Entrant *entrant, int nruns, RaceResult *result)
+{
+	result->over_limit = entrant->over_limit;
+	for (int phase = 0; phase < RACE_MAX_PHASES && !entrant->over_limit; phase++)
+	{
+		double ns[BENCH_MAX_REPEATS];
+		int n = 0;
+
+		for (int run = 0; run < nruns; run++)
+		{
+			if (entrant->runs[phase][run].operations > 0)
+				ns[n++] = ns_per_operation(&entrant->runs[phase][run]);
+		}
+		result->ns[phase] = median_of(ns, n);
+		if (n > 0)
+			result->spread[phase] = (ns[n - 1] - ns[0]) / result->ns[phase];
+	}
+}
+
+RaceResult *
 race_run(BenchCall *call, const Course *course, const char *const *names,
 		 int ncontenders)
 {
@@ -548,46 +557,7 @@ race_run(BenchCall *call, const Course *course, const char *const *names,
 		publish_phases(race);
 	if (have_user_code)
 		pgstat_report_activity(STATE_RUNNING, debug_query_string);
-	return race;
-}
-
-bool
-race_fitted(const Race *race, int contender)
-{
-	return !race->entrants[contender].over_limit;
-}
-
-/* Returns how many runs had any operation. */
-static int
-collect_runs(const Race *race, int contender, int phase, double *ns)
-{
-	int n = 0;
-
-	for (int run = 0; run < race->nruns; run++)
-	{
-		const Measurement *measured =
-			&race->entrants[contender].runs[phase][run];
-
-		if (measured->operations > 0)
-			ns[n++] = ns_per_operation(measured);
-	}
-	return n;
-}
-
-double
-race_ns(const Race *race, int contender, int phase)
-{
-	double ns[BENCH_MAX_REPEATS];
-
-	return median_of(ns, collect_runs(race, contender, phase, ns));
-}
-
-double
-race_spread(const Race *race, int contender, int phase)
-{
-	double ns[BENCH_MAX_REPEATS];
-	int n = collect_runs(race, contender, phase, ns);
-	double median = median_of(ns, n);
-
-	return median > 0 ? (ns[n - 1] - ns[0]) / median : 0;
+	for (int i = 0; i < ncontenders; i++)
+		sum_up(&race->entrants[i], repeats, &race->results[i]);
+	return race->results;
 }

@@ -27,21 +27,37 @@
 #define BENCH_HARNESS_RACE_H
 
 #include "bench/harness/record.h"
+#include "bench/rivals/store.h"
 #include "common/settings.h"
 
 #define RACE_MAX_PHASES 5
 #define RACE_MAX_ROUNDS 16 /* of one phase in one heat */
 
-typedef struct Race Race;
-typedef struct Heat Heat;
+typedef struct Heat
+{
+	int nlanes;
+
+	/*
+	 * A load has one round in a build, and lookups have many.  So a run ends with brief
+	 * builds, which are to leave out the phases that have many.
+	 */
+	bool is_brief;
+
+	/* Private. */
+	struct Race *race;
+	struct Entrant **order; /* of the present turns */
+	bool backwards;
+	int next;
+} Heat;
 
 /* A contender within a heat. */
 typedef struct Runner
 {
 	int contender;	  /* as entered; for the control, the baseline's */
 	const char *name; /* of that contender */
-	int lane;	 /* differs between the runners of a heat; under heat_lanes() */
-	void *state; /* the benchmark's; zeroed at the start of the heat */
+	int lane;		  /* differs between the runners of a heat; under nlanes */
+	void *state;	  /* the benchmark's; zeroed at the start of the heat */
+	Store *store; /* if the benchmark makes one, it goes when the runner leaves its heat */
 	Stopwatch watches[RACE_MAX_PHASES][RACE_MAX_ROUNDS];
 } Runner;
 
@@ -52,7 +68,7 @@ typedef struct Course
 	/* What a contender is.  If set, it is an error that none fits in memory_limit. */
 	const char *noun;
 
-	/* A bit for each phase that brief builds have, if any: see heat_is_brief(). */
+	/* A bit for each phase that brief builds have, if any: see Heat.is_brief. */
 	uint32 brief_phases;
 
 	/*
@@ -67,25 +83,30 @@ typedef struct Course
 	size_t reserved_bytes; /* of memory_limit, held outside the call's context */
 	void (*run_heat)(Heat *heat, void *arg);
 
-	/* Frees what a runner holds, when it leaves its heat for any reason. */
-	void (*dismiss)(Runner *runner, void *arg);
+	/* Optional: called when a runner that has a store leaves its heat. */
+	void (*leave_store)(Runner *runner, void *arg);
 	void *arg;
 } Course;
 
+/* How one contender did. */
+typedef struct RaceResult
+{
+	bool over_limit; /* it outgrew memory_limit even alone, and has no times */
+	size_t peak_bytes; /* the largest size that heat_account() was told */
+
+	/* Over the runs: the median for one operation, and (max - min) / median.  0 if it never ran. */
+	double ns[RACE_MAX_PHASES];
+	double spread[RACE_MAX_PHASES];
+} RaceResult;
+
 /*
  * "names" has a constant for each contender, or NULL for one that is not to run.
+ * The results are in the same order.
  * The rounds go into the call's record.  A benchmark that has a better control than a
  * second instance of the baseline enters it last, as CONTROL_NAME.
  */
-extern Race *race_run(BenchCall *call, const Course *course,
-					  const char *const *names, int ncontenders);
-
-/* False if the contender outgrew memory_limit even alone. */
-extern bool race_fitted(const Race *race, int contender);
-
-/* Over the runs: the median, and (max - min) / median.  0 if it never ran. */
-extern double race_ns(const Race *race, int contender, int phase);
-extern double race_spread(const Race *race, int contender, int phase);
+extern RaceResult *race_run(BenchCall *call, const Course *course,
+							const char *const *names, int ncontenders);
 
 /* Goes through the runners in a new order, and the next use in its reverse.  Do not nest them. */
 #define foreach_turn(runner, heat) \
@@ -94,13 +115,6 @@ extern double race_spread(const Race *race, int contender, int phase);
 
 extern Runner *heat_first_turn(Heat *heat);
 extern Runner *heat_next_turn(Heat *heat);
-extern int heat_lanes(const Heat *heat);
-
-/*
- * A load has one round in a build, and lookups have many.  So a run ends with brief
- * builds, which are to leave out the phases that have many.
- */
-extern bool heat_is_brief(const Heat *heat);
 
 /* The bytes that the others leave to this runner; at least 1. */
 extern size_t heat_memory_for(const Heat *heat, const Runner *runner);
@@ -112,6 +126,10 @@ extern size_t heat_memory_for(const Heat *heat, const Runner *runner);
  */
 extern void heat_account(Heat *heat, Runner *runner, size_t size, size_t held,
 						 bool refused);
+
+/* The same for the runner's store. */
+extern void account_store(Heat *heat, Runner *runner);
+extern void runner_drop_store(Runner *runner);
 
 /* Call this at the start of a turn, before any warm-up.  It reports the turn. */
 extern Stopwatch *runner_watch(Runner *runner, int phase, int round);

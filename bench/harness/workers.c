@@ -125,30 +125,26 @@ launch_workers(Workers *workers, ParallelContext *context)
 
 /* The workers must have left a store before it is destroyed. */
 static void
-destroy_store(Runner *runner, void *arg)
+leave_store(Runner *runner, void *arg)
 {
 	Workers *workers = arg;
 
-	if (runner_store(runner) == NULL)
-		return;
 	workers->shared->turn = (WorkerTurn){PHASE_DETACH, .lane = runner->lane};
 	meet_leader(workers);
 	meet_leader(workers);
-	store_destroy(runner_store(runner));
-	runner_store(runner) = NULL;
 }
 
-Race *
+RaceResult *
 workers_race(Workers *workers, BenchCall *call, FunctionCallInfo fcinfo,
 			 int nworkers, int ncontenders)
 {
 	const char **names = MemoryContextAlloc(bench_call_frame(call),
 											ncontenders * sizeof(char *));
-	Course *course = &workers->course;
+	Course course = workers->job->course;
 	ParallelContext *context;
 	char *library;
 	char *symbol;
-	Race *race;
+	RaceResult *results;
 
 	if (IsInParallelMode())
 		ereport(ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
@@ -160,11 +156,9 @@ workers_race(Workers *workers, BenchCall *call, FunctionCallInfo fcinfo,
 	EnterParallelMode();
 	context = CreateParallelContext(library, workers->job->entry, nworkers);
 
-	*course = workers->job->course;
-	course->reserved_bytes = create_shared_memory(workers, context);
-	course->state_size = sizeof(Store *);
-	course->dismiss = destroy_store;
-	course->arg = workers;
+	course.reserved_bytes = create_shared_memory(workers, context);
+	course.leave_store = leave_store;
+	course.arg = workers;
 
 	/* The control needs a lane too. */
 	workers->shared->nlanes = ncontenders + 1;
@@ -175,14 +169,14 @@ workers_race(Workers *workers, BenchCall *call, FunctionCallInfo fcinfo,
 
 		names[i] = type != NULL ? type->name : NULL;
 	}
-	race = race_run(call, course, names, ncontenders);
+	results = race_run(call, &course, names, ncontenders);
 
 	workers->shared->turn.phase = PHASE_EXIT;
 	meet_leader(workers);
 	WaitForParallelWorkersToFinish(context);
 	DestroyParallelContext(context);
 	ExitParallelMode();
-	return race;
+	return results;
 }
 
 /* Workers inherit the postmaster's CPUs, which taskset or a container can narrow. */
@@ -217,16 +211,16 @@ workers_create_store(Workers *workers, Heat *heat, Runner *runner,
 {
 	params.memory_limit = heat_memory_for(heat, runner);
 	params.shared_number = workers->nlaunched > 0 ? runner->lane + 1 : 0;
-	runner_store(runner) = store_create(
+	runner->store = store_create(
 		workers->job->store_type(workers, runner->contender), &params);
-	return runner_store(runner);
+	return runner->store;
 }
 
 void
 workers_call_turn(Workers *workers, Runner *runner, int phase, int round)
 {
 	WorkersShared *shared = workers->shared;
-	Store *store = runner_store(runner);
+	Store *store = runner->store;
 
 	workers->turn = (WorkerTurn){phase,
 								 round,
@@ -318,11 +312,10 @@ workers_main(const WorkerJob *job, shm_toc *toc)
 	}
 }
 
-bool
+void
 workers_meet(Workers *workers)
 {
-	return BarrierArriveAndWait(&workers->shared->among_workers,
-								PG_WAIT_EXTENSION);
+	BarrierArriveAndWait(&workers->shared->among_workers, PG_WAIT_EXTENSION);
 }
 
 void

@@ -18,7 +18,6 @@
 #include "storage/shm_toc.h"
 
 #include "bench/harness/race.h"
-#include "bench/rivals/store.h"
 
 #define MAX_WORKERS MAX_PARALLEL_WORKER_LIMIT
 #define MAX_WORKER_INPUTS 5
@@ -30,7 +29,7 @@ typedef struct WorkerJob
 {
 	const char *entry; /* our exported function that calls workers_main() */
 
-	/* Its phases, flags and run_heat, whose argument is the Workers. */
+	/* Its phases, flags, state_size and run_heat, whose argument is the Workers. */
 	Course course;
 
 	/* NULL for a contender that is not to run. */
@@ -73,15 +72,14 @@ struct Workers
 
 	/* Private. */
 	struct WorkersShared *shared;
-	Course course;
 	int timed_phase;
 	Stopwatch watch;
 };
 
 /* For the leader: launch up to so many workers, run the race, and wait for their exit. */
-extern Race *workers_race(Workers *workers, BenchCall *call,
-						  FunctionCallInfo fcinfo, int nworkers,
-						  int ncontenders);
+extern RaceResult *workers_race(Workers *workers, BenchCall *call,
+								FunctionCallInfo fcinfo, int nworkers,
+								int ncontenders);
 
 /* Returns "note", which may be NULL, and says if the workers outnumber the cores. */
 extern const char *workers_note(const Workers *workers, const char *note);
@@ -92,13 +90,10 @@ extern Store *workers_create_store(Workers *workers, Heat *heat, Runner *runner,
 extern void workers_call_turn(Workers *workers, Runner *runner, int phase,
 							  int round);
 
-/* NULL once the runner is dismissed. */
-#define runner_store(runner) (*(Store **) (runner)->state)
-
 extern void workers_main(const WorkerJob *job, shm_toc *toc);
 
-/* For take_turn: wait for the other processes.  Returns true in one of them. */
-extern bool workers_meet(Workers *workers);
+/* For take_turn: wait for the other processes. */
+extern void workers_meet(Workers *workers);
 
 /*
  * The first meets the others, and shows the activity.  A phase's operations and counters

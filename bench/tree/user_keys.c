@@ -213,7 +213,7 @@ put_row(BenchCall *call, const Structure *structure, const MapFigures *figures,
 
 	row_text(call, structure->name);
 	row_int8(call, nkeys);
-	if (figures->over_limit)
+	if (figures->result.over_limit)
 	{
 		row_nulls(call, 1 + lengthof(columns));
 		row_text(call, NOTE_OVER_LIMIT);
@@ -222,7 +222,7 @@ put_row(BenchCall *call, const Structure *structure, const MapFigures *figures,
 	{
 		row_int8(call, figures->bytes);
 		for (int i = 0; i < lengthof(columns); i++)
-			row_if_measured(call, figures->ns[columns[i]]);
+			row_if_measured(call, figures->result.ns[columns[i]]);
 		row_text(call,
 				 figures->facts.growth == NULL ?
 					 structure->note :

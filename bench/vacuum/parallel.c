@@ -215,7 +215,6 @@ run_stores(Heat *heat, void *arg)
 {
 	Workers *workers = arg;
 	SharedPass *pass = workers->inputs[INPUT_PASS].data;
-	uint64 *matches = palloc0(heat_lanes(heat) * sizeof(uint64));
 
 	foreach_turn(runner, heat)
 	{
@@ -225,11 +224,11 @@ run_stores(Heat *heat, void *arg)
 		pass->memory_limit = store->params.memory_limit;
 		call_turn(workers, runner, PHASE_LOAD, 0);
 		store->over_limit = pg_atomic_read_u32(&pass->over_limit);
-		account_store(heat, runner, store);
+		account_store(heat, runner);
 	}
 	for (int round = 0; round < rounds_for(pass->input.nprobes); round++)
 		foreach_turn(runner, heat)
-			matches[runner->lane] +=
+			*(uint64 *) runner->state +=
 				call_turn(workers, runner, PHASE_LOOKUP, round);
 
 	foreach_turn(runner, heat)
@@ -238,11 +237,10 @@ run_stores(Heat *heat, void *arg)
 			(ParallelFigures *) workers->leader_state + runner->contender;
 
 		figures->dead_tids = call_turn(workers, runner, PHASE_ITERATE, 0);
-		figures->matches = matches[runner->lane];
+		figures->matches = *(uint64 *) runner->state;
 		figures->peak_bytes =
-			Max(figures->peak_bytes, store_size(runner_store(runner)));
+			Max(figures->peak_bytes, store_size(runner->store));
 	}
-	pfree(matches);
 }
 
 /* Several workers add their ranges of blocks in no particular order. */
@@ -266,6 +264,7 @@ static const WorkerJob job = {
 	.course.phases = {[PHASE_LOAD] = "load", [PHASE_LOOKUP] = "lookup"},
 	.course.noun = "store",
 	.course.has_single_turn = true,
+	.course.state_size = sizeof(uint64), /* the matches so far */
 	.course.run_heat = run_stores,
 	.store_type = store_type,
 	.take_turn = take_turn,
@@ -299,24 +298,18 @@ set_inputs(Workers *workers, const PassInput *input, List *types)
 	memcpy(workers->inputs, inputs, sizeof(inputs));
 }
 
-/* With no race, all figures are 0. */
 static void
 put_figures(BenchCall *call, const Workers *workers, const PassInput *input,
-			const Race *race, int number)
+			const ParallelFigures *figures, const RaceResult *result)
 {
-	const ParallelFigures *figures =
-		(ParallelFigures *) workers->leader_state + number;
-	double load_ns = race != NULL ? race_ns(race, number, PHASE_LOAD) : 0;
-	double lookup_ns = race != NULL ? race_ns(race, number, PHASE_LOOKUP) : 0;
-
 	row_int4(call, workers->nlaunched);
 	row_int8(call, figures->dead_tids);
 	row_int8(call, figures->peak_bytes);
-	row_float8(call, load_ns * input->ntids / 1e6);
-	row_int8(call, race != NULL ? input->nprobes : 0);
+	row_float8(call, result->ns[PHASE_LOAD] * input->ntids / 1e6);
+	row_int8(call, input->nblocks > 0 ? input->nprobes : 0);
 	row_int8(call, figures->matches);
-	row_float8(call, lookup_ns * input->nprobes / 1e6);
-	row_float8(call, race != NULL ? race_spread(race, number, PHASE_LOOKUP) : 0);
+	row_float8(call, result->ns[PHASE_LOOKUP] * input->nprobes / 1e6);
+	row_float8(call, result->spread[PHASE_LOOKUP]);
 	row_text(call, workers_note(workers, NULL));
 }
 
@@ -330,28 +323,28 @@ bench_vacuum_parallel(PG_FUNCTION_ARGS)
 	int nworkers = arg_int4(fcinfo, 1, "workers", 0, MAX_WORKERS);
 	List *types = arg_store_types(fcinfo, 2, true);
 	int nstores = list_length(types);
-	Workers workers = {&job, .leader_state =
-								 palloc0(nstores * sizeof(ParallelFigures))};
+	ParallelFigures *figures = palloc0(nstores * sizeof(ParallelFigures));
+	Workers workers = {&job, .leader_state = figures};
 	const PassInput *input;
-	Race *race = NULL;
+	const RaceResult *results = palloc0(nstores * sizeof(RaceResult));
 
 	if (!PG_ARGISNULL(3))
 		workload.blocks = arg_int8(fcinfo, 3, "blocks", 1, MAX_TABLE_BLOCKS);
 	input = workload_generate(&workload);
 	set_inputs(&workers, input, types);
 
-	/* With no dead TID there is no pass, as in the serial form. */
+	/* With no dead TID there is no pass, as in the serial form, and all figures stay 0. */
 	if (input->nblocks > 0)
-		race = workers_race(&workers, call, fcinfo, nworkers, nstores);
+		results = workers_race(&workers, call, fcinfo, nworkers, nstores);
 
 	for (int i = 0; i < nstores; i++)
 	{
 		const StoreType *type = list_nth(types, i);
-		bool fits = race == NULL || race_fitted(race, i);
+		bool fits = !results[i].over_limit;
 
 		row_text(call, type->name);
 		if (fits && can_load(&workers, type))
-			put_figures(call, &workers, input, race, i);
+			put_figures(call, &workers, input, &figures[i], &results[i]);
 		else
 		{
 			row_nulls(call, nfigures);
