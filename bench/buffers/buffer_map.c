@@ -10,7 +10,6 @@
 #include "miscadmin.h"
 
 #include "bench/buffers/tags.h"
-#include "bench/harness/pass.h"
 #include "bench/harness/phases.h"
 #include "bench/harness/workers.h"
 #include "common/args.h"

@@ -17,7 +17,6 @@
 
 #include "miscadmin.h"
 
-#include "bench/harness/pass.h"
 #include "bench/harness/phases.h"
 #include "bench/harness/workers.h"
 #include "bench/rivals/map.h"

@@ -8,13 +8,11 @@
 #ifndef BENCH_HARNESS_PASS_H
 #define BENCH_HARNESS_PASS_H
 
+#include "bench/harness/race.h"
 #include "bench/harness/workload/input.h"
-#include "bench/rivals/store.h"
-#include "bench/harness/record.h"
 
-/* Why a contender has no figures. */
+/* Why a store has no figures, unless it is NOTE_OVER_LIMIT. */
 #define NOTE_ORDER "takes blocks only in ascending order"
-#define NOTE_OVER_LIMIT "does not fit in bench_radix_tree.memory_limit"
 
 /* One store's part in a comparison.  Times are sums over all passes. */
 typedef struct PassFigures

@@ -38,7 +38,7 @@
 StoreParams
 store_params_for(const PassInput *input, size_t work_mem_bytes)
 {
-	StoreParams params = {
+	return (StoreParams){
 		.work_mem = work_mem_bytes,
 		.memory_limit = Max(memory_limit_remaining(), 1),
 		.first_block = input->first_block,
@@ -49,8 +49,6 @@ store_params_for(const PassInput *input, size_t work_mem_bytes)
 		.random_order = input->load_order != NULL,
 		.probes_in_order = input->probes_in_order,
 	};
-
-	return params;
 }
 
 int

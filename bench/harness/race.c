@@ -390,7 +390,8 @@ race_create(BenchCall *call, const Course *course, const char *const *names,
 	Race *race = palloc0(sizeof(Race));
 
 	race->course = course;
-	race->record = bench_call_record(call);
+	race->record = call->on_success_arg;
+	Assert(race->record != NULL);
 	race->memory_limit = Max(left - Min(left, course->reserved_bytes), 1);
 	race->builds_per_run = 1;
 	race->has_own_control = names[ncontenders - 1] != NULL &&

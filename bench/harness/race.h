@@ -99,6 +99,8 @@ typedef struct RaceResult
 	double spread[RACE_MAX_PHASES];
 } RaceResult;
 
+#define NOTE_OVER_LIMIT "does not fit in bench_radix_tree.memory_limit"
+
 /*
  * "names" has a constant for each contender, or NULL for one that is not to run.
  * The results are in the same order.

@@ -39,15 +39,11 @@ typedef struct Record
 	List *phases;
 } Record;
 
-/* For a benchmark, in place of bench_call_begin().  It forgets the latest record. */
+/*
+ * For a benchmark, in place of bench_call_begin().  It forgets the latest record, and
+ * makes a new one the call's on_success_arg.
+ */
 extern BenchCall *bench_call_begin_timed(FunctionCallInfo fcinfo);
-
-static inline Record *
-bench_call_record(const BenchCall *call)
-{
-	Assert(call->on_success_arg != NULL);
-	return call->on_success_arg;
-}
 
 /* The phases of the latest call that ended well, or NIL. */
 extern List *record_latest(void);

@@ -8,7 +8,8 @@
 #ifndef BENCH_HARNESS_STOPWATCH_H
 #define BENCH_HARNESS_STOPWATCH_H
 
-#include "bench/harness/counters.h"
+/* Cycles, instructions, branch misses and cache misses. */
+#define NUM_COUNTERS 4
 
 typedef struct Measurement
 {

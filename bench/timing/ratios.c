@@ -9,9 +9,9 @@
 
 #include "miscadmin.h"
 
+#include "bench/harness/record.h"
 #include "bench/harness/statistics.h"
 #include "common/args.h"
-#include "bench/harness/record.h"
 
 PG_FUNCTION_INFO_V1(bench_ratios);
 PG_FUNCTION_INFO_V1(bench_samples);

@@ -11,7 +11,6 @@
 #include "miscadmin.h"
 
 #include "bench/harness/key_race.h"
-#include "bench/harness/pass.h"
 #include "common/args.h"
 #include "common/memory.h"
 

@@ -117,7 +117,7 @@ SET bench_radix_tree.control = on;
 SELECT is(meetings('10MB', '{array}'), 'array; control', 'the control takes memory of its own');
 RESET bench_radix_tree.memory_limit;
 
--- Software events stand in for the CPU's, as harness/counters.c says.
+-- Software events stand in for the CPU's, as bench/harness/stopwatch.c says.
 SET bench_radix_tree.software_counters = on;
 CREATE FUNCTION counted(call text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
