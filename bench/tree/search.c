@@ -185,7 +185,7 @@ bench_node_churn(PG_FUNCTION_ARGS)
 static PassInput *
 generate_tids(int64 minblk, int64 maxblk, bool random_block, ProbeOrder order)
 {
-	PassInput *input = pass_input_create();
+	PassInput *input = palloc0(sizeof(PassInput));
 	double nblocks = (maxblk - minblk) * (random_block ? 0.5 : 1);
 	Rng rng = rng_start(STREAM_DEAD_ROWS);
 	OffsetNumber offsets[TIDS_PER_BLOCK];

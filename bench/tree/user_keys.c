@@ -100,7 +100,6 @@ arg_keys(FunctionCallInfo fcinfo, int argno)
 	const int64 *given = arg_int8_array(fcinfo, argno, "keys", &count);
 	KeySet set = {.count = count};
 	uint64 flip = 0;
-	Sampler sampler;
 
 	if (count == 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -113,13 +112,7 @@ arg_keys(FunctionCallInfo fcinfo, int argno)
 		CHECK_FOR_INTERRUPTS();
 		set.keys[i] = (uint64) given[i] ^ flip;
 	}
-
-	sampler = sampler_start(count, ORDER_HEAP);
-	set.nprobes = sampler.wanted;
-	set.probes = memory_limit_alloc(set.nprobes, sizeof(uint64), "the probes");
-	for (uint64 i = 0; i < set.nprobes; i++)
-		set.probes[i] = set.keys[sampler_next(&sampler)];
-	return set;
+	return keys_with_probes(set, ORDER_HEAP);
 }
 
 static int

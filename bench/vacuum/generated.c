@@ -139,7 +139,7 @@ bench_vacuum_tids(PG_FUNCTION_ARGS)
 		PG_ARGISNULL(1) ? NULL : arg_tid_array(fcinfo, 1, "probes", &nprobes);
 	List *types = arg_store_types(fcinfo, 2, false);
 	size_t work_mem_bytes = arg_work_mem(fcinfo, 3);
-	PassInput *input = pass_input_create();
+	PassInput *input = palloc0(sizeof(PassInput));
 
 	report_progress("sorting the TIDs");
 	pass_input_add_tids(input, dead, ndead);

@@ -77,7 +77,7 @@ collect_range(const PassInput *input, uint64 first_block, LocalRange *range)
 	uint64 noffsets = 0;
 
 	range->nblocks = 0;
-	for (uint64 i = pass_input_find_block(input, first_block);
+	for (uint64 i = pass_input_find_block(input, first_block, 0, input->nblocks);
 		 i < input->nblocks &&
 		 input->blocks[i].block < first_block + RANGE_BLOCKS;
 		 i++)

@@ -24,8 +24,7 @@ PG_FUNCTION_INFO_V1(bench_vacuum_table);
 static void
 add_dead_block(void *input, const HeapPageReport *page)
 {
-	if (page->noffsets > 0)
-		pass_input_add_block(input, page->block, page->offsets, page->noffsets);
+	pass_input_add_block(input, page->block, page->offsets, page->noffsets);
 }
 
 /*
@@ -87,7 +86,7 @@ bench_vacuum_table(PG_FUNCTION_ARGS)
 	Oid relid = DatumGetObjectId(arg_required(fcinfo, 0, "rel"));
 	List *types = arg_store_types(fcinfo, 1, false);
 	size_t work_mem_bytes = arg_work_mem(fcinfo, 2);
-	PassInput *input = pass_input_create();
+	PassInput *input = palloc0(sizeof(PassInput));
 	Relation heap = gate_open_heap(relid);
 
 	report_progress("reading table \"%s\"", RelationGetRelationName(heap));

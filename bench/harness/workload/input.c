@@ -22,23 +22,15 @@
 static const char dead_tids_noun[] = "the dead TIDs";
 static const char probes_noun[] = "the probes";
 
-PassInput *
-pass_input_create(void)
-{
-	return palloc0(sizeof(PassInput));
-}
-
 static void
 make_room(PassInput *input, uint64 nblocks, uint64 noffsets)
 {
-	if (nblocks > input->blocks_capacity)
-		input->blocks =
-			memory_limit_grow(input->blocks, &input->blocks_capacity, nblocks,
-							  sizeof(DeadBlock), dead_tids_noun);
-	if (noffsets > input->offsets_capacity)
-		input->offsets =
-			memory_limit_grow(input->offsets, &input->offsets_capacity,
-							  noffsets, sizeof(OffsetNumber), dead_tids_noun);
+	input->blocks =
+		memory_limit_grow(input->blocks, &input->blocks_capacity, nblocks,
+						  sizeof(DeadBlock), dead_tids_noun);
+	input->offsets =
+		memory_limit_grow(input->offsets, &input->offsets_capacity, noffsets,
+						  sizeof(OffsetNumber), dead_tids_noun);
 }
 
 /* Given an estimate, refuse an input that cannot fit before it is made. */
@@ -213,8 +205,9 @@ deal_probes(PassInput *input)
 }
 
 /* The first of blocks[low .. high) at or after "block", or else "high". */
-static uint64
-find_block_between(const PassInput *input, uint64 block, uint64 low, uint64 high)
+uint64
+pass_input_find_block(const PassInput *input, uint64 block, uint64 low,
+					  uint64 high)
 {
 	while (low < high)
 	{
@@ -226,13 +219,6 @@ find_block_between(const PassInput *input, uint64 block, uint64 low, uint64 high
 			high = middle;
 	}
 	return low;
-}
-
-/* The number of dead blocks before this one. */
-uint64
-pass_input_find_block(const PassInput *input, uint64 block)
-{
-	return find_block_between(input, block, 0, input->nblocks);
 }
 
 static void
@@ -271,15 +257,12 @@ find_answers(PassInput *input)
 	uint64 width = (input->last_block - input->first_block) / nranges + 1;
 	uint64 *starts =
 		memory_limit_alloc(nranges + 1, sizeof(uint64), probes_noun);
-	uint64 next = 0;
 
 	for (uint64 range = 0; range <= nranges; range++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		while (next < input->nblocks &&
-			   input->blocks[next].block < input->first_block + range * width)
-			next++;
-		starts[range] = next;
+		starts[range] = pass_input_find_block(
+			input, input->first_block + range * width, 0, input->nblocks);
 	}
 
 	input->probe_is_dead =
@@ -289,7 +272,7 @@ find_answers(PassInput *input)
 		const ItemPointerData *tid = &input->probes[i];
 		BlockNumber block = ItemPointerGetBlockNumberNoCheck(tid);
 		const uint64 *range = &starts[(block - input->first_block) / width];
-		uint64 at = find_block_between(input, block, range[0], range[1]);
+		uint64 at = pass_input_find_block(input, block, range[0], range[1]);
 
 		CHECK_FOR_INTERRUPTS();
 		input->probe_is_dead[i] =
@@ -301,6 +284,7 @@ find_answers(PassInput *input)
 	pfree(starts);
 }
 
+/* Nothing can be added after this. */
 void
 pass_input_finish(PassInput *input)
 {
@@ -308,10 +292,8 @@ pass_input_finish(PassInput *input)
 		return;
 
 	/* Leave the stores what the arrays took in advance. */
-	input->blocks_capacity = input->nblocks;
 	input->blocks =
 		repalloc_huge(input->blocks, input->nblocks * sizeof(DeadBlock));
-	input->offsets_capacity = input->noffsets;
 	input->offsets =
 		repalloc_huge(input->offsets, input->noffsets * sizeof(OffsetNumber));
 

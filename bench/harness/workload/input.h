@@ -3,7 +3,7 @@
  * input.h
  *	  The input of a simulated vacuum pass, whether generated or real.
  *
- * 	PassInput *input = pass_input_create();
+ * 	PassInput *input = palloc0(sizeof(PassInput));
  *
  * 	pass_input_add_block(input, ...);		for each block, ascending
  * 	pass_input_add_probes(input, ...);		for each index page, in order
@@ -58,7 +58,6 @@ typedef struct PassInput
 	int thinned; /* how often the sample was halved */
 } PassInput;
 
-extern PassInput *pass_input_create(void);
 extern void pass_input_reserve(PassInput *input, double nblocks,
 							   double noffsets);
 extern void pass_input_add_block(PassInput *input, BlockNumber block,
@@ -69,7 +68,8 @@ extern void pass_input_add_probes(PassInput *input, const ItemPointerData *tids,
 								  uint64 ntids);
 extern void pass_input_finish(PassInput *input);
 
-extern uint64 pass_input_find_block(const PassInput *input, uint64 block);
+extern uint64 pass_input_find_block(const PassInput *input, uint64 block,
+									uint64 low, uint64 high);
 
 static inline OffsetNumber *
 dead_block_offsets(const PassInput *input, const DeadBlock *block)

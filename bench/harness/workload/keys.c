@@ -25,21 +25,20 @@
 static KeySet
 allocate_keys(uint64 count)
 {
-	KeySet set = {.count = count, .nprobes = bench_lookups(count)};
-
-	memory_limit_require(((double) count + set.nprobes) * sizeof(uint64),
-						 "the keys");
+	memory_limit_require(
+		((double) count + bench_lookups(count)) * sizeof(uint64), "the keys");
 	report_progress("generating keys");
-	set.keys = memory_limit_alloc(count, sizeof(uint64), "the keys");
-	set.probes = memory_limit_alloc(set.nprobes, sizeof(uint64), "the probes");
-	return set;
+	return (KeySet){memory_limit_alloc(count, sizeof(uint64), "the keys"),
+					count};
 }
 
-static KeySet
-with_probes(KeySet set, ProbeOrder order)
+KeySet
+keys_with_probes(KeySet set, ProbeOrder order)
 {
 	Sampler sampler = sampler_start(set.count, order);
 
+	set.nprobes = sampler.wanted;
+	set.probes = memory_limit_alloc(set.nprobes, sizeof(uint64), "the probes");
 	for (uint64 i = 0; i < set.nprobes; i++)
 		set.probes[i] = set.keys[sampler_next(&sampler)];
 	sampler_arrange(&sampler, set.probes, sizeof(uint64));
@@ -58,7 +57,7 @@ keys_random(uint64 count)
 		CHECK_FOR_INTERRUPTS();
 		set.keys[i] = rng_next(&rng);
 	}
-	return with_probes(set, ORDER_SHUFFLED);
+	return keys_with_probes(set, ORDER_SHUFFLED);
 }
 
 /* The number of bits that the filter keeps of a byte sets that level's fanout. */
@@ -72,7 +71,7 @@ keys_filtered(uint64 count, uint64 filter)
 		CHECK_FOR_INTERRUPTS();
 		set.keys[i] = rng_mix(i) & filter;
 	}
-	return with_probes(set, ORDER_SHUFFLED);
+	return keys_with_probes(set, ORDER_SHUFFLED);
 }
 
 /* Count in base "fanout" in the low bytes, a digit a byte; the rest go above. */
@@ -90,7 +89,7 @@ keys_in_base(uint64 count, int fanout, int ndigits)
 			key |= (uint64) (rest % fanout) << (digit * BITS_PER_BYTE);
 		set.keys[i] = key | (uint64) rest << (ndigits * BITS_PER_BYTE);
 	}
-	return with_probes(set, ORDER_HEAP);
+	return keys_with_probes(set, ORDER_HEAP);
 }
 
 KeySet
@@ -169,5 +168,5 @@ keys_of_shape(const char *typed, uint64 count)
 	Rng rng = rng_start(STREAM_KEYS);
 
 	key_shapes[shape].fill(&set, &rng, key_shapes[shape].max_gap);
-	return with_probes(set, ORDER_SHUFFLED);
+	return keys_with_probes(set, ORDER_SHUFFLED);
 }

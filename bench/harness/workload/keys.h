@@ -18,6 +18,7 @@ typedef struct KeySet
 	uint64 nprobes;
 } KeySet;
 
+extern KeySet keys_with_probes(KeySet set, ProbeOrder order);
 extern KeySet keys_of_shape(const char *typed, uint64 count);
 extern KeySet keys_random(uint64 count);
 extern KeySet keys_filtered(uint64 count, uint64 filter);

@@ -131,7 +131,7 @@ shuffle_load_order(PassInput *input)
 PassInput *
 workload_generate(const Workload *workload)
 {
-	PassInput *input = pass_input_create();
+	PassInput *input = palloc0(sizeof(PassInput));
 
 	report_progress("generating %s", workload->name);
 	if (workload->dead_fraction != 0)

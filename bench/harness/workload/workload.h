@@ -16,11 +16,6 @@
 /* The dead_fraction of a workload that is not defined by one. */
 #define NO_FRACTION (-1.0)
 
-typedef struct Workload Workload;
-
-/* Adds the workload's dead TIDs to the input. */
-typedef void (*DeadRowGenerator)(const Workload *workload, PassInput *input);
-
 /* In the first "consecutive_blocks" of every "block_step". */
 typedef struct DeadPattern
 {
@@ -30,13 +25,14 @@ typedef struct DeadPattern
 	uint64 block_step;
 } DeadPattern;
 
-struct Workload
+typedef struct Workload
 {
 	const char *name;
 	uint64 blocks;
 	int rows_per_block;
 	ProbeOrder index_order;
-	DeadRowGenerator generate;
+	void (*generate)(const struct Workload *workload,
+					 PassInput *input); /* adds the dead TIDs */
 	double dead_fraction;
 	const char *description;
 
@@ -44,7 +40,7 @@ struct Workload
 	bool uneven;		 /* rows_per_block is only the most that one has */
 	bool high_blocks;	 /* the table ends at the last block number */
 	bool random_load;	 /* blocks reach the store in random order */
-};
+} Workload;
 
 /* A list of workloads, which is what a SQL function chooses from. */
 typedef struct WorkloadCatalog
@@ -60,23 +56,12 @@ extern const WorkloadCatalog other_shapes;
 
 extern Workload workload_by_name(const WorkloadCatalog *catalog,
 								 const char *typed);
+extern void dead_in_pattern(const Workload *workload, PassInput *input);
 
 /* workload.c */
 extern BlockNumber workload_first_block(const Workload *workload);
 extern int workload_rows_in_block(const Workload *workload, uint64 block);
 extern PassInput *workload_generate(const Workload *workload);
 extern void probe_dead_tids(PassInput *input, ProbeOrder order);
-
-/* dead_rows.c */
-extern void dead_at_start(const Workload *workload, PassInput *input);
-extern void dead_in_middle(const Workload *workload, PassInput *input);
-extern void dead_at_end(const Workload *workload, PassInput *input);
-extern void dead_at_both_ends(const Workload *workload, PassInput *input);
-extern void dead_one_in_four_blocks(const Workload *workload, PassInput *input);
-extern void dead_evenly(const Workload *workload, PassInput *input);
-extern void dead_at_random(const Workload *workload, PassInput *input);
-extern void dead_skewed(const Workload *workload, PassInput *input);
-extern void dead_in_runs(const Workload *workload, PassInput *input);
-extern void dead_in_pattern(const Workload *workload, PassInput *input);
 
 #endif /* BENCH_WORKLOAD_WORKLOAD_H */
