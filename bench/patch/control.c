@@ -10,8 +10,6 @@
  */
 #include "postgres.h"
 
-#include "bench/harness/record.h"
-
 #define TREE_NAME CONTROL_NAME
 #define TREE_HEADER "lib/radixtree.h"
 #define TREE_MAP control_tree_map

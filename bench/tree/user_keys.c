@@ -40,13 +40,6 @@ static const Structure structures[] = {
 	 "sorted once, after all inserts; cannot change"},
 };
 
-/* The different keys, ascending. */
-typedef struct SortedKeys
-{
-	uint64 *keys;
-	uint64 count;
-} SortedKeys;
-
 static List *
 append_structures(List *chosen, const char *name)
 {
@@ -124,11 +117,11 @@ compare_keys(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static SortedKeys
+/* The different keys, ascending.  The result has no probes. */
+static KeySet
 sort_keys(const KeySet *set)
 {
-	SortedKeys sorted = {
-		memory_limit_alloc(set->count, sizeof(uint64), "the keys")};
+	KeySet sorted = {memory_limit_alloc(set->count, sizeof(uint64), "the keys")};
 
 	memcpy(sorted.keys, set->keys, set->count * sizeof(uint64));
 	sort_tid_numbers(sorted.keys, set->count);
@@ -139,10 +132,10 @@ sort_keys(const KeySet *set)
 
 /* NULL for an absent key. */
 static const uint64 *
-find_key(SortedKeys sorted, uint64 key)
+find_key(const KeySet *sorted, uint64 key)
 {
 	CHECK_FOR_INTERRUPTS();
-	return bsearch(&key, sorted.keys, sorted.count, sizeof(uint64),
+	return bsearch(&key, sorted->keys, sorted->count, sizeof(uint64),
 				   compare_keys);
 }
 
@@ -151,7 +144,7 @@ find_key(SortedKeys sorted, uint64 key)
  * keys are.  With no gap, it is as far past the last key as the probe is past the first.
  */
 static uint64 *
-make_misses(const KeySet *set, SortedKeys sorted)
+make_misses(const KeySet *set, KeySet sorted)
 {
 	uint64 *misses =
 		memory_limit_alloc(set->nprobes, sizeof(uint64), "the probes");
@@ -160,7 +153,7 @@ make_misses(const KeySet *set, SortedKeys sorted)
 
 	for (uint64 i = 0; i < set->nprobes; i++)
 	{
-		const uint64 *key = find_key(sorted, set->probes[i]);
+		const uint64 *key = find_key(&sorted, set->probes[i]);
 		uint64 gap = key < last ? key[1] - key[0] - 1 : 0;
 
 		if (gap > 0)
@@ -169,7 +162,7 @@ make_misses(const KeySet *set, SortedKeys sorted)
 		{
 			/* That can wrap around to a key. */
 			misses[i] = *last + 1 + (key - sorted.keys);
-			while (misses[i] <= *last && find_key(sorted, misses[i]) != NULL)
+			while (misses[i] <= *last && find_key(&sorted, misses[i]) != NULL)
 				misses[i] = rng_next(&rng);
 		}
 	}
@@ -178,7 +171,7 @@ make_misses(const KeySet *set, SortedKeys sorted)
 
 /* Each starts at a probe, or as near as leaves it all its keys. */
 static void
-make_ranges(KeyRace *race, SortedKeys sorted)
+make_ranges(KeyRace *race, KeySet sorted)
 {
 	race->range_length = Min(sorted.count, KEYS_PER_RANGE);
 	race->nranges =
@@ -188,7 +181,7 @@ make_ranges(KeyRace *race, SortedKeys sorted)
 	for (int i = 0; i < race->nranges; i++)
 	{
 		uint64 probe = race->set.probes[race->set.nprobes * i / race->nranges];
-		uint64 at = find_key(sorted, probe) - sorted.keys;
+		uint64 at = find_key(&sorted, probe) - sorted.keys;
 
 		at = Min(at, sorted.count - race->range_length);
 		race->ranges[i] = (KeyRange){sorted.keys[at],
@@ -231,7 +224,7 @@ bench_keys(PG_FUNCTION_ARGS)
 	KeyRace race = {.set = arg_keys(fcinfo, 0),
 					.nmaps = list_length(chosen),
 					.may_leave_out = true};
-	SortedKeys sorted = sort_keys(&race.set);
+	KeySet sorted = sort_keys(&race.set);
 
 	race.nkeys = sorted.count;
 	race.misses = make_misses(&race.set, sorted);
