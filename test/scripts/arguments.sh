@@ -77,7 +77,7 @@ fails "unknown test" 2 'no suite or test is named "nothing"' scripts/test nothin
 is "a test by name" "$(scripts/test --list server_order)" scripts/server_order
 is "a test by suite and name" "$(scripts/test --list scripts/arguments)" scripts/arguments
 is "a suite" "$(scripts/test --list package)" "$(printf 'package/%s\n' archive build clone debian)"
-is "slow suites wait to be named" "$(scripts/test --list | cut -d/ -f1 | uniq | xargs)" 'unit module server pgtap regress isolation'
-is "or for --all" "$(scripts/test --all --list | cut -d/ -f1 | uniq | wc -l)" 14
+is "slow suites wait to be named" "$(cut -d/ -f1 <(scripts/test --list) | uniq | xargs)" 'unit module server pgtap regress isolation'
+is "or for --all" "$(cut -d/ -f1 <(scripts/test --all --list) | uniq | wc -l)" 14
 fails "no jobs" 2 '--jobs needs a number' scripts/test --jobs 0
 done_testing
