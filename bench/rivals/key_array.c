@@ -13,15 +13,9 @@
 #include "bench/rivals/array.h"
 #include "bench/rivals/map.h"
 
-typedef struct Entry
-{
-	uint64 key;
-	uint64 value;
-} Entry;
-
 typedef struct SortedArray
 {
-	Entry *entries;
+	MapEntry *entries;
 	uint64 count;
 	uint64 capacity;
 	MemoryContext context;
@@ -30,14 +24,14 @@ typedef struct SortedArray
 static inline int
 compare_entries(const void *a, const void *b)
 {
-	uint64 left = ((const Entry *) a)->key;
-	uint64 right = ((const Entry *) b)->key;
+	uint64 left = ((const MapEntry *) a)->key;
+	uint64 right = ((const MapEntry *) b)->key;
 
 	return (left > right) - (left < right);
 }
 
 #define ST_SORT sort_entries
-#define ST_ELEMENT_TYPE Entry
+#define ST_ELEMENT_TYPE MapEntry
 #define ST_COMPARE compare_entries
 #define ST_CHECK_FOR_INTERRUPTS
 #define ST_SCOPE static
@@ -48,7 +42,7 @@ static void
 reserve(Store *store, SortedArray *array, uint64 count)
 {
 	array->entries = store_grow_array(store, array->context, array->entries,
-									  &array->capacity, count, sizeof(Entry));
+									  &array->capacity, count, sizeof(MapEntry));
 }
 
 static void *
@@ -69,20 +63,21 @@ sorted_seal_keys(Store *store)
 
 	sort_entries(array->entries, appended);
 	array->count = array->capacity =
-		qunique(array->entries, appended, sizeof(Entry), compare_entries);
-	array->entries = repalloc_huge(array->entries, array->count * sizeof(Entry));
+		qunique(array->entries, appended, sizeof(MapEntry), compare_entries);
+	array->entries =
+		repalloc_huge(array->entries, array->count * sizeof(MapEntry));
 	return appended - array->count;
 }
 
 /* The last entry that is not above the key, or else the first.  As in array_inline. */
-static inline const Entry *
+static inline const MapEntry *
 search(const SortedArray *array, uint64 key)
 {
-	const Entry *base = array->entries;
+	const MapEntry *base = array->entries;
 
 	for (uint64 n = array->count; n > 1;)
 	{
-		const Entry *middle = base + n / 2;
+		const MapEntry *middle = base + n / 2;
 
 		n -= n / 2;
 		array_prefetch(base + n / 2);
@@ -95,7 +90,7 @@ search(const SortedArray *array, uint64 key)
 static pg_always_inline bool
 map_find(void *array, const void *key, uint64 *value)
 {
-	const Entry *entry = search(array, *(const uint64 *) key);
+	const MapEntry *entry = search(array, *(const uint64 *) key);
 
 	*value = entry->value;
 	return entry->key == *(const uint64 *) key;
@@ -116,7 +111,7 @@ sorted_loop(Store *store, KeyOperation operation, const uint64 *keys, int nkeys)
 	if (store->over_limit)
 		return 0;
 	for (int i = 0; i < nkeys; i++)
-		array->entries[array->count + i] = (Entry){keys[i], ~keys[i]};
+		array->entries[array->count + i] = (MapEntry){keys[i], ~keys[i]};
 	array->count += nkeys;
 	return nkeys;
 }
@@ -125,8 +120,8 @@ static int
 sorted_scan_range(Store *store, KeyRange range)
 {
 	const SortedArray *array = store->state;
-	const Entry *entry = search(array, range.first);
-	const Entry *end = array->entries + array->count;
+	const MapEntry *entry = search(array, range.first);
+	const MapEntry *end = array->entries + array->count;
 	int right = 0;
 
 	for (entry += entry->key < range.first;

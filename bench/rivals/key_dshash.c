@@ -12,14 +12,8 @@
 #include "bench/rivals/map.h"
 #include "common/mix.h"
 
-typedef struct Entry
-{
-	uint64 key;
-	uint64 value;
-} Entry;
-
 /* An entry has a link and its hash before it, and up to three buckets. */
-#define BYTES_PER_ENTRY (sizeof(Entry) + 5 * sizeof(dsa_pointer))
+#define BYTES_PER_ENTRY (sizeof(MapEntry) + 5 * sizeof(dsa_pointer))
 
 static int
 compare_keys(const void *a, const void *b, size_t size, void *arg)
@@ -38,7 +32,7 @@ map_create(Store *store)
 {
 	dshash_table *table;
 	dshash_parameters parameters = {.key_size = sizeof(uint64),
-									.entry_size = sizeof(Entry),
+									.entry_size = sizeof(MapEntry),
 									.compare_function = compare_keys,
 									.hash_function = hash_key,
 									.tranche_id = store_tranche_id()};
@@ -56,7 +50,7 @@ map_create(Store *store)
 static bool
 map_find(void *table, const void *key, uint64 *value)
 {
-	Entry *entry = dshash_find(table, key, false);
+	MapEntry *entry = dshash_find(table, key, false);
 
 	if (entry == NULL)
 		return false;
@@ -69,7 +63,7 @@ static bool
 map_set(void *table, const void *key, uint64 value)
 {
 	bool found;
-	Entry *entry = dshash_find_or_insert(table, key, &found);
+	MapEntry *entry = dshash_find_or_insert(table, key, &found);
 
 	entry->value = value;
 	dshash_release_lock(table, entry);

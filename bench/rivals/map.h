@@ -20,6 +20,13 @@
 struct Pool;
 struct RelationName;
 
+/* As the rivals hold a key with its value. */
+typedef struct MapEntry
+{
+	uint64 key;
+	uint64 value;
+} MapEntry;
+
 /* Both are included. */
 typedef struct KeyRange
 {
