@@ -132,7 +132,7 @@ tid_array_size(const Store *store)
 {
 	const TidArray *array = store->state;
 
-	return array->ntids * sizeof(ItemPointerData);
+	return array->ntids * sizeof(ItemPointerData) + array->added_bytes;
 }
 
 static bool

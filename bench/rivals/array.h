@@ -17,6 +17,7 @@ typedef struct TidArray
 	uint64 ntids;
 	uint64 capacity;
 	MemoryContext context;
+	size_t added_bytes; /* what such a store has besides the array */
 } TidArray;
 
 extern void *tid_array_allocate(Store *store, size_t state_size);
@@ -37,12 +38,6 @@ extern void inline_array_add_block(Store *store, BlockNumber block,
 extern bool inline_array_spans(const TidArray *array, ItemPointer tid);
 extern bool inline_array_contains(void *state, ItemPointer tid);
 extern void inline_array_iterate(Store *store, BlockVisitor visit, void *arg);
-
-#ifdef __GNUC__
-#define array_prefetch(address) __builtin_prefetch(address)
-#else
-#define array_prefetch(address) ((void) 0)
-#endif
 
 static inline int
 tid_array_compare(const void *left, const void *right)

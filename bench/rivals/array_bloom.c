@@ -77,6 +77,7 @@ bloom_array_seal(Store *store)
 	old_context = MemoryContextSwitchTo(bloom->array.context);
 	bloom->filter = bloom_create(store->ntids, bytes / 1024, 0);
 	MemoryContextSwitchTo(old_context);
+	bloom->array.added_bytes = GetMemoryChunkSpace(bloom->filter);
 	inline_array_iterate(store, add_to_filter, bloom->filter);
 }
 
@@ -93,15 +94,6 @@ bloom_array_contains(void *state, ItemPointer tid)
 	return inline_array_contains(state, tid);
 }
 
-static size_t
-bloom_array_size(const Store *store)
-{
-	bloom_filter *filter = ((BloomArray *) store->state)->filter;
-
-	return tid_array_size(store) +
-		   (filter != NULL ? GetMemoryChunkSpace(filter) : 0);
-}
-
 static bool
 bloom_array_is_full(Store *store, BlockNumber next_block)
 {
@@ -116,6 +108,6 @@ const StoreType array_bloom_store = {
 	.seal = bloom_array_seal,
 	.contains = bloom_array_contains,
 	.iterate = inline_array_iterate,
-	.size = bloom_array_size,
+	.size = tid_array_size,
 	.is_full = bloom_array_is_full,
 };

@@ -12,6 +12,7 @@
 
 #include "bench/rivals/array.h"
 #include "bench/rivals/types.h"
+#include "radixtree/port.h"
 
 #define UNUSED_BITS (64 - BITS_PER_BYTE * sizeof(ItemPointerData))
 
@@ -83,8 +84,8 @@ inline_array_contains(void *state, ItemPointer tid)
 
 		/* With no branch to predict, nothing else starts the next load. */
 		n -= half;
-		array_prefetch(base + n / 2);
-		array_prefetch(middle + n / 2);
+		art_prefetch(base + n / 2);
+		art_prefetch(middle + n / 2);
 		base = get_number(middle) <= number ? middle : base;
 	}
 	return get_number(base) == number;

@@ -17,9 +17,8 @@
 typedef struct PagedArray
 {
 	TidArray array;
-	uint8 *bits;
-	uint64 capacity; /* in bytes, as is the next */
-	uint64 nbytes;
+	uint8 *bits; /* array.added_bytes long */
+	uint64 capacity;
 	BlockNumber first_block;
 } PagedArray;
 
@@ -40,6 +39,7 @@ paged_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
 				int noffsets)
 {
 	PagedArray *paged = store->state;
+	uint64 old_bytes = paged->array.added_bytes;
 	uint64 nbytes;
 
 	if (store->ntids == 0)
@@ -49,10 +49,10 @@ paged_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
 								   &paged->capacity, nbytes, 1);
 	if (store->over_limit)
 		return;
-	memset(paged->bits + paged->nbytes, 0, nbytes - paged->nbytes);
+	memset(paged->bits + old_bytes, 0, nbytes - old_bytes);
 	paged->bits[nbytes - 1] |=
 		1 << ((block - paged->first_block) % BITS_PER_BYTE);
-	paged->nbytes = nbytes;
+	paged->array.added_bytes = nbytes;
 	inline_array_add_block(store, block, offsets, noffsets);
 }
 
@@ -63,15 +63,9 @@ paged_contains(void *state, ItemPointer tid)
 	uint64 bit =
 		(uint64) ItemPointerGetBlockNumberNoCheck(tid) - paged->first_block;
 
-	return bit / BITS_PER_BYTE < paged->nbytes &&
+	return bit / BITS_PER_BYTE < paged->array.added_bytes &&
 		   (paged->bits[bit / BITS_PER_BYTE] >> (bit % BITS_PER_BYTE)) & 1 &&
 		   inline_array_contains(state, tid);
-}
-
-static size_t
-paged_size(const Store *store)
-{
-	return tid_array_size(store) + ((PagedArray *) store->state)->nbytes;
 }
 
 static bool
@@ -89,6 +83,6 @@ const StoreType array_paged_store = {
 	.add_block = paged_add_block,
 	.contains = paged_contains,
 	.iterate = inline_array_iterate,
-	.size = paged_size,
+	.size = tid_array_size,
 	.is_full = paged_is_full,
 };

@@ -98,6 +98,7 @@ ranges_seal(Store *store)
 	starts[n] = ranged->array.ntids;
 
 	ranged->nsegments = n;
+	ranged->array.added_bytes = n * sizeof(Segment);
 	ranged->segments = MemoryContextAllocZero(ranged->array.context,
 											  sizeof(Segment) * (n + 1));
 	for (int i = 0; i < n; i++)
@@ -131,14 +132,6 @@ ranges_contains(void *state, ItemPointer tid)
 							segment[1].start - segment->start, tid);
 }
 
-static size_t
-ranges_size(const Store *store)
-{
-	const RangedArray *ranged = store->state;
-
-	return tid_array_size(store) + ranged->nsegments * sizeof(Segment);
-}
-
 const StoreType array_ranges_store = {
 	.name = "array_ranges",
 	.description =
@@ -148,6 +141,6 @@ const StoreType array_ranges_store = {
 	.seal = ranges_seal,
 	.contains = ranges_contains,
 	.iterate = tid_array_iterate,
-	.size = ranges_size,
+	.size = tid_array_size,
 	.is_full = tid_array_is_full,
 };

@@ -10,8 +10,8 @@
 #include "lib/qunique.h"
 #include "miscadmin.h"
 
-#include "bench/rivals/array.h"
 #include "bench/rivals/map.h"
+#include "radixtree/port.h"
 
 typedef struct SortedArray
 {
@@ -80,8 +80,8 @@ search(const SortedArray *array, uint64 key)
 		const MapEntry *middle = base + n / 2;
 
 		n -= n / 2;
-		array_prefetch(base + n / 2);
-		array_prefetch(middle + n / 2);
+		art_prefetch(base + n / 2);
+		art_prefetch(middle + n / 2);
 		base = middle->key <= key ? middle : base;
 	}
 	return base;
