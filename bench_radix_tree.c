@@ -18,10 +18,11 @@
 #endif
 
 #include "bench/harness/workload/workload.h"
-#include "bench/rivals/map.h"
+#include "bench/rivals/store.h"
 #include "common/call.h"
 #include "common/compat.h"
 #include "common/settings.h"
+#include "radixtree/simd.h"
 
 PG_MODULE_MAGIC;
 
@@ -214,7 +215,7 @@ bench_info(PG_FUNCTION_ARGS)
 	put_fact(call, "cpu_count", psprintf("%ld", sysconf(_SC_NPROCESSORS_ONLN)));
 	put_fact(call, "compiler", COMPILER);
 	put_fact(call, "optimization", OPTIMIZED);
-	put_fact(call, "vector_instructions", radix_tree_vector_instructions());
+	put_fact(call, "vector_instructions", art_simd_name());
 	put_setting(call, "assertions", "debug_assertions");
 	put_setting(call, "block_size", "block_size");
 	put_setting(call, "repeats", "bench_radix_tree.repeats");

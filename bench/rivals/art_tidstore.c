@@ -10,15 +10,6 @@
 #include "bench/rivals/types.h"
 #include "tidstore.h"
 
-static inline void
-visit_block(ArtTidStoreIterResult *result, BlockVisitor visit, void *arg)
-{
-	OffsetNumber offsets[MaxOffsetNumber];
-
-	visit(arg, result->blkno, offsets,
-		  ArtTidStoreGetBlockOffsets(result, offsets, lengthof(offsets)));
-}
-
 #define TS(name) ArtTidStore##name
 #include "bench/rivals/tidstore_impl.h"
 

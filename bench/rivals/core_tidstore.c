@@ -19,19 +19,9 @@
 #include "access/core_tidstore_names.h"
 #endif
 
-static inline void
-visit_block(TidStoreIterResult *result, BlockVisitor visit, void *arg)
-{
-#if PG_VERSION_NUM >= 180000
-	OffsetNumber offsets[MaxOffsetNumber];
-
-	visit(arg, result->blkno, offsets,
-		  TidStoreGetBlockOffsets(result, offsets, lengthof(offsets)));
-#else
-	visit(arg, result->blkno, result->offsets, result->num_offsets);
+#if PG_VERSION_NUM < 180000
+#define TS_RESULT_HAS_OFFSETS
 #endif
-}
-
 #define TS(name) TidStore##name
 #include "bench/rivals/tidstore_impl.h"
 

@@ -108,8 +108,6 @@ extern const MapType radix_tree_shared_map;
 extern const MapType core_radix_tree_shared_map; /* if HAVE_CORE_RADIX_TREE */
 extern const MapType dshash_map;
 
-extern const char *radix_tree_vector_instructions(void);
-
 static inline const MapType *
 map_type(const Store *store)
 {

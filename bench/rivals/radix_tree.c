@@ -10,9 +10,3 @@
 #define TREE_NAME "radix_tree"
 #define TREE_MAP radix_tree_map
 #include "bench/rivals/tree_impl.h"
-
-const char *
-radix_tree_vector_instructions(void)
-{
-	return art_simd_name();
-}

@@ -4,8 +4,8 @@
  *	  The callbacks of a store that has the interface of the server's TidStore.
  *
  * Ours and the server's are driven by this same code.  Define TS(name) to give
- * the full name of a type or function, and visit_block() to decode one result
- * of an iteration, then include this.
+ * the full name of a type or function, and TS_RESULT_HAS_OFFSETS if an
+ * iteration's results need no decoding, then include this.
  *
  *-------------------------------------------------------------------------
  */
@@ -41,7 +41,16 @@ ts_iterate(Store *store, BlockVisitor visit, void *arg)
 	TS(IterResult) * result;
 
 	while ((result = TS(IterateNext)(iter)) != NULL)
-		visit_block(result, visit, arg);
+	{
+#ifdef TS_RESULT_HAS_OFFSETS
+		visit(arg, result->blkno, result->offsets, result->num_offsets);
+#else
+		OffsetNumber offsets[MaxOffsetNumber];
+
+		visit(arg, result->blkno, offsets,
+			  TS(GetBlockOffsets)(result, offsets, lengthof(offsets)));
+#endif
+	}
 	TS(EndIterate)(iter);
 }
 
