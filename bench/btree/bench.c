@@ -25,19 +25,16 @@
 PG_FUNCTION_INFO_V1(bench_btree_search);
 PG_FUNCTION_INFO_V1(bench_btree_layout);
 
-typedef struct Variant
-{
-	const char *name;
-	bool specialized;
-	bool skip_prefix;
-} Variant;
+/* A variant's number is the ideas that it uses. */
+#define WITH_SHAPE 1
+#define WITH_PREFIX 2
 
 /* The first of each list is the baseline. */
-static const Variant variants[] = {
-	{"core", false, false},
-	{"shape", true, false},
-	{"prefix", false, true},
-	{"shape_prefix", true, true},
+static const char *const variants[] = {
+	[0] = "core",
+	[WITH_SHAPE] = "shape",
+	[WITH_PREFIX] = "prefix",
+	[WITH_SHAPE | WITH_PREFIX] = "shape_prefix",
 };
 
 /* A bit for the first two.  A sort has no bounds that could share a prefix. */
@@ -47,14 +44,6 @@ static const char *const layout_names[NUM_PAGE_LAYOUTS] = {
 	[LAYOUT_AS_IS] = "as_is",		  [LAYOUT_SEQUENTIAL] = "sequential",
 	[LAYOUT_EYTZINGER] = "eytzinger", [LAYOUT_VEB] = "veb",
 	[LAYOUT_PAIRED] = "paired",
-};
-
-static const char *const prefetching_names[NUM_PAGE_LAYOUTS] = {
-	[LAYOUT_AS_IS] = "as_is_prefetch",
-	[LAYOUT_SEQUENTIAL] = "sequential_prefetch",
-	[LAYOUT_EYTZINGER] = "eytzinger_prefetch",
-	[LAYOUT_VEB] = "veb_prefetch",
-	[LAYOUT_PAIRED] = "paired_prefetch",
 };
 
 /* An index under measurement. */
@@ -85,7 +74,7 @@ typedef struct Contest
 /* A bit for each name that the second argument lists; all if it is NULL. */
 static uint32
 arg_name_set(FunctionCallInfo fcinfo, const char *argument, const char *kind,
-			 const char *const *first_name, int count, size_t stride)
+			 const char *const *known, int count)
 {
 	uint32 all = (1 << count) - 1;
 	uint32 set = 0;
@@ -102,8 +91,8 @@ arg_name_set(FunctionCallInfo fcinfo, const char *argument, const char *kind,
 		if (name_matches(lfirst(cell), "all"))
 			set |= all;
 		else
-			set |=
-				1 << name_lookup(kind, lfirst(cell), first_name, count, stride);
+			set |= 1 << name_lookup(kind, lfirst(cell), known, count,
+									sizeof(char *));
 	}
 	list_free_deep(names);
 	return set;
@@ -197,16 +186,16 @@ spread_of(const Contest *contest, int contender)
 static KeyShape
 variant_shape(const Contest *contest, int variant)
 {
-	return variants[variant].specialized ? contest->subject->copy->format.shape :
-										   SHAPE_GENERIC;
+	return (variant & WITH_SHAPE) ? contest->subject->copy->format.shape :
+									SHAPE_GENERIC;
 }
 
 static Searcher
 variant_searcher(const Contest *contest, int variant)
 {
-	return (Searcher){variants[variant].name, contest->subject->copy,
+	return (Searcher){variants[variant], contest->subject->copy,
 					  choose_descent(variant_shape(contest, variant),
-									 variants[variant].skip_prefix)};
+									 (variant & WITH_PREFIX) != 0)};
 }
 
 static void
@@ -218,8 +207,7 @@ race_variants(BenchCall *call, Contest *contest, const char *phase,
 	const char *names[lengthof(variants)];
 
 	for (int variant = 0; variant < lengthof(variants); variant++)
-		names[variant] =
-			is_timed(contest, variant) ? variants[variant].name : NULL;
+		names[variant] = is_timed(contest, variant) ? variants[variant] : NULL;
 	contest->results = race_run(call, &course, names, lengthof(variants));
 }
 
@@ -299,8 +287,8 @@ report_variants(BenchCall *call, const Contest *contest, const char *operation,
 		if (!is_wanted(contest, variant))
 			continue;
 		row_text(call, operation);
-		row_text(call, variants[variant].name);
-		row_text(call, key_shape_name(contest->subject->copy->format.shape));
+		row_text(call, variants[variant]);
+		row_text(call, key_shape_names[contest->subject->copy->format.shape]);
 		row_int8(call, noperations);
 		row_float8(call, time_of(contest, variant));
 		row_count(call, contest, contest->counts[variant]);
@@ -315,9 +303,8 @@ bench_btree_search(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Oid index = DatumGetObjectId(arg_required(fcinfo, 0, "idx"));
-	uint32 wanted =
-		arg_name_set(fcinfo, "variants", "variant", &variants[0].name,
-					 lengthof(variants), sizeof(Variant));
+	uint32 wanted = arg_name_set(fcinfo, "variants", "variant", variants,
+								 lengthof(variants));
 	Subject subject;
 	Contest search = {.subject = &subject, .wanted = wanted};
 	Contest sort = {.subject = &subject, .wanted = wanted & VARIANTS_THAT_SORT};
@@ -362,10 +349,12 @@ lay_out_index(const Contest *contest, PageLayout layout)
 static Searcher
 layout_searcher(const Contest *contest, int contender)
 {
+	const char *name = layout_names[contender / 2];
+
 	if (contender % 2 == 1)
-		return (Searcher){prefetching_names[contender / 2], contest->laid_out,
+		return (Searcher){psprintf("%s_prefetch", name), contest->laid_out,
 						  descend_prefetching};
-	return (Searcher){layout_names[contender / 2], contest->laid_out,
+	return (Searcher){name, contest->laid_out,
 					  choose_descent(SHAPE_GENERIC, false)};
 }
 
@@ -424,8 +413,7 @@ bench_btree_layout(PG_FUNCTION_ARGS)
 	Subject subject;
 	Contest contest = {.subject = &subject,
 					   .wanted = arg_name_set(fcinfo, "layouts", "layout",
-											  layout_names, NUM_PAGE_LAYOUTS,
-											  sizeof(char *))};
+											  layout_names, NUM_PAGE_LAYOUTS)};
 
 	subject_open(&subject, index, 2);
 	if (has_work(&contest))

@@ -70,13 +70,6 @@ place_tuple(PageWriter *writer, OffsetNumber offset)
 }
 
 static void
-place_midpoint(PageWriter *writer, Range range)
-{
-	if (!is_empty(range))
-		place_tuple(writer, search_midpoint(range.low, range.high));
-}
-
-static void
 place_sequential(PageWriter *writer, Range range)
 {
 	for (int offset = range.low; offset < range.high; offset++)
@@ -87,9 +80,12 @@ place_sequential(PageWriter *writer, Range range)
 static void
 place_level(PageWriter *writer, Range range, int depth)
 {
+	if (is_empty(range))
+		return;
+
 	if (depth == 0)
-		place_midpoint(writer, range);
-	else if (!is_empty(range))
+		place_tuple(writer, search_midpoint(range.low, range.high));
+	else
 	{
 		place_level(writer, left_half(range), depth - 1);
 		place_level(writer, right_half(range), depth - 1);
@@ -132,7 +128,7 @@ place_pairs(PageWriter *writer, Range range)
 static void
 place_paired(PageWriter *writer, Range range)
 {
-	place_midpoint(writer, range);
+	place_level(writer, range, 0);
 	place_pairs(writer, range);
 }
 

@@ -9,6 +9,13 @@
 
 #include "bench/btree/shape.h"
 
+const char *const key_shape_names[NUM_KEY_SHAPES] = {
+	[SHAPE_GENERIC] = "generic",
+	[SHAPE_ONE_COLUMN] = "one_column",
+	[SHAPE_FIXED_OFFSETS] = "fixed_offsets",
+	[SHAPE_VARIABLE_OFFSETS] = "variable_offsets",
+};
+
 void
 key_format_init(KeyFormat *format, Relation index)
 {
@@ -16,9 +23,8 @@ key_format_init(KeyFormat *format, Relation index)
 
 	format->descriptor = RelationGetDescr(index);
 	format->nkeys = IndexRelationGetNumberOfKeyAttributes(index);
-	format->ncolumns = IndexRelationGetNumberOfAttributes(index);
 
-	for (int i = 0; i < format->ncolumns; i++)
+	for (int i = 0; i < format->nkeys; i++)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(format->descriptor, i);
 		ColumnFormat *column = &format->columns[i];
@@ -45,17 +51,4 @@ key_format_init(KeyFormat *format, Relation index)
 		format->shape = SHAPE_FIXED_OFFSETS;
 	else
 		format->shape = SHAPE_VARIABLE_OFFSETS;
-}
-
-const char *
-key_shape_name(KeyShape shape)
-{
-	static const char *const names[NUM_KEY_SHAPES] = {
-		[SHAPE_GENERIC] = "generic",
-		[SHAPE_ONE_COLUMN] = "one_column",
-		[SHAPE_FIXED_OFFSETS] = "fixed_offsets",
-		[SHAPE_VARIABLE_OFFSETS] = "variable_offsets",
-	};
-
-	return names[shape];
 }

@@ -42,13 +42,12 @@ typedef struct ColumnFormat
 	int32 offset;	 /* in a tuple without NULLs, or -1 if it varies */
 } ColumnFormat;
 
-/* How an index stores its columns.  The key columns come first. */
+/* How an index stores its key columns. */
 typedef struct KeyFormat
 {
 	TupleDesc descriptor;
 	KeyShape shape; /* never SHAPE_GENERIC */
 	int nkeys;
-	int ncolumns; /* with the INCLUDE columns */
 	ColumnFormat columns[INDEX_MAX_KEYS];
 } KeyFormat;
 
@@ -63,7 +62,7 @@ typedef struct ColumnReader
 } ColumnReader;
 
 extern void key_format_init(KeyFormat *format, Relation index);
-extern const char *key_shape_name(KeyShape shape);
+extern const char *const key_shape_names[NUM_KEY_SHAPES];
 
 /* The columns of a pivot tuple that suffix truncation has left. */
 static inline int

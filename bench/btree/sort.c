@@ -231,7 +231,7 @@ check_sorted(const TupleSorter *sorter, KeyShape shape)
 			report_disorder(
 				sorter->copy, entry->position.block,
 				psprintf("The %s sort puts its item %u in another place.",
-						 key_shape_name(shape), entry->position.offset));
+						 key_shape_names[shape], entry->position.offset));
 	}
 }
 
