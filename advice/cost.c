@@ -171,7 +171,7 @@ sample_btree(IndexBasis *index, Relation btree, Relation heap, Prober *prober,
 
 		if (i % 64 == 63)
 			give_way_to_waiter(heap);
-		if (btree_read_page(&reader, block, page.data) == BTREE_PAGE_LEAF)
+		if (btree_read_page(&reader, block, page.data))
 			probe_leaf(index, prober, page.data);
 	}
 	btree_reader_end(&reader);

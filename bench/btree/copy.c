@@ -313,7 +313,7 @@ lost_a_leaf(const IndexCopy *copy)
 		 block = right_sibling(copy, block))
 	{
 		if (!P_IGNORE(btree_page_opaque(copy->pages[block])))
-			lost = btree_read_page(&reader, block, now.data) != BTREE_PAGE_LEAF;
+			lost = !btree_read_page(&reader, block, now.data);
 	}
 	btree_reader_end(&reader);
 	return lost;

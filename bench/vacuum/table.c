@@ -43,7 +43,7 @@ add_btree_probes(PassInput *input, Relation index)
 	btree_reader_begin(&reader, index, false);
 	for (BlockNumber blkno = BTREE_METAPAGE + 1; blkno < reader.nblocks; blkno++)
 	{
-		if (btree_read_page(&reader, blkno, page.data) == BTREE_PAGE_LEAF)
+		if (btree_read_page(&reader, blkno, page.data))
 			pass_input_add_probes(input, tids,
 								  btree_leaf_heap_tids(page.data, tids));
 	}

@@ -165,7 +165,8 @@ check_tuple(const BTreeReader *reader, const PageVisit *visit, Page page,
 						   fault);
 }
 
-static BTreePageKind
+/* Returns whether it is a live leaf.  A new or deleted page has no items. */
+static bool
 check_page(const BTreeReader *reader, const PageVisit *visit, Page page)
 {
 	BTPageOpaque opaque;
@@ -173,12 +174,12 @@ check_page(const BTreeReader *reader, const PageVisit *visit, Page page)
 	Size tuple_bytes = 0;
 
 	if (PageIsNew(page))
-		return BTREE_PAGE_UNUSED;
+		return false;
 	page_check_header(visit, page, BTREE_SPECIAL_SIZE, MaxIndexTuplesPerPage);
 
 	opaque = btree_page_opaque(page);
 	if (P_ISDELETED(opaque))
-		return BTREE_PAGE_UNUSED;
+		return false;
 	if (P_ISMETA(opaque) || P_ISLEAF(opaque) != (opaque->btpo_level == 0))
 		page_report_damage(visit->rel, visit->blkno,
 						   "It has flags 0x%04X at level %u.",
@@ -200,16 +201,14 @@ check_page(const BTreeReader *reader, const PageVisit *visit, Page page)
 	if (tuple_bytes > BLCKSZ - BTREE_SPECIAL_SIZE - ((PageHeader) page)->pd_upper)
 		page_report_damage(visit->rel, visit->blkno, "Its items overlap.");
 
-	if (P_ISHALFDEAD(opaque))
-		return BTREE_PAGE_HALF_DEAD;
-	return P_ISLEAF(opaque) ? BTREE_PAGE_LEAF : BTREE_PAGE_INTERNAL;
+	return P_ISLEAF(opaque) && !P_ISHALFDEAD(opaque);
 }
 
-BTreePageKind
+bool
 btree_read_page(BTreeReader *reader, BlockNumber blkno, Page copy)
 {
 	PageVisit visit;
-	BTreePageKind kind;
+	bool is_live_leaf;
 
 	/* To the buffer manager, this number is a request to extend the index. */
 	if (blkno == P_NEW)
@@ -217,9 +216,9 @@ btree_read_page(BTreeReader *reader, BlockNumber blkno, Page copy)
 
 	page_enter(&visit, reader->index, blkno);
 	copy_page(reader, &visit, copy);
-	kind = check_page(reader, &visit, copy);
+	is_live_leaf = check_page(reader, &visit, copy);
 	page_leave(&visit);
-	return kind;
+	return is_live_leaf;
 }
 
 int

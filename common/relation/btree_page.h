@@ -22,14 +22,6 @@ typedef struct BTreeReader
 	bool check_keys;
 } BTreeReader;
 
-typedef enum BTreePageKind
-{
-	BTREE_PAGE_UNUSED,	  /* new or deleted: it has no items */
-	BTREE_PAGE_HALF_DEAD, /* a leaf being deleted: only its high key is left */
-	BTREE_PAGE_INTERNAL,
-	BTREE_PAGE_LEAF
-} BTreePageKind;
-
 /*
  * Read and check the metapage.  A caller that will look at key values sets
  * check_keys, and then every attribute is known to lie within its tuple.
@@ -41,9 +33,9 @@ extern void btree_reader_end(BTreeReader *reader);
 /*
  * Copy a block, from 1 on, to BLCKSZ aligned bytes and check the copy.  Links
  * to other pages are not checked, and after a split may exceed nblocks.
+ * Returns whether it is a leaf that is neither deleted nor being deleted.
  */
-extern BTreePageKind btree_read_page(BTreeReader *reader, BlockNumber blkno,
-									 Page copy);
+extern bool btree_read_page(BTreeReader *reader, BlockNumber blkno, Page copy);
 
 /*
  * Store a checked leaf's heap TIDs, posting lists included, and return their

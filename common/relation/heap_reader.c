@@ -81,25 +81,18 @@ choose_block(HeapReader *reader)
 }
 
 #if PG_VERSION_NUM >= 170000
-
 static BlockNumber
 stream_choose_block(ReadStream *stream, void *reader, void *per_buffer_data)
 {
 	return choose_block(reader);
 }
-
-static void
-begin_reading(HeapReader *reader)
-{
-	reader->stream = read_stream_begin_relation(
-		READ_STREAM_MAINTENANCE, reader->strategy, reader->heap, MAIN_FORKNUM,
-		stream_choose_block, reader, 0);
-}
+#endif
 
 /* Pin and share-lock the next page, and put its number in the visit. */
 static Buffer
 lock_next_page(HeapReader *reader, PageVisit *visit)
 {
+#if PG_VERSION_NUM >= 170000
 	Buffer buffer = read_stream_next_buffer(reader->stream, NULL);
 
 	if (BufferIsValid(buffer))
@@ -108,29 +101,13 @@ lock_next_page(HeapReader *reader, PageVisit *visit)
 		LockBuffer(buffer, BUFFER_LOCK_SHARE);
 	}
 	return buffer;
-}
-
-static void
-end_reading(HeapReader *reader)
-{
-	read_stream_end(reader->stream);
-}
-
-#else /* no read streams */
-
-#define begin_reading(reader) ((void) 0)
-#define end_reading(reader) ((void) 0)
-
-static Buffer
-lock_next_page(HeapReader *reader, PageVisit *visit)
-{
+#else
 	visit->blkno = choose_block(reader);
 	if (visit->blkno == InvalidBlockNumber)
 		return InvalidBuffer;
 	return page_lock(visit, reader->strategy);
-}
-
 #endif
+}
 
 /* Judge the page again, as if no transaction or slot were older than this moment. */
 static void
@@ -239,8 +216,12 @@ heap_read_pages(Relation heap, const HeapSelection *selection,
 	reader.judge.horizon = vacuum_horizon(heap);
 	reader.rel_pages = RelationGetNumberOfBlocks(heap);
 	reader.strategy = GetAccessStrategy(BAS_BULKREAD);
+#if PG_VERSION_NUM >= 170000
+	reader.stream = read_stream_begin_relation(
+		READ_STREAM_MAINTENANCE, reader.strategy, heap, MAIN_FORKNUM,
+		stream_choose_block, &reader, 0);
+#endif
 
-	begin_reading(&reader);
 	while (judge_next_page(&reader, &page))
 	{
 		read_end = page.block + 1;
@@ -248,8 +229,10 @@ heap_read_pages(Relation heap, const HeapSelection *selection,
 		census.dead_pages += page.noffsets > 0;
 		callback(arg, &page);
 	}
-	end_reading(&reader);
 
+#if PG_VERSION_NUM >= 170000
+	read_stream_end(reader.stream);
+#endif
 	if (BufferIsValid(reader.vm_buffer))
 		ReleaseBuffer(reader.vm_buffer);
 	FreeAccessStrategy(reader.strategy);
