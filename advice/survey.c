@@ -353,7 +353,7 @@ survey_each_heap(const SurveyScope *scope, SurveyCallback callback, void *arg)
 	}
 	MemoryContextSwitchTo(old_context);
 	MemoryContextDelete(context);
-	skipped_tables_warn(&skipped);
+	listing_warn_of_skipped(&skipped);
 }
 
 /* Two lists of notes as one text, or NULL if there are none. */

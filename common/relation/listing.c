@@ -14,6 +14,7 @@
 #include "catalog/namespace.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_inherits.h"
+#include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
@@ -107,26 +108,28 @@ listing_of_heaps(Oid root)
  * A table that is gone needs no VACUUM, and another session's temporary one is
  * that session's business.  A TOAST relation is counted with its table.
  */
-static void
-count_skipped(Oid relid, Oid rights_of, SkippedTables *skipped)
+static SkipReason
+find_skip_reason(Oid relid, Oid rights_of)
 {
 	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	SkipReason reason = SKIPPED_SILENTLY;
 	Form_pg_class form;
 
 	if (!HeapTupleIsValid(tuple))
-		return;
+		return reason;
 	form = (Form_pg_class) GETSTRUCT(tuple);
 	if (form->relkind != RELKIND_TOASTVALUE &&
 		!isOtherTempNamespace(form->relnamespace))
 	{
 		if (!rights_check_select(rights_of, SKIP_QUIETLY))
-			skipped_tables_add(skipped, SKIPPED_FOR_RIGHTS, relid);
+			reason = SKIPPED_FOR_RIGHTS;
 		else if (form->relam != HEAP_TABLE_AM_OID)
-			skipped_tables_add(skipped, SKIPPED_NOT_HEAP, relid);
+			reason = SKIPPED_NOT_HEAP;
 		else if (RecoveryInProgress())
-			skipped_tables_add(skipped, SKIPPED_UNLOGGED, relid);
+			reason = SKIPPED_UNLOGGED;
 	}
 	ReleaseSysCache(tuple);
+	return reason;
 }
 
 Relation
@@ -135,6 +138,42 @@ listing_open_heap(Oid root, Oid relid, SkippedTables *skipped)
 	Relation heap = gate_try_open_heap(root, relid);
 
 	if (heap == NULL)
-		count_skipped(relid, OidIsValid(root) ? root : relid, skipped);
+	{
+		SkipReason reason =
+			find_skip_reason(relid, OidIsValid(root) ? root : relid);
+
+		/* The newest table is the least likely to be one of the server's own. */
+		skipped->count[reason]++;
+		skipped->example[reason] = Max(skipped->example[reason], relid);
+	}
 	return heap;
+}
+
+void
+listing_warn_of_skipped(const SkippedTables *skipped)
+{
+	static const char *const reasons[NUM_SKIP_REASONS] = {
+		[SKIPPED_FOR_RIGHTS] = "permission denied",
+		[SKIPPED_NOT_HEAP] = "the access method is not heap",
+		[SKIPPED_UNLOGGED] = "a standby cannot read unlogged tables",
+	};
+
+	for (int reason = 0; reason < NUM_SKIP_REASONS; reason++)
+	{
+		int count = skipped->count[reason];
+		char *example;
+
+		if (count == 0 || reason == SKIPPED_SILENTLY)
+			continue;
+		example = DatumGetCString(DirectFunctionCall1(
+			regclassout, ObjectIdGetDatum(skipped->example[reason])));
+		ereport(
+			WARNING,
+			errmsg_plural("skipped %d table: %s", "skipped %d tables: %s",
+						  count, count, reasons[reason]),
+			errdetail_plural("It is %s.", "One of them is %s.", count, example),
+			reason == SKIPPED_FOR_RIGHTS ?
+				errhint("A member of pg_read_all_data may read every table.") :
+				0);
+	}
 }

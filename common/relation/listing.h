@@ -13,7 +13,22 @@
 #include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
-#include "common/relation/skipped.h"
+typedef enum SkipReason
+{
+	SKIPPED_SILENTLY,
+	SKIPPED_FOR_RIGHTS,
+	SKIPPED_NOT_HEAP,
+	SKIPPED_UNLOGGED, /* on a standby */
+} SkipReason;
+
+#define NUM_SKIP_REASONS (SKIPPED_UNLOGGED + 1)
+
+/* Start it zeroed. */
+typedef struct SkippedTables
+{
+	int count[NUM_SKIP_REASONS];
+	Oid example[NUM_SKIP_REASONS];
+} SkippedTables;
 
 /* Root, its partitions and its inheritance children, for gate_open_heap_under(). */
 extern List *listing_of_tables(Oid root, bool for_counts);
@@ -26,5 +41,8 @@ extern List *listing_of_heaps(Oid root);
 
 /* Open one of those, or count it in "skipped" and return NULL. */
 extern Relation listing_open_heap(Oid root, Oid relid, SkippedTables *skipped);
+
+/* One warning for each reason, however many tables it holds for. */
+extern void listing_warn_of_skipped(const SkippedTables *skipped);
 
 #endif /* RELATION_LISTING_H */
