@@ -48,16 +48,16 @@ typedef struct Window
 
 typedef enum WindowMode
 {
-	WINDOW_RESTS,	/* single lookups pass it by, until its next trial */
+	WINDOW_RESTS,	/* its next move is a trial, and needs no credit */
 	WINDOW_FOLLOWS, /* it moves to each lookup that is outside it */
 } WindowMode;
 
 /* What one process remembers to speed up its lookups, until the store changes. */
 typedef struct Shortcuts
 {
-	uint64 version; /* the store's, for which the rest holds */
+	uint64 version;	 /* the store's, for which the rest holds */
+	int64 countdown; /* single lookups ask the window once this is negative */
 	WindowMode window_mode;
-	uint32 countdown; /* lookups until a resting window's next trial */
 	bool remembers_regions;
 	const uint64 *filter; /* or NULL */
 	uint32 filter_mask;

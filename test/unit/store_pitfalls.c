@@ -220,7 +220,7 @@ STORE_TEST(widest_rows_can_be_set_again)
 	}
 }
 
-STORE_TEST(iterator_or_result_after_a_write_raises_an_error)
+STORE_TEST(stale_iterator_or_result_never_reads_the_store)
 {
 	OffsetNumber offsets[MaxOffsetNumber];
 	ArtTidStoreIterResult results[2];
@@ -241,8 +241,10 @@ STORE_TEST(iterator_or_result_after_a_write_raises_an_error)
 	store_set_range(rig, 300, 1, 9, 2);
 	CHECK(RAISES(ArtTidStoreIterateNext(iter)));
 	CHECK(strstr(fake_error_message, "changed during an iteration") != NULL);
-	CHECK(RAISES(
-		ArtTidStoreGetBlockOffsets(&results[0], offsets, lengthof(offsets))));
+	CHECK_THAT(
+		ArtTidStoreGetBlockOffsets(&results[0], offsets, lengthof(offsets)), ==,
+		1);
+	CHECK_THAT(offsets[0], ==, 1);
 	CHECK(RAISES(
 		ArtTidStoreGetBlockOffsets(&results[1], offsets, lengthof(offsets))));
 	ArtTidStoreEndIterate(iter);

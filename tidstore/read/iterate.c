@@ -38,7 +38,10 @@ ArtTidStoreBeginIterate(ArtTidStore *ts)
 	return iter;
 }
 
-/* A change can have moved or freed the data that an iterator or a result points to. */
+/*
+ * Call this before following a pointer into the store, whose data a change can have moved
+ * or freed.  What has been listed is a copy, and needs no check.
+ */
 static inline void
 check_unchanged(const ArtTidStoreIterResult *result)
 {
@@ -93,13 +96,13 @@ take_listed(ArtTidStoreIter *iter)
 static pg_noinline ArtTidStoreIterResult *
 take_unlisted(ArtTidStoreIter *iter)
 {
+	check_unchanged(&iter->result);
 	return list_more(iter) ? take_listed(iter) : NULL;
 }
 
 ArtTidStoreIterResult *
 ArtTidStoreIterateNext(ArtTidStoreIter *iter)
 {
-	check_unchanged(&iter->result);
 	return iter->next != iter->end ? take_listed(iter) : take_unlisted(iter);
 }
 
@@ -128,7 +131,7 @@ decode_for_short_array(Container container, const void *data, uint32 block,
 	return give_offsets(buffer, count, offsets, max_offsets);
 }
 
-static pg_noinline int
+static inline int
 decode(Container container, const void *data, BlockNumber blkno,
 	   OffsetNumber *offsets, int max_offsets)
 {
@@ -138,14 +141,21 @@ decode(Container container, const void *data, BlockNumber blkno,
 								  offsets, max_offsets);
 }
 
+static pg_noinline int
+decode_result(const ArtTidStoreIterResult *result, OffsetNumber *offsets,
+			  int max_offsets)
+{
+	check_unchanged(result);
+	return decode(result->internal_container, result->internal_page,
+				  result->blkno, offsets, max_offsets);
+}
+
 int
 ArtTidStoreGetBlockOffsets(ArtTidStoreIterResult *result, OffsetNumber *offsets,
 						   int max_offsets)
 {
-	check_unchanged(result);
 	if (result->internal_count > LISTED_OFFSETS)
-		return decode(result->internal_container, result->internal_page,
-					  result->blkno, offsets, max_offsets);
+		return decode_result(result, offsets, max_offsets);
 	if (unlikely(max_offsets < LISTED_OFFSETS))
 		return give_offsets(result->internal_offsets,
 							(int) result->internal_count, offsets, max_offsets);

@@ -115,7 +115,7 @@ ArtTidStoreIsMember(ArtTidStore *ts, const ItemPointerData *tid)
 
 	if (unlikely(!shortcuts_are_valid(ts)))
 		return test_after_change(ts, tid);
-	if (unlikely(shortcuts->window_mode == WINDOW_FOLLOWS))
+	if (unlikely(--shortcuts->countdown < 0))
 	{
 		if (unlikely(window_key(tid) != shortcuts->window.key))
 			return test_and_steer(ts, tid);
@@ -123,17 +123,8 @@ ArtTidStoreIsMember(ArtTidStore *ts, const ItemPointerData *tid)
 		return window_test(&shortcuts->window, shortcuts->window.width, tid);
 	}
 	if (likely(array_is_known(ts, tid)))
-	{
-		Container container = container_by_array(ts, tid);
-
-		/* The window is a bitmap too, so BITS has nothing to gain from it. */
-		if (container_kind(container) != CONTAINER_BITS &&
-			unlikely(--shortcuts->countdown == 0))
-			return test_and_steer(ts, tid);
-		return store_test(ts, container, tid_block(tid), tid->ip_posid);
-	}
-	if (unlikely(--shortcuts->countdown == 0))
-		return test_and_steer(ts, tid);
+		return store_test(ts, container_by_array(ts, tid), tid_block(tid),
+						  tid->ip_posid);
 	if (is_filtered_out(ts, tid))
 		return false;
 	return directory_is_shared(&ts->directory) ? test_by_shared_search(ts, tid) :
