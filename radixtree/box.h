@@ -132,23 +132,16 @@ art_box_set(ArtTree *tree, uint64 key, void *value, Size (*size_of)(void *),
 	return true;
 }
 
-static pg_always_inline bool
-art_box_remove(ArtTree *tree, uint64 key, Size (*size_of)(void *), bool shared)
+/* Free the box of a cell whose key the caller then removes. */
+static pg_always_inline void
+art_box_free_cell(ArtTree *tree, void *cell, Size (*size_of)(void *),
+				  bool shared)
 {
-	void *cell = art_lookup(tree, key, art_box_cell_size(shared), shared);
-	ArtRef word;
-	Size size;
-
-	if (cell == NULL)
-		return false;
-	word = art_box_read_cell(cell, shared);
-	size = size_of(art_box_value(tree, cell, shared));
-	art_remove(tree, key, false, art_box_cell_size(shared), shared, false);
-	art_box_free(tree, word, size);
-	return true;
+	art_box_free(tree, art_box_read_cell(cell, shared),
+				 size_of(art_box_value(tree, cell, shared)));
 }
 
-/* Free the boxes of these keys, which the caller then removes. */
+/* The same for a range of keys. */
 static pg_always_inline void
 art_box_free_range(ArtTree *tree, uint64 first, uint64 last,
 				   Size (*size_of)(void *), bool shared)
@@ -160,6 +153,5 @@ art_box_free_range(ArtTree *tree, uint64 first, uint64 last,
 	art_cursor_init(&cursor, tree, first, last);
 	while ((cell = art_cursor_next(&cursor, &key, art_box_cell_size(shared),
 								   shared)) != NULL)
-		art_box_free(tree, art_box_read_cell(cell, shared),
-					 size_of(art_box_value(tree, cell, shared)));
+		art_box_free_cell(tree, cell, size_of, shared);
 }

@@ -99,7 +99,7 @@ ART_NAME(attach)(dsa_area *dsa, dsa_pointer handle)
 RT_SCOPE void
 ART_NAME(detach)(ART_TREE *tree)
 {
-	art_close(&tree->base);
+	MemoryContextDelete(tree->base.space.context);
 }
 
 RT_SCOPE dsa_pointer
@@ -156,7 +156,8 @@ ART_NAME(free)(ART_TREE *tree)
 #endif
 	art_destroy_shared(&tree->base);
 #endif
-	art_close(&tree->base);
+	/* This process's memory, which for a local tree is all of it. */
+	MemoryContextDelete(tree->base.space.context);
 }
 
 RT_SCOPE RT_VALUE_TYPE *
@@ -223,11 +224,14 @@ static art_noinline bool
 ART_NAME(art_delete)(ArtTree *tree, uint64 key)
 {
 #ifdef RT_VARLEN_VALUE_SIZE
-	return art_box_remove(tree, key, ART_NAME(art_size_of), ART_SHARED);
-#else
+	void *cell = art_lookup(tree, key, ART_CELL_SIZE, ART_SHARED);
+
+	if (cell == NULL)
+		return false;
+	art_box_free_cell(tree, cell, ART_NAME(art_size_of), ART_SHARED);
+#endif
 	return art_remove(tree, key, false, ART_CELL_SIZE, ART_SHARED,
 					  ART_CONCURRENT);
-#endif
 }
 
 RT_SCOPE bool ART_NAME(delete)(ART_TREE *tree, uint64 key)

@@ -42,16 +42,6 @@ art_remove_chunk(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot *slot,
 	art_end_change(node, concurrent);
 }
 
-static inline ArtSlot
-art_only_child(ArtNode *node)
-{
-	ArtChunkSet chunks = art_node_chunks(node);
-
-	Assert(node->count == 1);
-	return art_node_fetch(node, art_node_kind(node),
-						  (uint8) art_set_pop(&chunks));
-}
-
 /*
  * Replace a node that is down to one child by that child:
  *
@@ -62,10 +52,12 @@ art_collapse(ArtTree *tree, ArtLink link, bool concurrent)
 {
 	ArtRef ref = *link.slot;
 	ArtNode *node = art_node_at(tree, ref, art_is_shared(tree));
-	ArtRef child = art_tag_child(tree, art_only_child(node), link.shift,
-								 art_is_shared(tree));
+	ArtChunkSet chunks = art_node_chunks(node);
+	ArtRef child =
+		art_node_fetch(node, art_ref_kind(ref), (uint8) art_set_pop(&chunks));
 
-	Assert(art_path_shift(node->path) > 0);
+	Assert(node->count == 1 && art_path_shift(node->path) > 0);
+	child = art_tag_child(tree, child, link.shift, art_is_shared(tree));
 	art_relink(tree, link, child, node->path, concurrent);
 	art_retire_node(node, concurrent);
 	art_forget_nodes(tree);

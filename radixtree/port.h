@@ -90,7 +90,7 @@ typedef struct ArtSpace
 	ArtSpaceControl *ctl;
 
 	/* If set, called in place of dsa_allocate by whoever owns the area. */
-	dsa_pointer (*allocate)(void *owner, Size size);
+	dsa_pointer (*allocate)(struct ArtSpace *space, Size size);
 	void *owner;
 
 	/* What to add to a dsa_pointer to get its address, by segment; or 0. */
@@ -105,17 +105,6 @@ art_prefetch(const void *address)
 #ifdef __GNUC__
 	__builtin_prefetch(address);
 #endif
-}
-
-/*
- * With blocks this small, any request above about 128 bytes is a malloc of its
- * own: it is not rounded up to a power of two, and pfree really frees it.  The
- * minimum size keeps AllocSet from recycling a context with other limits.
- */
-static inline MemoryContext
-art_context_create(MemoryContext parent)
-{
-	return AllocSetContextCreate(parent, "radix tree", 1024, 1024, 1024);
 }
 
 /*
@@ -146,7 +135,7 @@ art_space_alloc(ArtSpace *space, Size size)
 													  MCXT_ALLOC_HUGE);
 
 	block = space->allocate != NULL ?
-				space->allocate(space->owner, size) :
+				space->allocate(space, size) :
 				dsa_allocate_extended(space->area, size, DSA_ALLOC_HUGE);
 	space->ctl->bytes += size;
 	return block;

@@ -235,7 +235,13 @@ art_begin_write(ArtTree *tree, bool shared)
 static inline ArtTree *
 art_open(MemoryContext parent, Size size, dsa_area *area)
 {
-	MemoryContext context = art_context_create(parent);
+	/*
+	 * With blocks this small, any request above about 128 bytes is a malloc of its
+	 * own: it is not rounded up to a power of two, and pfree really frees it.  The
+	 * minimum size keeps AllocSet from recycling a context with other limits.
+	 */
+	MemoryContext context =
+		AllocSetContextCreate(parent, "radix tree", 1024, 1024, 1024);
 	ArtTree *tree = (ArtTree *) MemoryContextAllocZero(context, size);
 
 	tree->space.context = context;
@@ -298,13 +304,6 @@ art_create_control(ArtTree *tree, Size cell_size)
 	}
 	memcpy(art_space_address(&tree->space, control), &initial, sizeof(initial));
 	art_use_control(tree, control);
-}
-
-/* Free this process's memory, which for a local tree is all of it. */
-static inline void
-art_close(ArtTree *tree)
-{
-	MemoryContextDelete(tree->space.context);
 }
 
 static inline void

@@ -57,12 +57,6 @@ StaticAssertDecl(DEAD_TID_STORE_CORE_UNSORTED <= HANDLE_CHOICE_MASK,
 #define RESULT_IS_ART 1
 
 static bool
-choice_has_core(DeadTidStore choice)
-{
-	return choice != DEAD_TID_STORE_ART;
-}
-
-static bool
 choice_has_art(DeadTidStore choice)
 {
 	return choice == DEAD_TID_STORE_ART || choice == DEAD_TID_STORE_CHECKED;
@@ -82,7 +76,7 @@ TidStoreCreateLocal(size_t max_bytes, bool insert_only)
 {
 	TidStore *ts = make_store(dead_tid_store);
 
-	if (choice_has_core(ts->choice))
+	if (ts->choice != DEAD_TID_STORE_ART)
 		ts->core = CoreTidStoreCreateLocal(max_bytes, insert_only);
 	if (choice_has_art(ts->choice))
 		ts->art = ArtTidStoreCreateLocal(max_bytes, insert_only);

@@ -46,18 +46,12 @@ typedef struct Window
 	uint64 bitmap[WORDS_FOR_BITS(WINDOW_BLOCKS * WINDOW_MAX_WIDTH) + 1];
 } Window;
 
-typedef enum WindowMode
-{
-	WINDOW_RESTS,	/* its next move is a trial, and needs no credit */
-	WINDOW_FOLLOWS, /* it moves to each lookup that is outside it */
-} WindowMode;
-
 /* What one process remembers to speed up its lookups, until the store changes. */
 typedef struct Shortcuts
 {
 	uint64 version;	 /* the store's, for which the rest holds */
 	int64 countdown; /* single lookups ask the window once this is negative */
-	WindowMode window_mode;
+	bool window_follows; /* or else it rests, and its next move is a trial */
 	bool remembers_regions;
 	const uint64 *filter; /* or NULL */
 	uint32 filter_mask;
@@ -139,15 +133,6 @@ static inline const void *
 store_data(const ArtTidStore *ts, Container container)
 {
 	return container_data(&ts->arena, container, container_has_data(container));
-}
-
-/* Add a container's TIDs to a local builder, and return how many it has. */
-static inline uint32
-store_unpack(const ArtTidStore *ts, Container container, Builder **builder,
-			 MemoryContext context)
-{
-	builder_provide(builder, context, container_any_width(container));
-	return container_unpack(container, store_data(ts, container), *builder);
 }
 
 static inline Builder *

@@ -130,21 +130,6 @@ builder_claim(Builder *builder, uint32 block)
 	return strip;
 }
 
-static inline void
-summary_add(Summary *summary, uint32 block, uint32 count, uint32 width)
-{
-	uint32 i = summary->nblocks++;
-
-	Assert(count > 0 && count <= width &&
-		   (i == 0 || block > summary->blocks[i - 1]));
-	summary->count += count;
-	summary->width = Max(summary->width, width);
-	summary->sum_widths += width;
-	summary->counts[i] = (uint16) count;
-	summary->widths[i] = (uint16) width;
-	summary->blocks[i] = (uint8) block;
-}
-
 /* Is the block above all that it has, and is there room for it? */
 static inline bool
 builder_can_append(const Builder *builder, uint32 block, uint32 width)
@@ -157,31 +142,35 @@ builder_can_append(const Builder *builder, uint32 block, uint32 width)
 static inline uint64 *
 builder_append(Builder *builder, uint32 block, uint32 count, uint32 width)
 {
+	Summary *summary = &builder->summary;
+	uint32 i = summary->nblocks++;
 	uint32 strip = builder->nstrips;
 	uint64 *words = &builder->words[strip * builder->strip_words];
 
 	Assert(builder_can_append(builder, block, width));
+	Assert(count > 0 && count <= width &&
+		   (i == 0 || block > summary->blocks[i - 1]));
 	builder->nstrips = strip + 1;
 	builder->next_block = block + 1;
 	builder->strip_of[block] = (uint16) strip;
-	summary_add(&builder->summary, block, count, width);
+	summary->count += count;
+	summary->width = Max(summary->width, width);
+	summary->sum_widths += width;
+	summary->counts[i] = (uint16) count;
+	summary->widths[i] = (uint16) width;
+	summary->blocks[i] = (uint8) block;
 	return words;
-}
-
-/* A summary exists only as the start of a builder. */
-static inline const Builder *
-summary_builder(const Summary *summary)
-{
-	return (const Builder *) summary;
 }
 
 /* The strip of the i'th block that has TIDs. */
 static inline const uint64 *
 summary_strip(const Summary *summary, uint32 i)
 {
-	Assert(i < summary->nblocks &&
-		   summary_builder(summary)->next_block != UNSUMMARIZED);
-	return builder_strip(summary_builder(summary), summary->blocks[i]);
+	/* A summary exists only as the start of a builder. */
+	const Builder *builder = (const Builder *) summary;
+
+	Assert(i < summary->nblocks && builder->next_block != UNSUMMARIZED);
+	return builder_strip(builder, summary->blocks[i]);
 }
 
 static inline Size

@@ -44,7 +44,7 @@ static const ContainerOps *const kind_ops[MAX_KINDS] = {
 static inline ContainerKind
 container_kind(Container container)
 {
-	return (ContainerKind) container_tag(container);
+	return (ContainerKind) (container & (MAX_KINDS - 1));
 }
 
 static inline const ContainerOps *
@@ -119,13 +119,6 @@ container_listed_offsets(Container container, const void *data,
 	return (int) block->count;
 }
 
-static inline ListedBlock *
-container_list(Container container, const void *data, uint32 group,
-			   ListedBlock *blocks)
-{
-	return container_ops(container)->list(container, data, group, blocks);
-}
-
 static const ContainerKind kinds_in_order[] = {
 #define KIND(NAME, name, tag, has_data) CONTAINER_##NAME,
 	CONTAINER_KINDS(KIND)
@@ -142,13 +135,6 @@ static const ContainerKind kinds_in_order[] = {
 /* Unpacking expands so many blocks at a time. */
 #define UNPACK_BLOCKS 32
 
-/* The sizes that writing has shown to be well above their estimates. */
-typedef struct KnownSizes
-{
-	uint32 kinds; /* a bit for each */
-	uint32 sizes[MAX_KINDS];
-} KnownSizes;
-
 /*
  * The neighbouring group's kind is cheaper, so that a table on the border of two kinds
  * keeps to one, and the branch on the kind stays predictable.
@@ -163,9 +149,9 @@ cost_of_byte(ContainerKind kind, SealHints hints)
 		   ((int) kind == hints.neighbour) * cost / 4;
 }
 
-/* The kind that costs least, and its size. */
+/* The kind that costs least, and its size.  A known size, unless 0, overrules the estimate. */
 static ContainerKind
-choose_kind(const Summary *summary, SealHints hints, const KnownSizes *known,
+choose_kind(const Summary *summary, SealHints hints, const uint32 *known_sizes,
 			uint32 *best_size)
 {
 	ContainerKind best = CONTAINER_BITS;
@@ -176,8 +162,8 @@ choose_kind(const Summary *summary, SealHints hints, const KnownSizes *known,
 		ContainerKind kind = kinds_in_order[i];
 		const ContainerOps *ops = kind_ops[kind];
 		uint32 byte_cost = cost_of_byte(kind, hints);
-		uint32 size = known->kinds & 1 << kind ?
-						  known->sizes[kind] :
+		uint32 size = known_sizes[kind] != 0 ?
+						  known_sizes[kind] :
 						  ops->estimate(summary, best_cost / byte_cost);
 
 		if (size <= bitmap_size(summary->width) && size * byte_cost < best_cost)
@@ -195,7 +181,7 @@ static void
 container_seal(Builder *builder, SealHints hints, Sealed *sealed)
 {
 	const Summary *summary = builder_summarize(builder);
-	KnownSizes known;
+	uint32 known_sizes[MAX_KINDS] = {0};
 
 	sealed->parcel.count = summary->count;
 	sealed->parcel.data = sealed->data;
@@ -207,11 +193,10 @@ container_seal(Builder *builder, SealHints hints, Sealed *sealed)
 	}
 
 	/* A kind that has lost once is judged by its true size, so this ends. */
-	known.kinds = 0;
 	for (;;)
 	{
 		uint32 size = 0;
-		ContainerKind kind = choose_kind(summary, hints, &known, &size);
+		ContainerKind kind = choose_kind(summary, hints, known_sizes, &size);
 		uint32 room = Min(size + size / 4 + 16, bitmap_size(summary->width));
 
 		sealed->parcel.size =
@@ -221,9 +206,8 @@ container_seal(Builder *builder, SealHints hints, Sealed *sealed)
 			sealed->parcel.container |= kind;
 			return;
 		}
-		Assert(!(known.kinds & 1 << kind));
-		known.kinds |= 1 << kind;
-		known.sizes[kind] = sealed->parcel.size;
+		Assert(known_sizes[kind] == 0);
+		known_sizes[kind] = sealed->parcel.size;
 	}
 }
 
@@ -232,7 +216,8 @@ static uint32
 unpack_sparse(Container container, const void *data, Builder *builder)
 {
 	ListedBlock blocks[GROUP_BLOCKS + 1];
-	const ListedBlock *last = container_list(container, data, 0, blocks);
+	const ListedBlock *last =
+		container_ops(container)->list(container, data, 0, blocks);
 	Filling filling = filling_begin(builder);
 	uint32 total = 0;
 

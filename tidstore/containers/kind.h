@@ -133,12 +133,6 @@ container_make(uint32 width, uint32 parameter)
 		   parameter << CONTAINER_PARAMETER_SHIFT;
 }
 
-static inline int
-container_tag(Container container)
-{
-	return (int) (container & ((1 << CONTAINER_TAG_BITS) - 1));
-}
-
 static inline uint32
 container_parameter(Container container)
 {

@@ -144,27 +144,13 @@ slab_room(const Slab *slab)
 	return slab->size - sizeof(Slab) - READ_SLACK;
 }
 
-static inline bool
-is_open(const Arena *arena, const Slab *slab)
-{
-	return arena->ctl->top != 0 && place_slab(arena->ctl->top) == slab->number;
-}
-
-static dsa_pointer
-allocate_shared(void *owner, Size size)
-{
-	Arena *arena = owner;
-
-	return segments_allocate(&arena->ctl->segments, arena->space, size);
-}
-
 /* A new arena's control is all zeros.  The tree's memory then goes by our segments too. */
 static void
 arena_open(Arena *arena, ArenaControl *ctl, ArtSpace *space)
 {
 	*arena = (Arena){.ctl = ctl, .space = space};
-	space->allocate = allocate_shared;
-	space->owner = arena;
+	space->allocate = segments_allocate;
+	space->owner = &ctl->segments;
 }
 
 static void
@@ -244,9 +230,10 @@ add_slab(Arena *arena, Size size)
 }
 
 static void
-close_slab(Arena *arena)
+close_if_open(Arena *arena, const Slab *slab)
 {
-	arena->ctl->top = arena->ctl->room = 0;
+	if (place_slab(arena->ctl->top) == slab->number)
+		arena->ctl->top = arena->ctl->room = 0;
 }
 
 static void
@@ -261,8 +248,7 @@ drop_slab(Arena *arena, Slab *slab)
 	ref = *link;
 	*link = slab->next;
 
-	if (is_open(arena, slab))
-		close_slab(arena);
+	close_if_open(arena, slab);
 	ctl->holes -= slab->holes;
 	arena->biases[slab->number] = NO_SLAB;
 	arena->seen_layout = ++ctl->layout;
@@ -395,8 +381,7 @@ arena_choose_leaving(Arena *arena)
 		if (!slab->is_leaving)
 			continue;
 		chosen += slab->live;
-		if (is_open(arena, slab))
-			close_slab(arena);
+		close_if_open(arena, slab);
 	}
 	return chosen > 0;
 }

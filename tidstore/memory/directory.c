@@ -12,7 +12,6 @@
 #define RT_DEFINE
 #define RT_VALUE_TYPE Container
 #define RT_USE_DELETE
-#define RT_DEBUG
 #include "../../radixtree.h"
 
 #define RT_PREFIX shared_groups
@@ -21,7 +20,6 @@
 #define RT_DEFINE
 #define RT_VALUE_TYPE Container
 #define RT_USE_DELETE
-#define RT_DEBUG
 #define RT_SHMEM
 #include "../../radixtree.h"
 
@@ -35,11 +33,7 @@ typedef struct Directory
 } Directory;
 
 /* Groups may be put meanwhile: the next is always the lowest above the one before. */
-typedef struct DirectoryScan
-{
-	ArtCursor cursor;
-	bool shared;
-} DirectoryScan;
+typedef ArtCursor DirectoryScan;
 
 static inline bool
 directory_is_shared(const Directory *directory)
@@ -123,10 +117,11 @@ directory_put(const Directory *directory, uint32 group, Container container)
 		ON_TREE(directory, delete, group);
 }
 
-static bool
-directory_verify(const Directory *directory, const char **reason)
+/* What is wrong with the tree, or NULL. */
+static const char *
+directory_check(const Directory *directory)
 {
-	return ON_TREE(directory, verify, reason);
+	return art_check_tree(directory->tree, sizeof(Container));
 }
 
 /* Both ends are included.  A scan takes no memory, and need not be ended. */
@@ -134,8 +129,7 @@ static void
 directory_scan(const Directory *directory, uint32 first, uint32 last,
 			   DirectoryScan *scan)
 {
-	art_cursor_init(&scan->cursor, directory->tree, first, last);
-	scan->shared = directory_is_shared(directory);
+	art_cursor_init(scan, directory->tree, first, last);
 }
 
 /* The next group's container, or 0 at the end. */
@@ -143,8 +137,8 @@ static pg_always_inline Container
 directory_next(DirectoryScan *scan, uint32 *group)
 {
 	uint64 key = 0;
-	const Container *container =
-		art_cursor_next(&scan->cursor, &key, sizeof(Container), scan->shared);
+	const Container *container = art_cursor_next(scan, &key, sizeof(Container),
+												 art_is_shared(scan->tree));
 
 	*group = (uint32) key;
 	return container != NULL ? *container : 0;

@@ -110,8 +110,9 @@ segments_add(Segments *segments, ArtSpace *space, Size needed)
 
 /* In place of dsa_allocate. */
 static dsa_pointer
-segments_allocate(Segments *segments, ArtSpace *space, Size size)
+segments_allocate(ArtSpace *space, Size size)
 {
+	Segments *segments = space->owner;
 	bool large = size > DSA_LARGEST_SMALL_OBJECT;
 	ArtRef block;
 
@@ -140,7 +141,7 @@ segments_create_area(int tranche_id)
 }
 
 static dsa_pointer
-segments_allocate(Segments *segments, ArtSpace *space, Size size)
+segments_allocate(ArtSpace *space, Size size)
 {
 	return dsa_allocate_extended(space->area, size, DSA_ALLOC_HUGE);
 }

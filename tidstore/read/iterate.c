@@ -70,8 +70,8 @@ list_more(ArtTidStoreIter *iter)
 		}
 		iter->result.internal_container = container;
 		iter->result.internal_page = store_data(iter->ts, container);
-		last =
-			container_list(container, iter->result.internal_page, group, last);
+		last = container_ops(container)->list(
+			container, iter->result.internal_page, group, last);
 
 		/* The draft can be empty. */
 		if (last != iter->blocks)

@@ -31,7 +31,7 @@ shortcuts_reset(ArtTidStore *ts)
 	store_catch_up(ts);
 	shortcuts->window.key = NO_WINDOW;
 	shortcuts->window.credit = 0;
-	shortcuts->window_mode = WINDOW_RESTS;
+	shortcuts->window_follows = false;
 	shortcuts->countdown = FIRST_TRIAL;
 	memset(shortcuts->region_numbers, 0xFF, sizeof(shortcuts->region_numbers));
 
@@ -77,18 +77,18 @@ test_and_steer(ArtTidStore *ts, const ItemPointerData *tid)
 	Shortcuts *shortcuts = &ts->shortcuts;
 	Window *window = &shortcuts->window;
 	Container container = container_of_tid(ts, tid);
-	bool is_trial = shortcuts->window_mode == WINDOW_RESTS;
+	bool is_trial = !shortcuts->window_follows;
 	uint64 cost = window_cost(container_any_width(container));
 
 	if ((is_trial || window->credit >= cost) && window_move(ts, tid, container))
 	{
 		window->credit =
 			is_trial ? 0 : Min(window->credit - cost, SAVED_MOVES * cost);
-		shortcuts->window_mode = WINDOW_FOLLOWS;
+		shortcuts->window_follows = true;
 	}
 	else
 	{
-		shortcuts->window_mode = WINDOW_RESTS;
+		shortcuts->window_follows = false;
 		shortcuts->countdown = TRIAL_INTERVAL;
 	}
 	return store_test(ts, container, tid_block(tid), tid->ip_posid);

@@ -115,7 +115,8 @@ check_group(const ArtTidStore *ts, uint32 group, Container container,
 			 (problem = check_placement(&ts->arena, container, totals)) != NULL)
 		return problem;
 
-	last = container_list(container, store_data(ts, container), 0, blocks);
+	last = container_ops(container)->list(container, store_data(ts, container),
+										  0, blocks);
 	if (last == blocks && group != ctl->draft_group)
 		return "a sealed group is empty";
 	for (const ListedBlock *block = blocks + 1;
@@ -132,12 +133,12 @@ static const char *
 check_store(ArtTidStore *ts)
 {
 	Totals totals = {.bytes = ts->ctl->draft_size + ts->ctl->filter.size};
-	const char *problem;
+	const char *problem = directory_check(&ts->directory);
 	Container container;
 	DirectoryScan scan;
 	uint32 group;
 
-	if (!directory_verify(&ts->directory, &problem))
+	if (problem != NULL)
 		return problem;
 
 	store_catch_up(ts);

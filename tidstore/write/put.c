@@ -51,13 +51,40 @@ store_put(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
 	else
 		store_link(ts, group, parcel->container);
 	ctl->num_tids = ctl->num_tids - old_count + parcel->count;
-	ctl->hints.neighbour = container_tag(parcel->container);
+	ctl->hints.neighbour = container_kind(parcel->container);
 
 	/* The draft's memory stays, for the next group that needs it. */
 	if (group == ctl->draft_group)
 		ctl->draft_group = NO_GROUP;
 	else
 		store_release(ts, old);
+}
+
+/*
+ * The same with a builder's TIDs.  It must have only gained or only lost some, so that
+ * the same count means that there is nothing to do.
+ */
+static void
+store_rewrite(ArtTidStore *ts, uint32 group, Container old, uint32 old_count,
+			  Builder *builder)
+{
+	Sealed sealed;
+
+	container_seal(builder, ts->ctl->hints, &sealed);
+	if (sealed.parcel.count != old_count)
+		store_put(ts, group, old, old_count, &sealed.parcel);
+}
+
+/* Add a local builder's TIDs to a group.  The builder gets the group's too. */
+static void
+store_merge(ArtTidStore *ts, uint32 group, Builder **builder)
+{
+	Container old = store_get(ts, group);
+	uint32 old_count;
+
+	builder_provide(builder, store_context(ts), container_any_width(old));
+	old_count = container_unpack(old, store_data(ts, old), *builder);
+	store_rewrite(ts, group, old, old_count, *builder);
 }
 
 static void

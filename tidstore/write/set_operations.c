@@ -9,34 +9,6 @@
  *-------------------------------------------------------------------------
  */
 
-/* A group of the store that is being changed, unpacked into its first scratch builder. */
-typedef struct Edit
-{
-	uint32 group;
-	Container old;
-	uint32 old_count;
-} Edit;
-
-static Edit
-begin_edit(ArtTidStore *ts, uint32 group, Container old)
-{
-	return (Edit){group, old,
-				  store_unpack_anew(ts, 0, old, store_data(ts, old))};
-}
-
-static void
-finish_edit(ArtTidStore *ts, const Edit *edit)
-{
-	Sealed sealed;
-
-	/* No operation both adds and removes, so the same count means the same TIDs. */
-	container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
-	if (sealed.parcel.count == edit->old_count)
-		return;
-	store_put(ts, edit->group, edit->old, edit->old_count, &sealed.parcel);
-	store_tidy(ts);
-}
-
 static void
 free_scratch(ArtTidStore *ts)
 {
@@ -68,10 +40,9 @@ ArtTidStoreUnion(ArtTidStore *ts, ArtTidStore *other)
 	directory_scan(&other->directory, 0, LAST_GROUP, &scan);
 	while ((theirs = next_group(&scan, ts, other, &group)) != 0)
 	{
-		Edit edit = begin_edit(ts, group, store_get(ts, group));
-
-		store_unpack(other, theirs, &ts->scratch[0], store_context(ts));
-		finish_edit(ts, &edit);
+		store_unpack_anew(ts, 0, theirs, store_data(other, theirs));
+		store_merge(ts, group, &ts->scratch[0]);
+		store_tidy(ts);
 	}
 	free_scratch(ts);
 }
@@ -97,16 +68,17 @@ apply_mask(Builder *builder, const Builder *mask, bool inverted)
 
 /*
  * The same for a group with few TIDs, which are looked up one by one in the other store.
- * Neither side is unpacked, as that costs by the number of positions.
+ * Neither side is unpacked, as that costs by the number of positions.  What is kept
+ * goes in the first scratch builder.  Returns how many TIDs the group had.
  */
-static Edit
-edit_by_lookups(ArtTidStore *ts, uint32 group, Container ours,
-				const ArtTidStore *other, Container theirs, bool inverted)
+static uint32
+mask_by_lookups(ArtTidStore *ts, Container ours, const ArtTidStore *other,
+				Container theirs, bool inverted)
 {
 	const void *data = store_data(ts, ours);
 	ListedBlock blocks[GROUP_BLOCKS + 1];
-	const ListedBlock *last = container_list(ours, data, 0, blocks);
-	Edit edit = {group, ours, 0};
+	const ListedBlock *last = container_ops(ours)->list(ours, data, 0, blocks);
+	uint32 old_count = 0;
 	Builder *builder = store_empty_scratch(ts, 0, container_any_width(ours));
 
 	for (const ListedBlock *block = blocks + 1; block <= last; block++)
@@ -125,9 +97,9 @@ edit_by_lookups(ArtTidStore *ts, uint32 group, Container ours,
 			strip_add(builder_append(builder, block->blkno, nkept,
 									 offsets[nkept - 1]),
 					  builder->strip_words, offsets, nkept);
-		edit.old_count += count;
+		old_count += count;
 	}
-	return edit;
+	return old_count;
 }
 
 static void
@@ -141,21 +113,22 @@ mask_groups(ArtTidStore *ts, ArtTidStore *other, bool inverted)
 	while ((ours = next_group(&scan, ts, other, &group)) != 0)
 	{
 		Container theirs = store_get(other, group);
-		Edit edit;
+		uint32 old_count;
 
 		if (theirs == 0 && inverted)
 			continue;
 		if (container_is_sparse(ours, store_data(ts, ours)))
-			edit = edit_by_lookups(ts, group, ours, other, theirs, inverted);
+			old_count = mask_by_lookups(ts, ours, other, theirs, inverted);
 		else
 		{
-			edit = begin_edit(ts, group, ours);
+			old_count = store_unpack_anew(ts, 0, ours, store_data(ts, ours));
 			store_unpack_anew(ts, 1, theirs, store_data(other, theirs));
 			builder_provide(&ts->scratch[1], store_context(ts),
 							builder_width(ts->scratch[0]));
 			apply_mask(ts->scratch[0], ts->scratch[1], inverted);
 		}
-		finish_edit(ts, &edit);
+		store_rewrite(ts, group, ours, old_count, ts->scratch[0]);
+		store_tidy(ts);
 	}
 	free_scratch(ts);
 }
@@ -183,7 +156,7 @@ ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first, BlockNumber last)
 				   &scan);
 	while ((ours = next_group(&scan, ts, ts, &group)) != 0)
 	{
-		Edit edit = begin_edit(ts, group, ours);
+		uint32 old_count = store_unpack_anew(ts, 0, ours, store_data(ts, ours));
 		Builder *builder = ts->scratch[0];
 		uint8 blocks[BLOCK_LIST_LENGTH];
 		uint32 nblocks = builder_blocks(builder, blocks);
@@ -196,7 +169,8 @@ ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first, BlockNumber last)
 				strip_clear(builder_claim(builder, blocks[i]),
 							builder->strip_words);
 		}
-		finish_edit(ts, &edit);
+		store_rewrite(ts, group, ours, old_count, ts->scratch[0]);
+		store_tidy(ts);
 	}
 	free_scratch(ts);
 }

@@ -73,20 +73,7 @@ unlock_store(ArtTidStoreWriter *writer)
 	ArtTidStoreUnlock(ts);
 }
 
-/* With the lock held, add a local builder's TIDs to a group. */
-static void
-add_builder(ArtTidStore *ts, uint32 group, Builder **builder)
-{
-	Container old = store_get(ts, group);
-	uint32 old_count = store_unpack(ts, old, builder, store_context(ts));
-	Sealed sealed;
-
-	container_seal(*builder, ts->ctl->hints, &sealed);
-	if (sealed.parcel.count > old_count)
-		store_put(ts, group, old, old_count, &sealed.parcel);
-}
-
-/* The same for a parcel, which goes in as it is if the group is new and its hints hold. */
+/* With the lock held.  A parcel goes in as it is if the group is new and its hints hold. */
 static void
 add_parcel(ArtTidStore *ts, uint32 group, const Parcel *parcel, SealHints hints)
 {
@@ -96,7 +83,7 @@ add_parcel(ArtTidStore *ts, uint32 group, const Parcel *parcel, SealHints hints)
 	else
 	{
 		store_unpack_anew(ts, 0, parcel->container, parcel->data);
-		add_builder(ts, group, &ts->scratch[0]);
+		store_merge(ts, group, &ts->scratch[0]);
 		builder_free(&ts->scratch[0]);
 	}
 	store_tidy(ts);
@@ -185,7 +172,7 @@ add_merged_group(void *arg, uint32 group)
 
 	ArtTidStoreLockExclusive(writer->ts);
 	store_catch_up(writer->ts);
-	add_builder(writer->ts, group, &writer->builder);
+	store_merge(writer->ts, group, &writer->builder);
 	store_tidy(writer->ts);
 	unlock_store(writer);
 	builder_reset(writer->builder, writer->builder->summary.width);
