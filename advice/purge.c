@@ -112,8 +112,21 @@ receive_row(TupleTableSlot *slot, DestReceiver *self)
 	return !purge->is_over_limit;
 }
 
+/* The query's own memory is the subtransaction's, and so not under memory_limit. */
+PlannedStmt *
+purge_plan(Relation root, const char *condition)
+{
+	MemoryContext old_context = MemoryContextSwitchTo(CurTransactionContext);
+	Query *query = condition_to_query(
+		root, true, list_make2("tableoid", "ctid"), condition);
+	PlannedStmt *plan = query_plan(query, condition);
+
+	MemoryContextSwitchTo(old_context);
+	return plan;
+}
+
 Purge *
-purge_find(Relation root, const char *condition)
+purge_find(PlannedStmt *plan, const char *condition)
 {
 	HASHCTL options = {.keysize = sizeof(Oid),
 					   .entrysize = sizeof(PurgedTable),
@@ -121,20 +134,14 @@ purge_find(Relation root, const char *condition)
 	Purge *purge = palloc(sizeof(Purge));
 	HASH_SEQ_STATUS scan;
 	PurgedTable *entry;
-	Query *query;
 
 	*purge = (Purge){*None_Receiver, CurrentMemoryContext,
 					 hash_create("purged tables", 16, &options,
 								 HASH_ELEM | HASH_BLOBS | HASH_CONTEXT)};
 	purge->receiver.receiveSlot = receive_row;
-
-	/* The query's own memory is the server's, and not under memory_limit. */
-	MemoryContextSwitchTo(AllocSetContextCreate(
-		CurTransactionContext, "delete_where", ALLOCSET_DEFAULT_SIZES));
-	query = condition_to_query(root, true, list_make2("tableoid", "ctid"),
-							   condition);
-	query_run(query_plan(query, condition), condition, &purge->receiver);
-	MemoryContextDelete(MemoryContextSwitchTo(purge->context));
+	MemoryContextSwitchTo(CurTransactionContext);
+	query_run(plan, condition, &purge->receiver);
+	MemoryContextSwitchTo(purge->context);
 	if (purge->is_over_limit)
 		return NULL;
 

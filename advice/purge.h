@@ -8,6 +8,7 @@
 #ifndef BENCH_ADVICE_PURGE_H
 #define BENCH_ADVICE_PURGE_H
 
+#include "nodes/plannodes.h"
 #include "utils/relcache.h"
 
 #include "tidstore.h"
@@ -15,10 +16,12 @@
 typedef struct Purge Purge;
 
 /*
- * Run the condition on root and all tables under it, inside read_only_try().  The errors
- * are those of the user's own query.  Returns NULL if the rows exceed memory_limit.
+ * Plan and run the condition on root and all tables under it, inside one read_only_try().
+ * The errors are those of the user's own query.  The first takes the query's locks.  The
+ * second returns NULL if the rows exceed memory_limit.
  */
-extern Purge *purge_find(Relation root, const char *condition);
+extern PlannedStmt *purge_plan(Relation root, const char *condition);
+extern Purge *purge_find(PlannedStmt *plan, const char *condition);
 
 /* The rows of one of those tables, or of a TOAST relation whose chunks were added. */
 extern ArtTidStore *purge_rows(const Purge *purge, Relation heap);

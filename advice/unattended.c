@@ -39,6 +39,7 @@ typedef struct Walk
 	const PlanRequest *request;
 	int waits_in_vain;
 	bool is_in_condition; /* so that an error is the user's, and not the heap's */
+	bool is_wait_ours;	  /* so that a lock timeout is not the user's */
 	Purge *purge;		  /* NULL without delete_where */
 	HeapPlan plan;		  /* of the heap at hand */
 
@@ -53,7 +54,7 @@ limit_lock_wait(const Walk *walk)
 
 	if (LockTimeout == 0 || LockTimeout > ms)
 		set_config_option("lock_timeout", psprintf("%d", ms), PGC_USERSET,
-						  PGC_S_SESSION, GUC_ACTION_LOCAL, true, ERROR, false);
+						  PGC_S_SESSION, GUC_ACTION_SAVE, true, ERROR, false);
 }
 
 /* Returns why the step failed, or NULL.  A cancel and a bad condition end the call. */
@@ -63,10 +64,11 @@ attempt(Walk *walk, ReadOnlyStep step)
 	ErrorData *error;
 
 	walk->is_in_condition = false;
+	walk->is_wait_ours = true;
 	error = read_only_try(step, walk);
 	if (error == NULL)
 		return NULL;
-	if (error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE)
+	if (error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE && walk->is_wait_ours)
 	{
 		walk->waits_in_vain++;
 		return "another process holds a lock that keeps readers out";
@@ -82,6 +84,9 @@ static void
 run_condition(void *arg)
 {
 	Walk *walk = arg;
+	const char *condition = walk->request->delete_where;
+	int nest_level = NewGUCNestLevel();
+	PlannedStmt *plan;
 	Relation root;
 
 	limit_lock_wait(walk);
@@ -89,7 +94,12 @@ run_condition(void *arg)
 
 	walk->is_in_condition = true;
 	rights_require_every_row(walk->request->root);
-	walk->purge = purge_find(root, walk->request->delete_where);
+	plan = purge_plan(root, condition);
+
+	/* The tables are locked now, and the query runs with the user's own settings. */
+	AtEOXact_GUC(true, nest_level);
+	walk->is_wait_ours = false;
+	walk->purge = purge_find(plan, condition);
 	walk->is_in_condition = false;
 
 	if (walk->purge == NULL)

@@ -34,6 +34,8 @@ ALTER TABLE hidden.high ATTACH PARTITION hidden.odd FOR VALUES WITH (MODULUS 2, 
 INSERT INTO parted TABLE flat;
 GRANT SELECT ON flat, family, parted, known TO regress_reader;
 
+CREATE FUNCTION raises(state text) RETURNS bool LANGUAGE plpgsql AS $$BEGIN RAISE 'mine' USING ERRCODE = state; END$$;
+
 -- A query's one value, or its error.  Only a syntax error may be worded differently.
 CREATE FUNCTION outcome(query text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -100,6 +102,7 @@ SELECT format(CASE WHEN random() < 0.9 THEN '%s' ELSE pick('%s AND', 'ALL %s', '
 FROM generate_series(1, 200)
 UNION ALL
 SELECT unnest(ARRAY['*', '@.*', '(@).*', '(@.*)', '', ' ', 'ALL', 'CURRENT OF c', 'NULL', '@', '@::text::int > 0',
+                    $$raises('55P03')$$, $$raises('54000')$$, $$current_setting('lock_timeout') = '0'$$,
                     $$@::text = '(1,1,1)'$$, '60 / (a - 40) < 0 AND a IN (1, 2, 3, 4, 5, 6, 7, 8)']);
 
 CREATE VIEW comparison AS
