@@ -218,6 +218,7 @@ probe_every_tid(const Store *store, const PassSlice *slice)
 	BlockNumber last =
 		slice->end < input->nblocks ? end[-1].block : input->last_block;
 	PassInput one_block = *input;
+	PassSlice its_slice = {&one_block, slice->first, slice->end};
 	ItemPointerData tids[MaxOffsetNumber];
 	bool is_dead[MaxOffsetNumber];
 
@@ -239,8 +240,15 @@ probe_every_tid(const Store *store, const PassSlice *slice)
 				is_dead[dead_block_offsets(input, dead)[i] - 1] = true;
 			dead++;
 		}
-		probe_range(store, &(PassSlice){&one_block, slice->first, slice->end},
-					0, input->max_offset, NULL);
+		probe_range(store, &its_slice, 0, input->max_offset, NULL);
+		if (store->type->contains_batch != NULL)
+		{
+			bool found[MaxOffsetNumber];
+
+			look_up_singly(store->type->contains, store->state, tids,
+						   input->max_offset, found);
+			check_answers(store, &its_slice, 0, input->max_offset, found);
+		}
 	}
 }
 

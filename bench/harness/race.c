@@ -17,6 +17,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "storage/ipc.h"
 #include "tcop/tcopprot.h"
 #include "utils/backend_status.h"
 #include "utils/memutils.h"
@@ -102,6 +103,27 @@ choose_baseline(const Race *race)
 	return NULL;
 }
 
+/* Empty outside a race, and in a build with no code of a user's. */
+static char present_turn[3 * NAMEDATALEN];
+
+static void
+add_turn_to_error(ErrorData *error)
+{
+	if (error->elevel < ERROR)
+		return;
+	if (present_turn[0] != '\0' && error->detail == NULL)
+		error->detail = psprintf("It was the turn of %s.", present_turn);
+	present_turn[0] = '\0';
+}
+
+/* The postmaster would take a plain exit() for the end of a session. */
+static void
+crash_on_stray_exit(void)
+{
+	if (!proc_exit_inprogress)
+		abort();
+}
+
 /*
  * The postmaster logs the activity of a process that died, whatever the cause.  It takes the
  * query's place in pg_stat_activity, so only a build with a user's code does this.
@@ -109,13 +131,17 @@ choose_baseline(const Race *race)
 void
 report_turn(const char *contender, const char *phase)
 {
-	char activity[3 * NAMEDATALEN];
-
 	if (!have_user_code)
 		return;
-	snprintf(activity, sizeof(activity), "contender \"%s\", phase \"%s\"",
-			 contender, phase != NULL ? phase : "untimed");
-	pgstat_report_activity(STATE_RUNNING, activity);
+	if (emit_log_hook == NULL)
+	{
+		emit_log_hook = add_turn_to_error;
+		atexit(crash_on_stray_exit);
+	}
+	snprintf(present_turn, sizeof(present_turn),
+			 "contender \"%s\", phase \"%s\"", contender,
+			 phase != NULL ? phase : "untimed");
+	pgstat_report_activity(STATE_RUNNING, present_turn);
 }
 
 Stopwatch *
@@ -556,6 +582,7 @@ race_run(BenchCall *call, const Course *course, const char *const *names,
 		check_any_fits(race);
 	if (settle_baseline(race))
 		publish_phases(race);
+	present_turn[0] = '\0';
 	if (have_user_code)
 		pgstat_report_activity(STATE_RUNNING, debug_query_string);
 	for (int i = 0; i < ncontenders; i++)

@@ -20,15 +20,18 @@
 
 PG_FUNCTION_INFO_V1(bench_patch_check);
 
-/* With values of several sizes, bit 0 is the tree's, and the next two count the further words. */
+/* The sizes of values in words, up to that of the TidStore's largest. */
+static const int value_words[8] = {1, 1, 2, 3, 4, 6, 9, 33};
+
+/* With values of several sizes, bit 0 is the tree's, and the next three give the size. */
 typedef union Value
 {
 	uint64 fixed;
-	uintptr_t words[4];
+	uintptr_t words[33];
 } Value;
 
 #define VARLEN_SIZE(value) \
-	((1 + ((value)->words[0] >> 1 & 3)) * sizeof(uintptr_t))
+	(value_words[(value)->words[0] >> 1 & 7] * sizeof(uintptr_t))
 
 #define RT_PREFIX fixed
 #define RT_SCOPE static inline
@@ -110,12 +113,13 @@ locate(const Model *model, uint64 key, Entry **entry)
 static bool
 has_value(const Model *model, const Entry *entry, const void *found)
 {
-	Value value = entry->value;
+	const uintptr_t *words = found;
 
 	if (!model->is_varlen)
-		return *(const uint64 *) found == value.fixed;
-	value.words[0] |= *(const uintptr_t *) found & 1;
-	return memcmp(found, &value, VARLEN_SIZE(&value)) == 0;
+		return *(const uint64 *) found == entry->value.fixed;
+	return words[0] >> 1 == entry->value.words[0] >> 1 &&
+		   memcmp(words + 1, entry->value.words + 1,
+				  VARLEN_SIZE(&entry->value) - sizeof(uintptr_t)) == 0;
 }
 
 static void
@@ -230,6 +234,9 @@ change(Model *model, uint64 key, bool is_set)
 static void
 renew_tree(Model *model)
 {
+	report_turn("patched", "destroy");
+	if (model->tree != NULL)
+		CALL(model, free, model->tree);
 	report_turn("patched", "load");
 	MemoryContextReset(model->context);
 	model->tree = FETCH(model, create, model->context);
@@ -282,6 +289,11 @@ check_low_keys(Model *model, int parity)
 	report_turn("patched", "load");
 	for (int key = parity; key < NUM_LOW_KEYS; key += 2)
 		check_set(model, key);
+	require(model,
+			CALL(model, memory_usage, model->tree) >=
+				model->count * sizeof(uint32),
+			"RT_MEMORY_USAGE", NUM_LOW_KEYS - 1,
+			"and all below it is less than their values need");
 	check_contents(model);
 	report_turn("patched", "lookup");
 	for (int key = 1 - parity; key < NUM_LOW_KEYS; key += 2)
@@ -327,6 +339,7 @@ bench_patch_check(PG_FUNCTION_ARGS)
 
 	check_tree(&model);
 	model.is_varlen = true;
+	model.tree = NULL;
 	check_tree(&model);
 	PG_RETURN_VOID();
 }

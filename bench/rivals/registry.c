@@ -103,6 +103,9 @@ check_user_store(const UserStore *entry)
 		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
 				errmsg("store \"%s\" lacks a callback", name),
 				errhint("It needs create, add_block, contains and iterate."));
+	if (type->unchecked)
+		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("store \"%s\" must not be unchecked", name));
 }
 
 /* The user's come last, which is how the scripts tell them. */

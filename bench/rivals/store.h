@@ -73,7 +73,7 @@ typedef struct StoreType
 	const char *description;
 	const char *needs; /* what this build lacks for it, or NULL */
 	bool any_order;	   /* takes blocks in any order */
-	bool unchecked;	   /* is not meant to give right answers */
+	bool unchecked;	   /* only for "none", which gives no right answers */
 
 	/*
 	 * Returns the state.  Only a handle goes in the current context, which is

@@ -58,17 +58,23 @@ check_user_code() {
 	fi
 }
 
+# interruptibly COMMAND...: Ctrl-C would wait for psql, and psql for a user's endless loop.
+interruptibly() {
+	"$@" <&0 &
+	wait $!
+}
+
 # run_check PSQL_OPTION... <SQL
 run_check() {
 	local status=0
 
 	say "Checking the answers of your code."
-	run_psql -v SHOW_CONTEXT=never "$@" &>"$WORK/check" || status=$?
+	interruptibly run_psql -v SHOW_CONTEXT=never "$@" &>"$WORK/check" || status=$?
 	((status == 0)) || tail -20 "$WORK/check" >&2
 	return $status
 }
 
-# At exit: says who crashed or answered wrongly.  The cluster's own log is about to be removed.
+# At exit: says who crashed, answered wrongly or hangs.  The cluster's own log is about to be removed.
 blame_user_code() {
 	local log=$WORK/cluster/log crash turn kept
 
@@ -82,5 +88,8 @@ blame_user_code() {
 		kept=$(mktemp --tmpdir bench_radix_tree.XXXXXX.log) && cp "$log" "$kept" && say "The server's log is kept in $kept"
 	elif turn=$(grep -aom1 '"[a-z0-9_]*" gave a wrong answer' "$log"); then
 		say "${0##*/}: ${turn%% *} answers wrongly, so it is refused."
+	elif turn=$(run_psql -Atc "SELECT query FROM pg_stat_activity WHERE state = 'active' AND query ^@ 'contender'" 2>&1 |
+		grep -m1 ^contender); then
+		say "${0##*/}: interrupted in $turn"
 	fi
 }

@@ -8,6 +8,7 @@ CREATE TEMP VIEW lines AS
 	FROM ratios x JOIN ratios stock USING (section, benchmark, phase, baseline)
 	WHERE x.contender = 'patched' AND stock.contender = baseline AND x.is_default;
 
+SELECT format('%s against the stock lib/radixtree.h', :'patch');
 SELECT format(E'PostgreSQL %s, assertions %s, bench_radix_tree %s\n%s, %s cores\n%s\nRepeats: %s\n',
 	facts->>'server_version', facts->>'assertions', facts->>'extension_version', facts->>'cpu', facts->>'cpu_count',
 	rtrim(regexp_replace(format('%s with %s ', facts->>'compiler', :'flags'), '(.{1,72}) ', E'\\1\n', 'g'), E'\n'),

@@ -47,6 +47,14 @@ faulty_contains_batch(void *state, const ItemPointerData *tids, int n,
 			faulty_contains(state, unconstify(ItemPointerData *, &tids[i]));
 }
 
+static bool
+faulty_contains_singly(void *state, ItemPointer tid)
+{
+	if (has_fault("error"))
+		elog(ERROR, "my own");
+	return faulty_contains(state, tid) && !has_fault("singly");
+}
+
 static void
 faulty_iterate(Store *store, BlockVisitor visit, void *arg)
 {
@@ -60,7 +68,7 @@ static const StoreType faulty_store = {
 	.description = "wrong on request",
 	.create = numbers_create,
 	.add_block = faulty_add_block,
-	.contains = faulty_contains,
+	.contains = faulty_contains_singly,
 	.contains_batch = faulty_contains_batch,
 	.iterate = faulty_iterate,
 };

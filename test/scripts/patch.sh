@@ -44,6 +44,8 @@ fault set_result RT_SET 'static int depth; if (!depth) { depth++; RT_SET(tree, k
 fault overwrite RT_SET 'if (RT_FIND(tree, key)) return true;' 'RT_FIND for key 0 found another value'
 fault resize RT_SET 'RT_VALUE_TYPE *old = RT_FIND(tree, key);
 	if (old && RT_GET_VALUE_SIZE(old) != value_sz) return true;' 'found another value.*several sizes'
+fault long_value RT_SET 'value_sz = Min(value_sz, 32);' 'found another value.*several sizes'
+fault usage RT_MEMORY_USAGE 'return 8192;' 'RT_MEMORY_USAGE .* is less than'
 fault delete_alias RT_DELETE 'key &= tree->ctl->max_val;' 'RT_DELETE .* returned true though it was absent'
 fault delete_nothing RT_DELETE 'if (key == 7 && RT_FIND(tree, key)) return true;' 'key 7 found a value where there is none'
 fault shrink RT_SHRINK_NODE_16 'n16->chunks[0] -= n16->chunks[0] > 0;' 'RT_FIND for key [0-9]+ found'
@@ -72,7 +74,7 @@ done
 like "a workload finds a block that its sample misses" "${errors[-1]}" '"patched" gave a wrong answer: TID \(9001,1\)'
 
 fails "a header that does not compile" 1 '#1.h:[0-9]+:.*no_such_thing.*does not compile' race_with RT_FIND 'no_such_thing++;'
-fails "a wrong one is refused before any timing" 3 'your code.[^.]*wrong answer[^.]*"patched" answers wrongly' \
+fails "a wrong one is refused before any timing" 3 'your code.[^.]*wrong answer[^.]*..bench: "patched" answers wrongly' \
 	race_with RT_FIND 'key &= tree->ctl->max_val;'
 fails "a crash" 2 'crashed in contender "patched", phase "delete".*signal 6.*log is kept in' \
 	race_with RT_DELETE 'if (key == 7) abort();'

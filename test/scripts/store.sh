@@ -41,6 +41,7 @@ declare -A messages=(
 	[last_block]='4294967294'
 	[full_page]='TID \([0-9]+,2048\) was not found'
 	[odd_batch]='TID .* was not found'
+	[singly]='TID .* was not found'
 	[second_pass]='iteration ended'
 	[attached]='"faulty_shared" gave a wrong answer'
 )
@@ -51,6 +52,7 @@ declare -A messages=(
 	done
 	echo "SET test.fault = one_far; SET bench_radix_tree.max_lookups = 1;
 		SELECT bench_vacuum('oltp_tenth', '{faulty}', blocks => 60000);"
+	printf '\\c\n%s\n' "SET test.fault = error; SELECT bench_vacuum('uuid', '{faulty}', blocks => 100);"
 	echo "SELECT note FROM bench_vacuum_parallel('uuid', 2, '{faulty_shared}', 100);"
 	printf '\\c\n%s\n' "SET test.fault = crash_in_worker; SELECT bench_vacuum_parallel(workers => 1, blocks => 100);"
 } >"$WORK/prompt"
@@ -59,6 +61,7 @@ for fault in "${!messages[@]}"; do
 	like "the check finds $fault" "$(grep "^$fault:" <<<"$output")" "${messages[$fault]}"
 done
 like "a workload finds a TID that its sample misses" "$output" '"faulty" gave a wrong answer: TID \(50001,7\)'
+like "an error names its turn" "$output" 'my own.DETAIL: .* contender "faulty", phase "lookup"'
 like "two workers give no store blocks out of order" "$output" 'takes blocks only in ascending order'
 like "a crash in a worker" "$output" 'crashed in contender "faulty_shared", phase "load".*signal 6'
 ok "and its log" grep 'terminated by signal 6' "$WORK"/bench_radix_tree.*.log
@@ -79,10 +82,12 @@ is "in heap order, each round has probes from all over the table" "$(awk '
 	END { for (i = 0; i < 4; i++) for (j = 0; j < 4; j++) seen += (i, j) in quarters; print seen }' <<<"$output")" 16
 
 fails "one that does not compile" 1 'store.c:[0-9]+:.*store.c" does not compile' with_edit 's/uint64 count;//'
-fails "a wrong one is refused before the prompt" 3 'your code.[^.]*wrong answer[^.]*"numbers" answers wrongly' \
+fails "a wrong one is refused before the prompt" 3 'your code.[^.]*wrong answer[^.]*..bench: "numbers" answers wrongly' \
 	with_edit 's/base == wanted/base <= wanted/'
 fails "a crash" 2 'crashed in contender "numbers", phase "lookup".*signal 11.*log is kept in' \
 	with_edit 's/^\treturn \*base == wanted/raise(SIGSEGV);\n&/; s/^typedef/#include <signal.h>\n&/'
+fails "an exit" 2 'crashed in contender "numbers", phase "lookup"' with_edit 's/^\treturn \*base == wanted/exit(1);\n&/'
+fails "one that asks not to be checked" 1 'must not be unchecked' with_edit 's/^\t[.]iterate/.unchecked = true,\n&/'
 fails "one that is not registered" 1 'has no REGISTER_STORE' with_edit 's/^static const Store/const Store/; /^REGISTER/d'
 fails "a name that is taken" 1 'name "tidstore" is taken' with_edit 's/"numbers"/"tidstore"/'
 fails "a name that SQL could not list" 1 'invalid name for a store: "a,b"' with_edit 's/"numbers"/"a,b"/'

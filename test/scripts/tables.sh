@@ -48,6 +48,7 @@ SELECT * FROM show_stores('vacuum');
 \o | python3 -B scripts/lib/means.py | tr -s ' '
 \i scripts/sql/means.sql
 \o
+\set patch mine.h
 \i scripts/sql/patch_table.sql
 \pset tuples_only off
 INSERT INTO ratios (contender, is_default, rounds, ratio)
@@ -73,7 +74,7 @@ has_line "a line of the mail" 'a load 30.00 20.00 1.500 [1.250, 1.750] faster'
 has_line "from a single round" 'a lookup 9.00 10.00 0.900 [?] unclear'
 has_line "its memory" ' a: 10 -> 12 bytes'
 has_line "its summary" 'Summary: 1 faster, 0 slower, 0 same, 1 unclear; ratios 0.900 to 1.500.'
-like "its versions, flags and repeats" "$(<"$dir/output")" "PostgreSQL [0-9]+.*bench_radix_tree [0-9].* -DIT='s.Repeats: 3"
+like "its versions, flags and repeats" "$(<"$dir/output")" "mine.h against.*PostgreSQL [0-9]+.*bench_radix_tree [0-9].* -DIT='s.Repeats: 3"
 has_line "one stray control in ten" 'The control: identical code differed by over 3% in 1 of 10 ratios, and by up to 10.0%.'
 like "two are too many" "$(<"$dir/output")" 'WARNING:  this machine is too noisy.* 2 of 10 ratios.*HINT:  Stop other work'
 
