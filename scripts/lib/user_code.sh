@@ -66,12 +66,8 @@ interruptibly() {
 
 # run_check PSQL_OPTION... <SQL
 run_check() {
-	local status=0
-
 	say "Checking the answers of your code."
-	interruptibly run_psql -v SHOW_CONTEXT=never "$@" &>"$WORK/check" || status=$?
-	((status == 0)) || tail -20 "$WORK/check" >&2
-	return $status
+	PGOPTIONS='-c client_min_messages=error' interruptibly run_psql -v SHOW_CONTEXT=never -o /dev/null "$@"
 }
 
 # At exit: says who crashed, answered wrongly or hangs.  The cluster's own log is about to be removed.
