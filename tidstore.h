@@ -9,8 +9,8 @@
  * Only a writer takes the lock by itself.  If anyone may be changing a shared store,
  * hold its lock exclusively to change it, and shared for anything else.
  *
- * Any change, in any process, ends the life of all iterators and results.  One that is
- * used after that gives what it has copied already, and beyond that raises an error.
+ * Any change, in any process, ends the life of all iterators and results.  An iterator
+ * then raises an error, and so does a result, unless it has its own copy of the offsets.
  *
  *-------------------------------------------------------------------------
  */

@@ -229,7 +229,7 @@ STORE_TEST(stale_iterator_or_result_never_reads_the_store)
 	/* A result holds the first block's offsets itself, and points to the second's. */
 	store_set_range(rig, 1, 1, 1, 1);
 	store_set_range(rig, 300, 1, 99, 2);
-	store_set_range(rig, 600, 1, 99, 2);
+	store_set_range(rig, 301, 1, 99, 2); /* is listed with the second */
 	iter = store_begin_iterate(rig);
 	results[0] = *ArtTidStoreIterateNext(iter);
 	results[1] = *ArtTidStoreIterateNext(iter);

@@ -38,10 +38,7 @@ ArtTidStoreBeginIterate(ArtTidStore *ts)
 	return iter;
 }
 
-/*
- * Call this before following a pointer into the store, whose data a change can have moved
- * or freed.  What has been listed is a copy, and needs no check.
- */
+/* A change can have moved or freed the data that an iterator or a result points to. */
 static inline void
 check_unchanged(const ArtTidStoreIterResult *result)
 {
@@ -96,13 +93,13 @@ take_listed(ArtTidStoreIter *iter)
 static pg_noinline ArtTidStoreIterResult *
 take_unlisted(ArtTidStoreIter *iter)
 {
-	check_unchanged(&iter->result);
 	return list_more(iter) ? take_listed(iter) : NULL;
 }
 
 ArtTidStoreIterResult *
 ArtTidStoreIterateNext(ArtTidStoreIter *iter)
 {
+	check_unchanged(&iter->result);
 	return iter->next != iter->end ? take_listed(iter) : take_unlisted(iter);
 }
 
