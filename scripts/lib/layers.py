@@ -16,9 +16,9 @@ MAY_INCLUDE["tidstore"] = {"radixtree"}
 MAY_INCLUDE["server"] = {"radixtree", "tidstore"}
 MAY_INCLUDE["common"] = {"radixtree", "tidstore"}
 MAY_INCLUDE["bench/rivals"] = MAY_INCLUDE["common"] | {"common"}
-MAY_INCLUDE["bench/harness"] = MAY_INCLUDE["bench/rivals"] | {"bench/rivals"}
+MAY_INCLUDE["advice"] = MAY_INCLUDE["bench/rivals"] | {"bench/rivals"}
+MAY_INCLUDE["bench/harness"] = MAY_INCLUDE["advice"]
 MAY_INCLUDE["bench"] = MAY_INCLUDE["bench/harness"] | {"bench/harness"}
-MAY_INCLUDE["advice"] = MAY_INCLUDE["bench"]
 MAY_INCLUDE["bench_radix_tree"] = MAY_INCLUDE["bench"]
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
