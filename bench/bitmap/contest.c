@@ -15,7 +15,6 @@
 #include "utils/memutils.h"
 
 #include "bench/bitmap/contest.h"
-#include "bench/bitmap/peak.h"
 #include "bench/harness/pass.h"
 #include "bench/harness/race.h"
 #include "common/args.h"
@@ -56,6 +55,22 @@ typedef struct ContestRun
 	Figures figures[NUM_TYPES];
 } ContestRun;
 
+/*
+ * The most memory that a context and its children ever hold.
+ *
+ * Both bitmaps are at their largest in the middle of a call: one while it copies its hash
+ * table, the other while it merges.  Looking between calls would miss that.  So each context
+ * gets a copy of its methods in which an allocation also takes the measure.  Neither bitmap
+ * ever reallocates.
+ */
+typedef struct PeakMeter
+{
+	MemoryContextMethods methods; /* first, so that a context's methods lead here */
+	const MemoryContextMethods *original;
+	MemoryContext context;
+	size_t peak;
+} PeakMeter;
+
 struct Feeding
 {
 	const BitmapType *type;
@@ -64,6 +79,59 @@ struct Feeding
 	size_t memory_limit;
 	uint64 ntids;
 };
+
+static void
+take_measure(PeakMeter *meter)
+{
+	meter->peak =
+		Max(meter->peak, MemoryContextMemAllocated(meter->context, true));
+}
+
+static void *
+#if PG_VERSION_NUM >= 170000
+measuring_alloc(MemoryContext context, Size size, int flags)
+#else
+measuring_alloc(MemoryContext context, Size size)
+#endif
+{
+	PeakMeter *meter = (PeakMeter *) context->methods;
+#if PG_VERSION_NUM >= 170000
+	void *pointer = meter->original->alloc(context, size, flags);
+#else
+	void *pointer = meter->original->alloc(context, size);
+#endif
+
+	take_measure(meter);
+	return pointer;
+}
+
+/* Call this again after any context has been created below that one. */
+static void
+watch_contexts(PeakMeter *meter, MemoryContext context)
+{
+	Assert(context->methods == meter->original ||
+		   context->methods == &meter->methods);
+	context->methods = &meter->methods;
+	for (MemoryContext child = context->firstchild; child != NULL;
+		 child = child->nextchild)
+		watch_contexts(meter, child);
+}
+
+/* The meter is in the parent, so after an error too it outlives what points to it. */
+static PeakMeter *
+peak_meter_begin(void)
+{
+	PeakMeter *meter = palloc0(sizeof(PeakMeter));
+
+	meter->context = AllocSetContextCreate(CurrentMemoryContext, "bitmaps",
+										   ALLOCSET_START_SMALL_SIZES);
+	meter->original = meter->context->methods;
+	meter->methods = *meter->original;
+	meter->methods.alloc = measuring_alloc;
+	watch_contexts(meter, meter->context);
+	take_measure(meter);
+	return meter;
+}
 
 static bool
 is_over_limit(const Feeding *feeding)
@@ -105,7 +173,8 @@ start_bitmap(const BitmapContest *contest, Feeding *feeding)
 
 	feeding->bitmap =
 		feeding->type->create(contest->work_mem_bytes, contest->table_blocks);
-	peak_meter_watch_children(feeding->meter);
+	watch_contexts(feeding->meter, feeding->meter->context);
+	take_measure(feeding->meter);
 	MemoryContextSwitchTo(old_context);
 }
 
@@ -222,7 +291,8 @@ take_turn(ContestRun *run, Heat *heat, Runner *runner, int round)
 	}
 	if (is_over_limit(&feeding))
 		heat_account(heat, runner, 0, 0, true);
-	peak_meter_end(feeding.meter);
+	MemoryContextDelete(feeding.meter->context);
+	pfree(feeding.meter);
 }
 
 static void

@@ -143,17 +143,6 @@ arrange_in_runs(Rng *rng, TidList *list)
 }
 
 static void
-add_input(Generated *generated, int number, TidList input, bool is_or)
-{
-	TidList before = generated->expected;
-
-	generated->inputs[number] = input;
-	generated->expected = merge_lists(&before, &input, is_or || number == 0);
-	if (before.tids != NULL)
-		pfree(before.tids);
-}
-
-static void
 feed(void *arg, int input, Feeding *feeding)
 {
 	const TidList *list = &((Generated *) arg)->inputs[input];
@@ -241,11 +230,14 @@ bench_bitmap(PG_FUNCTION_ARGS)
 	{
 		Rng rng = rng_start(STREAM_BITMAP_INPUTS + i);
 		TidList *input = &generated->inputs[i];
+		TidList before = generated->expected;
 
-		add_input(generated, i,
-				  draw_rows(&rng, contest.table_blocks, rows_per_block,
-							selectivities[i]),
-				  contest.is_or);
+		*input = draw_rows(&rng, contest.table_blocks, rows_per_block,
+						   selectivities[i]);
+		generated->expected =
+			merge_lists(&before, input, contest.is_or || i == 0);
+		if (before.tids != NULL)
+			pfree(before.tids);
 		if (order == INDEX_SHUFFLED)
 			rng_shuffle(&rng, input->tids, input->count,
 						sizeof(ItemPointerData));
