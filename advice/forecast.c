@@ -55,10 +55,9 @@ typedef struct Replay
 /* What became of the dead pages at one setting. */
 typedef struct Trial
 {
-	int64 pages_left;  /* if it stopped early */
-	int64 times_full;  /* before the scan was over */
-	bool items_left;   /* at the end of the scan */
-	bool small_at_end; /* enough so for a bypass */
+	int64 pages_left; /* if it stopped early */
+	int64 times_full; /* before the scan was over */
+	bool items_left;  /* at the end of the scan */
 	size_t usage_at_end;
 	size_t peak;
 	size_t peak_before_last_page;
@@ -162,8 +161,6 @@ try_array(const Survey *survey, size_t limit)
 	}
 	trial.items_left = ntids > 0;
 	trial.usage_at_end = ntids * sizeof(ItemPointerData);
-	trial.small_at_end =
-		ntids < (BYPASS_BYTES - ARRAY_HEADER_BYTES) / sizeof(ItemPointerData);
 	return trial;
 }
 
@@ -260,7 +257,6 @@ try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
 		replay_create_stores(&replay, forecaster, max_bytes);
 	}
 	trial.usage_at_end = usage;
-	trial.small_at_end = usage < BYPASS_BYTES;
 
 	if (replay.iter != NULL)
 		ArtTidStoreEndIterate(replay.iter);
@@ -360,7 +356,6 @@ try_setting(Forecaster *forecaster, int64 setting_kb)
 	if (forecaster->store == ADVICE_TIDSTORE &&
 		bytes == survey->dead_max_bytes && bytes >= survey->dead_peak)
 		return (Trial){.items_left = true,
-					   .small_at_end = survey->dead_peak < BYPASS_BYTES,
 					   .usage_at_end = survey->dead_peak,
 					   .peak = survey->dead_peak};
 
@@ -371,21 +366,6 @@ try_setting(Forecaster *forecaster, int64 setting_kb)
 	if (trial.times_full == 0)
 		forecaster->need[octave_of(bytes)] = trial.peak_before_last_page;
 	return trial;
-}
-
-static int64
-store_one_pass_kb(Forecaster *forecaster)
-{
-	int octave;
-
-	if (forecaster->model != NULL && model_is_confirmed(forecaster))
-		forecaster = forecaster->model;
-	octave = highest_failing_octave(forecaster);
-	if (octave < 0)
-		return MIN_TIDSTORE_KB;
-	return (Min(octave_need(forecaster, octave), octave_start(octave + 1)) +
-			1023) /
-		   1024;
 }
 
 static int64
@@ -407,10 +387,21 @@ forecast_one_pass_kb(Forecaster *forecaster)
 {
 	const Survey *survey = forecaster->survey;
 	bool is_array = forecaster->store == ADVICE_ARRAY;
+	int octave;
+	uint64 bytes;
 
 	if (!scans_indexes(survey->policy) || survey->heap.dead_pages <= 1)
 		return is_array ? MIN_ARRAY_KB : MIN_TIDSTORE_KB;
-	return is_array ? array_one_pass_kb(survey) : store_one_pass_kb(forecaster);
+	if (is_array)
+		return array_one_pass_kb(survey);
+
+	if (forecaster->model != NULL && model_is_confirmed(forecaster))
+		forecaster = forecaster->model;
+	octave = highest_failing_octave(forecaster);
+	if (octave < 0)
+		return MIN_TIDSTORE_KB;
+	bytes = Min(octave_need(forecaster, octave), octave_start(octave + 1));
+	return (bytes + 1023) / 1024;
 }
 
 Forecast
@@ -418,6 +409,9 @@ forecast_at(Forecaster *forecaster, int64 setting_kb)
 {
 	const Survey *survey = forecaster->survey;
 	BlockNumber few_pages = survey->heap.rel_pages * BYPASS_SHARE_OF_PAGES;
+	size_t few_bytes =
+		BYPASS_BYTES -
+		(forecaster->store == ADVICE_ARRAY ? ARRAY_HEADER_BYTES : 0);
 	Forecast forecast = {.bypassed = survey->policy == INDEXES_OFF ||
 									 survey->policy == INDEXES_FAILSAFE};
 	Trial trial;
@@ -428,7 +422,7 @@ forecast_at(Forecaster *forecaster, int64 setting_kb)
 	trial = try_setting(forecaster, setting_kb);
 	forecast.peak_bytes = trial.peak;
 	if (survey->policy == INDEXES_AUTO && trial.times_full == 0 &&
-		trial.small_at_end && survey->heap.dead_pages < few_pages)
+		trial.usage_at_end < few_bytes && survey->heap.dead_pages < few_pages)
 		forecast.bypassed = true;
 	if (forecast.bypassed)
 		return forecast;
@@ -478,23 +472,24 @@ forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb)
  * The setting only caps the size of the store's segments, at an eighth of it.  So
  * once the whole store is smaller than that, a larger setting changes nothing.
  */
-SharedNeed
+SharedNeed *
 forecast_shared_need(Forecaster *forecaster, int64 setting_kb)
 {
-	SharedNeed need = {.is_array = forecaster->store == ADVICE_ARRAY,
-					   .rel_pages = forecaster->survey->heap.rel_pages};
+	SharedNeed *need = palloc0(sizeof(SharedNeed));
 	const Forecaster *model =
 		forecaster->model != NULL ? forecaster->model : forecaster;
 	int first = octave_of((uint64) setting_kb * 1024);
 
-	for (int octave = first; !need.is_array && octave <= HIGHEST_OCTAVE;
+	need->is_array = forecaster->store == ADVICE_ARRAY;
+	need->rel_pages = forecaster->survey->heap.rel_pages;
+	for (int octave = first; !need->is_array && octave <= HIGHEST_OCTAVE;
 		 octave++)
 	{
 		if (octave > first &&
-			(uint64) need.bytes[octave - 1] * 16 < octave_start(octave))
-			need.bytes[octave] = need.bytes[octave - 1];
+			(uint64) need->bytes[octave - 1] * 16 < octave_start(octave))
+			need->bytes[octave] = need->bytes[octave - 1];
 		else
-			need.bytes[octave] =
+			need->bytes[octave] =
 				try_store(model, octave_start(octave), 0).peak_held;
 	}
 	return need;
@@ -524,7 +519,6 @@ static void
 choose_core_type(Forecaster *forecaster, bool use_model)
 {
 	const StoreType *real = NULL;
-	Forecaster *model;
 
 #ifdef HAVE_CORE_RADIX_TREE
 	if (!use_model)
@@ -541,9 +535,8 @@ choose_core_type(Forecaster *forecaster, bool use_model)
 	if (forecaster->modelled)
 		return;
 
-	model = palloc(sizeof(Forecaster));
-	*model = *forecaster;
-	forecaster->model = model;
+	forecaster->model =
+		memcpy(palloc(sizeof(Forecaster)), forecaster, sizeof(Forecaster));
 	forecaster->type = real;
 }
 

@@ -66,7 +66,7 @@ typedef struct Forecaster
 
 /*
  * The shared memory that a parallel VACUUM takes for its dead TIDs, at any setting
- * from one that makes at most one pass upwards.  It outlives its survey.
+ * from one that makes at most one pass upwards.  A copy outlives its survey.
  */
 typedef struct SharedNeed
 {
@@ -88,7 +88,8 @@ extern int64 forecast_one_pass_kb(Forecaster *forecaster);
 extern int64 forecast_recommend_kb(AdviceStore store, int64 one_pass_kb,
 								   int64 setting_kb);
 extern int64 forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb);
-extern SharedNeed forecast_shared_need(Forecaster *forecaster, int64 setting_kb);
+extern SharedNeed *forecast_shared_need(Forecaster *forecaster,
+										int64 setting_kb);
 extern int64 shared_need_at(const SharedNeed *need, int64 setting_kb);
 extern List *forecaster_notes(const Forecaster *forecaster, int64 one_pass_kb);
 

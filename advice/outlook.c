@@ -75,16 +75,18 @@ enlarge_shared_memory(Outlook *outlook, Forecaster *forecaster,
 {
 	int octaves = pg_leftmost_one_pos64(scene->shrink);
 	int lowest = pg_leftmost_one_pos32(MIN_TIDSTORE_KB);
-	SharedNeed small =
+	const SharedNeed *small =
 		forecast_shared_need(forecaster, request->setting_kb / scene->shrink);
-	SharedNeed *need = &outlook->shared_need;
+	SharedNeed *need = palloc0(sizeof(SharedNeed));
 
-	need->is_array = small.is_array;
+	need->is_array = small->is_array;
 	need->rel_pages = scene->totals.pages;
 	for (int octave = lowest; octave < NUM_OCTAVES; octave++)
 		need->bytes[octave] =
-			small.bytes[Max(octave - octaves, lowest)] * scene->shrink;
+			small->bytes[Max(octave - octaves, lowest)] * scene->shrink;
 
+	if (request->wants_shared_need)
+		outlook->shared_need = need;
 	outlook->shared_bytes = shared_need_at(need, request->setting_kb);
 	if (!need->is_array && outlook->index_passes > 1)
 		outlook->shared_bytes =

@@ -25,9 +25,9 @@ typedef struct Outlook
 {
 	int64 index_passes;
 	double fills;
-	int64 one_pass_kb;		/* or NO_ONE_PASS_SETTING */
-	int64 shared_bytes;		/* 0 unless it is parallel */
-	SharedNeed shared_need; /* if it is parallel, and that was wanted */
+	int64 one_pass_kb;		 /* or NO_ONE_PASS_SETTING */
+	int64 shared_bytes;		 /* 0 unless it is parallel */
+	SharedNeed *shared_need; /* if it is parallel, and that was wanted */
 	List *notes;
 } Outlook;
 

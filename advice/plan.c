@@ -38,16 +38,7 @@ typedef struct Row
 	double extra_index_pages; /* that are read after the first pass */
 	double dead_or_held_items;
 
-	RunKind kind;
-	bool is_exact;
-	int64 dead_items;
-	int64 held_items;
-	int64 work_mem_kb;
-	int64 index_passes;
-	int64 one_pass_kb;
-	int64 shared_bytes;
-	CostEstimate cost;
-	char *note;
+	RunPlan run; /* with its own copy of the note, and no outlook.notes */
 } Row;
 
 typedef struct Result
@@ -79,17 +70,10 @@ keep_rows(const HeapPlan *plan, void *arg)
 			.is_skipped = plan->skip_reason != NULL,
 			.extra_index_pages = extra_passes * plan->index_pages,
 			.dead_or_held_items = plan->dead_or_held_items,
-			.kind = run->kind,
-			.is_exact = run->is_exact,
-			.dead_items = llround(run->dead_items),
-			.held_items = llround(run->held_items),
-			.work_mem_kb = run->how.setting_kb,
-			.index_passes = run->outlook.index_passes,
-			.one_pass_kb = run->outlook.one_pass_kb,
-			.shared_bytes = run->outlook.shared_bytes,
-			.cost = run->cost,
-			.note = note != NULL ? pstrdup(note) : NULL,
+			.run = *run,
 		};
+		row->run.outlook.notes = NIL;
+		row->run.note = note != NULL ? pstrdup(note) : NULL;
 		result->rows = lappend(result->rows, row);
 	}
 	MemoryContextSwitchTo(old_context);
@@ -109,7 +93,7 @@ compare_rows(const ListCell *cell_a, const ListCell *cell_b)
 		return a->dead_or_held_items > b->dead_or_held_items ? -1 : 1;
 	if (a->relid != b->relid)
 		return a->relid < b->relid ? -1 : 1;
-	return (int) a->kind - (int) b->kind;
+	return (int) a->run.kind - (int) b->run.kind;
 }
 
 /* The largest table, in the least memory, makes more visits than an int8 can count. */
@@ -120,20 +104,20 @@ add_pages(BenchCall *call, double pages)
 }
 
 static void
-add_figures(BenchCall *call, const Row *row)
+add_figures(BenchCall *call, const RunPlan *run)
 {
-	row_int8(call, row->dead_items);
-	row_int8(call, row->held_items);
-	row_int8(call, row->work_mem_kb);
-	row_int8(call, row->index_passes);
-	if (row->one_pass_kb == NO_ONE_PASS_SETTING)
+	row_int8(call, llround(run->dead_items));
+	row_int8(call, llround(run->held_items));
+	row_int8(call, run->how.setting_kb);
+	row_int8(call, run->outlook.index_passes);
+	if (run->outlook.one_pass_kb == NO_ONE_PASS_SETTING)
 		row_nulls(call, 1);
 	else
-		row_int8(call, row->one_pass_kb);
-	row_int8(call, row->shared_bytes);
-	add_pages(call, row->cost.pages_read);
-	add_pages(call, row->cost.pages_dirtied);
-	row_float8(call, row->cost.seconds);
+		row_int8(call, run->outlook.one_pass_kb);
+	row_int8(call, run->outlook.shared_bytes);
+	add_pages(call, run->cost.pages_read);
+	add_pages(call, run->cost.pages_dirtied);
+	row_float8(call, run->cost.seconds);
 }
 
 static void
@@ -146,15 +130,15 @@ add_row(BenchCall *call, const Row *row)
 	};
 
 	row_datum(call, REGCLASSOID, ObjectIdGetDatum(row->relid));
-	row_text(call, run_names[row->kind]);
-	row_text(call, row->is_skipped ? "skipped" :
-				   row->is_exact   ? "exact" :
-									 "estimated");
+	row_text(call, run_names[row->run.kind]);
+	row_text(call, row->is_skipped	 ? "skipped" :
+				   row->run.is_exact ? "exact" :
+									   "estimated");
 	if (row->is_skipped)
 		row_nulls(call, 9);
 	else
-		add_figures(call, row);
-	row_text(call, row->note);
+		add_figures(call, &row->run);
+	row_text(call, row->run.note);
 	row_end(call);
 }
 

@@ -14,7 +14,6 @@
 
 #include "advice/planner.h"
 #include "advice/progress.h"
-#include "advice/trigger.h"
 #include "common/args.h"
 #include "common/relation/gate.h"
 

@@ -36,16 +36,14 @@ typedef struct Entry
 	Verdict manual;
 	Verdict automatic; /* zeros for a temporary table */
 	bool is_temp;
-	bool parallel;
 	int64 shared_bytes;
-	SharedNeed *shared_need; /* if parallel */
+	SharedNeed *shared_need; /* NULL unless VACUUM is parallel */
 	char *note;
 } Entry;
 
 typedef struct Ranking
 {
 	MemoryContext context;
-	VacuumSettings autovacuum;
 	List *entries;
 	int64 most_recommended_kb; /* for a manual VACUUM of any of them */
 } Ranking;
@@ -88,7 +86,6 @@ add_entry(const Survey *survey, void *arg)
 	entry->not_yet_removable = survey->heap.not_yet_removable;
 	entry->index_bytes = survey->index_bytes;
 	entry->is_temp = survey->is_temp;
-	entry->parallel = parallel;
 	entry->manual = judge_setting(manual, maintenance_work_mem, &notes);
 	ranking->most_recommended_kb =
 		Max(ranking->most_recommended_kb, entry->manual.recommended_kb);
@@ -99,7 +96,7 @@ add_entry(const Survey *survey, void *arg)
 		entry->shared_need =
 			MemoryContextAlloc(ranking->context, sizeof(SharedNeed));
 		*entry->shared_need =
-			forecast_shared_need(manual, entry->manual.recommended_kb);
+			*forecast_shared_need(manual, entry->manual.recommended_kb);
 	}
 
 	if (!survey->is_temp)
@@ -157,7 +154,7 @@ row_verdict(BenchCall *call, const Verdict *verdict)
 static int64
 recommended_shared_bytes(const Ranking *ranking, const Entry *entry)
 {
-	if (!entry->parallel)
+	if (entry->shared_need == NULL)
 		return 0;
 	return Max(shared_need_at(entry->shared_need, entry->manual.recommended_kb),
 			   shared_need_at(entry->shared_need, ranking->most_recommended_kb));
@@ -187,7 +184,7 @@ add_ranking_row(BenchCall *call, const Ranking *ranking, const Entry *entry,
 		row_nulls(call, 3);
 	else
 		row_verdict(call, &entry->automatic);
-	row_bool(call, entry->parallel);
+	row_bool(call, entry->shared_need != NULL);
 	row_int8(call, entry->shared_bytes);
 	row_int8(call, recommended_bytes);
 	row_text(call, join_notes(notes, NIL));
@@ -199,11 +196,11 @@ bench_vacuum_ranking(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin(fcinfo);
 	SurveyScope scope = arg_survey_scope(fcinfo, 0, 1);
-	Ranking ranking = {CurrentMemoryContext,
-					   autovacuum_settings(fcinfo->flinfo->fn_oid)};
+	VacuumSettings autovacuum = autovacuum_settings(fcinfo->flinfo->fn_oid);
+	Ranking ranking = {CurrentMemoryContext};
 	ListCell *cell;
 
-	scope.autovacuum = &ranking.autovacuum;
+	scope.autovacuum = &autovacuum;
 	survey_each_heap(&scope, add_entry, &ranking);
 	list_sort(ranking.entries, compare_entries);
 	foreach(cell, ranking.entries)

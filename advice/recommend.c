@@ -88,12 +88,12 @@ add_heap(const HeapPlan *plan, void *arg)
 		if (!run->how.is_parallel)
 			continue;
 		keep_most(&need->shared_now, outlook->shared_bytes, plan->relid);
-		if (outlook->shared_need.is_array)
+		if (outlook->shared_need->is_array)
 			keep_most(&need->array_pages,
-					  Max(outlook->shared_need.rel_pages, 1), plan->relid);
+					  Max(outlook->shared_need->rel_pages, 1), plan->relid);
 		for (int octave = 0; octave < NUM_OCTAVES; octave++)
 			keep_most(&need->shared_bytes[octave],
-					  outlook->shared_need.bytes[octave], plan->relid);
+					  outlook->shared_need->bytes[octave], plan->relid);
 	}
 }
 

@@ -63,4 +63,14 @@ extern Scene scene_project(const Scene *scene, double scale, double dying_share)
 /* projection.c: only the dead items from block "first" up to "end". */
 extern Scene scene_slice(const Scene *scene, BlockNumber first, BlockNumber end);
 
+/* trigger.c: what the statistics suggest that a scan would find. */
+extern double expected_dead_items(Relation heap);
+
+/*
+ * trigger.c: the share of the kept rows that will become dead items before autovacuum starts,
+ * if the table is "scale" times the scene.  Adds a note that says why.
+ */
+extern double share_dying_before_autovacuum(Relation heap, const Scene *scene,
+											double scale, List **notes);
+
 #endif /* BENCH_ADVICE_SCENE_H */

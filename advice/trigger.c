@@ -18,7 +18,7 @@
 #include "storage/bufmgr.h"
 #include "utils/fmgrprotos.h"
 
-#include "advice/trigger.h"
+#include "advice/scene.h"
 
 /* Fewer changes, or a smaller part of the way to a trigger, tell nothing of the future. */
 #define ENOUGH_CHANGES 100
