@@ -58,7 +58,7 @@ PG_CPPFLAGS += -DHAVE_ROARING $(patsubst -I%,-isystem %,$(call roaring_config,--
 ROARING_LIBDIR := $(filter-out /usr/lib%,$(firstword $(wildcard \
 	$(call roaring_config,--variable=libdir) $(call roaring_config,--variable=prefix)/lib)))
 SHLIB_LINK += $(foreach d,$(ROARING_LIBDIR),-L$(d) -Wl,-rpath,$(d)) $(ROARING_LIBS)
-# See bench/rivals/roaring_library.c.  A static copy is private once it is not exported.
+# See bench/rivals/roaring.c.  A static copy is private once it is not exported.
 ROARING_LINUX_LINK = -ldl -Wl,--exclude-libs,libroaring.a
 endif
 
