@@ -45,12 +45,13 @@ pick_in_stretch(Rng *rng, uint64 i, uint64 count, uint64 total)
 	return i * length + Min(i, nlonger) + rng_below(rng, length + (i < nlonger));
 }
 
-/* Fill in the entries' positions, in one walk over the leaves. */
-static void
+/* Fill in the entries' positions, in one walk.  Returns the size of their tuples. */
+static uint64
 choose_entries(const IndexCopy *copy, EntrySample *sample, Rng *rng)
 {
 	uint64 chosen = 0;
 	uint64 passed = 0;
+	uint64 bytes = 0;
 	uint64 wanted = pick_in_stretch(rng, 0, sample->count, copy->nentries);
 
 	for (BlockNumber block = copy->first_leaf; block != P_NONE;
@@ -62,7 +63,8 @@ choose_entries(const IndexCopy *copy, EntrySample *sample, Rng *rng)
 		for (int offset = P_FIRSTDATAKEY(btree_page_opaque(page));
 			 offset <= page_last_offset(page); offset++)
 		{
-			uint64 end = passed + tuple_entry_count(page_tuple(page, offset));
+			IndexTuple tuple = page_tuple(page, offset);
+			uint64 end = passed + tuple_entry_count(tuple);
 
 			while (wanted < end)
 			{
@@ -70,8 +72,9 @@ choose_entries(const IndexCopy *copy, EntrySample *sample, Rng *rng)
 					(IndexEntry){.rank = chosen,
 								 .position = {block, offset},
 								 .posting_index = wanted - passed};
+				bytes += MAXALIGN(tuple_key_size(tuple));
 				if (++chosen == sample->count)
-					return;
+					return bytes;
 				wanted =
 					pick_in_stretch(rng, chosen, sample->count, copy->nentries);
 			}
@@ -81,18 +84,12 @@ choose_entries(const IndexCopy *copy, EntrySample *sample, Rng *rng)
 	elog(ERROR, "the leaves hold fewer entries than were counted");
 }
 
-static IndexTuple
-stored_tuple(const IndexCopy *copy, const IndexEntry *entry)
-{
-	return page_tuple(copy->pages[entry->position.block],
-					  entry->position.offset);
-}
-
 /* Write the entry as a tuple of its own, and return the space used. */
 static Size
 form_entry_tuple(const IndexCopy *copy, IndexEntry *entry, char *space)
 {
-	IndexTuple stored = stored_tuple(copy, entry);
+	IndexTuple stored =
+		page_tuple(copy->pages[entry->position.block], entry->position.offset);
 	Size size = tuple_key_size(stored);
 
 	entry->tuple = memcpy(space, stored, size);
@@ -106,41 +103,27 @@ form_entry_tuple(const IndexCopy *copy, IndexEntry *entry, char *space)
 	return MAXALIGN(size);
 }
 
-/* A key that pointed into its page would bring the answer into the cache. */
-static void
-form_entry_tuples(const IndexCopy *copy, EntrySample *sample)
-{
-	uint64 bytes = 0;
-	char *space;
-
-	for (uint64 i = 0; i < sample->count; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		bytes +=
-			MAXALIGN(tuple_key_size(stored_tuple(copy, &sample->entries[i])));
-	}
-
-	space = memory_limit_alloc(bytes, 1, "the search keys");
-	for (uint64 i = 0; i < sample->count; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		space += form_entry_tuple(copy, &sample->entries[i], space);
-	}
-}
-
 EntrySample
 sample_entries(const IndexCopy *copy)
 {
 	EntrySample sample = {.count = Min(copy->nentries, operation_limit(copy))};
 	Rng rng = rng_start(SAMPLE_STREAM);
+	char *space;
 
 	if (sample.count == 0)
 		return sample;
 
 	sample.entries =
 		memory_limit_alloc(sample.count, sizeof(IndexEntry), "the search keys");
-	choose_entries(copy, &sample, &rng);
+	space = memory_limit_alloc(choose_entries(copy, &sample, &rng), 1,
+							   "the search keys");
 	rng_shuffle(&rng, sample.entries, sample.count, sizeof(IndexEntry));
-	form_entry_tuples(copy, &sample);
+
+	/* A key that pointed into its page would bring the answer into the cache. */
+	for (uint64 i = 0; i < sample.count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		space += form_entry_tuple(copy, &sample.entries[i], space);
+	}
 	return sample;
 }

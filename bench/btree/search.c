@@ -60,32 +60,24 @@ typedef struct KeyBatch
 	MemoryContext scratch; /* for what comparison functions leave behind */
 } KeyBatch;
 
-/* Stands between a scan key and its comparison function. */
-typedef struct CountedFunction
-{
-	FmgrInfo real;
-	uint64 *calls;
-} CountedFunction;
-
 struct SearchKeys
 {
 	const IndexCopy *copy;
-	SearchKey *timed;
+	SearchKey *timed; /* the edge keys follow them */
 	uint64 ntimed;
-	SearchKey *edge;
 	uint64 nedge;
 	KeyBatch plain;
 	KeyBatch counting; /* adds to ncompares */
-	uint64 ncompares;
 };
 
+static uint64 ncompares;
+
+/* Stands between a scan key and its comparison function, which is in fn_extra. */
 static Datum
 call_counted(PG_FUNCTION_ARGS)
 {
-	CountedFunction *counted = fcinfo->flinfo->fn_extra;
-
-	(*counted->calls)++;
-	return FunctionCall2Coll(&counted->real, PG_GET_COLLATION(),
+	ncompares++;
+	return FunctionCall2Coll(fcinfo->flinfo->fn_extra, PG_GET_COLLATION(),
 							 PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
 }
 
@@ -106,17 +98,17 @@ create_batch(KeyBatch *batch, Relation index)
 }
 
 static void
-count_calls(KeyBatch *batch, int ncolumns, uint64 *calls)
+count_calls(KeyBatch *batch, int ncolumns)
 {
 	for (int i = 0; i < BATCH_SIZE * ncolumns; i++)
 	{
 		FmgrInfo *function =
 			&batch->scan_keys[i / ncolumns]->scankeys[i % ncolumns].sk_func;
-		CountedFunction *counted = palloc(sizeof(CountedFunction));
+		FmgrInfo *real = palloc(sizeof(FmgrInfo));
 
-		*counted = (CountedFunction){*function, calls};
+		*real = *function;
 		function->fn_addr = call_counted;
-		function->fn_extra = counted;
+		function->fn_extra = real;
 	}
 }
 
@@ -216,7 +208,6 @@ make_keys(SearchKeys *keys, const EntrySample *sample)
 	keys->nedge = keys->ntimed / TIMED_KEYS_PER_EDGE_KEY + 1;
 	keys->timed = memory_limit_alloc(keys->ntimed + keys->nedge,
 									 sizeof(SearchKey), "the search keys");
-	keys->edge = keys->timed + keys->ntimed;
 
 	for (uint64 i = 0; i < keys->ntimed + keys->nedge; i++)
 	{
@@ -271,7 +262,7 @@ search_keys_create(const IndexCopy *copy, const EntrySample *sample)
 	keys->copy = copy;
 	create_batch(&keys->plain, copy->index);
 	create_batch(&keys->counting, copy->index);
-	count_calls(&keys->counting, copy->format.nkeys, &keys->ncompares);
+	count_calls(&keys->counting, copy->format.nkeys);
 	make_keys(keys, sample);
 	find_expected_positions(keys);
 	return keys;
@@ -342,15 +333,16 @@ search_untimed(const Searcher *searcher, const SearchKey *keys, uint64 count,
 double
 search_column_compares(SearchKeys *keys, const Searcher *searcher)
 {
-	keys->ncompares = 0;
+	ncompares = 0;
 	search_untimed(searcher, keys->timed, keys->ntimed, &keys->counting);
-	return (double) keys->ncompares / keys->ntimed;
+	return (double) ncompares / keys->ntimed;
 }
 
 void
 search_check_edge_keys(SearchKeys *keys, const Searcher *searcher)
 {
-	search_untimed(searcher, keys->edge, keys->nedge, &keys->plain);
+	search_untimed(searcher, keys->timed + keys->ntimed, keys->nedge,
+				   &keys->plain);
 }
 
 double

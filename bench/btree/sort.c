@@ -33,13 +33,6 @@ typedef struct SortOrder
 	SortSupportData columns[INDEX_MAX_KEYS];
 } SortOrder;
 
-/* Stands between a column and its comparators. */
-typedef struct CountedColumn
-{
-	SortSupport real;
-	uint64 *calls;
-} CountedColumn;
-
 struct TupleSorter
 {
 	const IndexCopy *copy;
@@ -48,8 +41,9 @@ struct TupleSorter
 	SortItem *items;
 	SortOrder plain;
 	SortOrder counting; /* adds to ncompares */
-	uint64 ncompares;
 };
+
+static uint64 ncompares;
 
 static pg_always_inline int
 compare_columns(IndexTuple a, IndexTuple b, SortOrder *order, KeyShape shape)
@@ -110,22 +104,23 @@ compare_items(const SortItem *a, const SortItem *b, SortOrder *order,
 	compare_items(a, b, order, SHAPE_VARIABLE_OFFSETS)
 #include "bench/btree/sort_shape.h"
 
+/* These two stand between a column and its comparators, which are in ssup_extra. */
 static int
 compare_counted(Datum a, Datum b, SortSupport column)
 {
-	CountedColumn *counted = column->ssup_extra;
+	SortSupport real = column->ssup_extra;
 
-	(*counted->calls)++;
-	return counted->real->comparator(a, b, counted->real);
+	ncompares++;
+	return real->comparator(a, b, real);
 }
 
 static int
 compare_counted_in_full(Datum a, Datum b, SortSupport column)
 {
-	CountedColumn *counted = column->ssup_extra;
+	SortSupport real = column->ssup_extra;
 
-	(*counted->calls)++;
-	return counted->real->abbrev_full_comparator(a, b, counted->real);
+	ncompares++;
+	return real->abbrev_full_comparator(a, b, real);
 }
 
 static void
@@ -135,11 +130,8 @@ prepare_counting_order(TupleSorter *sorter)
 	for (int i = 0; i < sorter->copy->format.nkeys; i++)
 	{
 		SortSupport column = &sorter->counting.columns[i];
-		CountedColumn *counted = palloc(sizeof(CountedColumn));
 
-		counted->real = &sorter->plain.columns[i];
-		counted->calls = &sorter->ncompares;
-		column->ssup_extra = counted;
+		column->ssup_extra = &sorter->plain.columns[i];
 		column->comparator = compare_counted;
 		column->abbrev_full_comparator = compare_counted_in_full;
 	}
@@ -269,7 +261,7 @@ sort_timed(TupleSorter *sorter, KeyShape shape, Stopwatch *watch)
 double
 sort_column_compares(TupleSorter *sorter, KeyShape shape)
 {
-	sorter->ncompares = 0;
+	ncompares = 0;
 	sort_and_check(sorter, &sorter->counting, shape, NULL);
-	return (double) sorter->ncompares / sorter->sample->count;
+	return (double) ncompares / sorter->sample->count;
 }
