@@ -13,7 +13,6 @@
 #include "bench/harness/phases.h"
 #include "bench/harness/workers.h"
 #include "common/args.h"
-#include "common/memory.h"
 
 PG_FUNCTION_INFO_V1(bench_buffer_map);
 extern PGDLLEXPORT void bench_buffer_map_main(dsm_segment *segment,

@@ -9,7 +9,6 @@
 
 #include "miscadmin.h"
 #include "utils/hsearch.h"
-#include "utils/memutils.h"
 
 #include "bench/rivals/map.h"
 #include "bench/rivals/types.h"

@@ -18,7 +18,6 @@
 #include "postgres.h"
 
 #include "lib/binaryheap.h"
-#include "miscadmin.h"
 
 #include "bench/rivals/types.h"
 #include "common/compat.h"

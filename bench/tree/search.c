@@ -13,7 +13,6 @@
 #include <ctype.h>
 
 #include "catalog/pg_type.h"
-#include "miscadmin.h"
 #include "utils/fmgrprotos.h"
 
 #include "bench/harness/key_race.h"
