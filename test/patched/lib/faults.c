@@ -38,7 +38,7 @@ is_planted_at(const char *fault, const ItemPointerData *tid, OffsetNumber offset
 }
 
 bool
-__wrap_ArtTidStoreIsMember(ArtTidStore *ts, ItemPointer tid)
+__wrap_ArtTidStoreIsMember(ArtTidStore *ts, const ItemPointerData *tid)
 {
 	return __real_ArtTidStoreIsMember(ts, tid) ||
 		   is_planted_at("single_extra", tid, LIVE_OFFSET);
