@@ -87,6 +87,17 @@ create(size_t work_mem_bytes, uint64 table_blocks)
 	return bitmap;
 }
 
+/* An iterator counts towards the bitmap's memory. */
+static ArtTidStoreIter *
+begin_iterate(const StoreBitmap *bitmap)
+{
+	MemoryContext old_context = MemoryContextSwitchTo(bitmap->context);
+	ArtTidStoreIter *iter = ArtTidStoreBeginIterate(bitmap->store);
+
+	MemoryContextSwitchTo(old_context);
+	return iter;
+}
+
 static inline bool
 map_has(const StoreBitmap *bitmap, uint64 blkno)
 {
@@ -114,7 +125,7 @@ map_byte(const StoreBitmap *bitmap, uint64 blkno)
 static uint64
 choose_boundary(const StoreBitmap *bitmap)
 {
-	ArtTidStoreIter *iter = ArtTidStoreBeginIterate(bitmap->store);
+	ArtTidStoreIter *iter = begin_iterate(bitmap);
 	uint64 wanted = ArtTidStoreNumTids(bitmap->store) / 3 * 2;
 	uint64 blkno = 0;
 	ArtTidStoreIterResult *block;
@@ -150,7 +161,7 @@ lower_boundary(StoreBitmap *bitmap)
 		memset(bitmap->map + first_byte, 0,
 			   map_byte(bitmap, bitmap->boundary) - first_byte);
 
-	iter = ArtTidStoreBeginIterate(bitmap->store);
+	iter = begin_iterate(bitmap);
 	while ((block = ArtTidStoreIterateNext(iter)) != NULL)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -311,8 +322,7 @@ read_pages(void *state, void **opaque, PageBatch *batch)
 	if (cursor == NULL)
 	{
 		*opaque = cursor = MemoryContextAlloc(bitmap->context, sizeof(Cursor));
-		*cursor =
-			(Cursor){ArtTidStoreBeginIterate(bitmap->store), bitmap->boundary};
+		*cursor = (Cursor){begin_iterate(bitmap), bitmap->boundary};
 	}
 
 	while (cursor->iter != NULL && batch_has_room(batch))
