@@ -46,6 +46,15 @@ static const char *const layout_names[NUM_PAGE_LAYOUTS] = {
 	[LAYOUT_PAIRED] = "paired",
 };
 
+/* bench_ratios() shows a contender's name after the call, so it must be a constant. */
+static const char *const prefetching_names[NUM_PAGE_LAYOUTS] = {
+	[LAYOUT_AS_IS] = "as_is_prefetch",
+	[LAYOUT_SEQUENTIAL] = "sequential_prefetch",
+	[LAYOUT_EYTZINGER] = "eytzinger_prefetch",
+	[LAYOUT_VEB] = "veb_prefetch",
+	[LAYOUT_PAIRED] = "paired_prefetch",
+};
+
 /* An index under measurement. */
 typedef struct Subject
 {
@@ -349,12 +358,10 @@ lay_out_index(const Contest *contest, PageLayout layout)
 static Searcher
 layout_searcher(const Contest *contest, int contender)
 {
-	const char *name = layout_names[contender / 2];
-
 	if (contender % 2 == 1)
-		return (Searcher){psprintf("%s_prefetch", name), contest->laid_out,
+		return (Searcher){prefetching_names[contender / 2], contest->laid_out,
 						  descend_prefetching};
-	return (Searcher){name, contest->laid_out,
+	return (Searcher){layout_names[contender / 2], contest->laid_out,
 					  choose_descent(SHAPE_GENERIC, false)};
 }
 
