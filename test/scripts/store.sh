@@ -88,14 +88,12 @@ fails "a crash" 2 'crashed in contender "numbers", phase "lookup".*signal 11.*lo
 	with_edit 's/^\treturn \*base == wanted/raise(SIGSEGV);\n&/; s/^typedef/#include <signal.h>\n&/'
 fails "an exit" 2 'crashed in contender "numbers", phase "lookup"' with_edit 's/^\treturn \*base == wanted/exit(1);\n&/'
 
-# A background job would ignore SIGINT, but for job control.
+# A job in the background inherits that it ignores SIGINT.
 sed 's/^\treturn \*base == wanted/elog(LOG, "hanging"); for (volatile bool on = true; on;) {}\n&/' $example >"$WORK/hang.c"
-set -m
-scripts/bench --store "$WORK/hang.c" &>"$WORK/hang.out" &
-set +m
+env --default-signal=INT setsid scripts/bench --store "$WORK/hang.c" &>"$WORK/hang.out" &
 until grep -qs hanging "$(sed -n 's/^The cluster is in \(.*\)[.]$/\1/p' "$WORK/hang.out")/log" || ! kill -0 $!; do sleep 0.1; done
 kill -INT -- -$!
-wait $! || true
+timeout 60 tail --pid=$! -f /dev/null || kill $!
 like "Ctrl-C ends a hang" "$(<"$WORK/hang.out")" 'interrupted in contender "numbers", phase "lookup"'
 
 fails "one that asks not to be checked" 1 'must not be unchecked' with_edit 's/^\t[.]iterate/.unchecked = true,\n&/'
