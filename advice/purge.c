@@ -21,17 +21,16 @@
 #include "catalog/pg_am.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
-#include "utils/acl.h"
 #include "utils/fmgroids.h"
 #include "utils/fmgrprotos.h"
 #include "utils/hsearch.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/rls.h"
 
 #include "advice/purge.h"
 #include "common/memory.h"
 #include "common/relation/condition.h"
+#include "common/relation/rights.h"
 
 #define WRITER_BYTES (256 * 1024)
 #define ROWS_PER_LIMIT_CHECK 256
@@ -241,11 +240,9 @@ purge_add_chunks(Purge *purge, Relation table)
 bool
 purge_may_count_chunks(Oid root, Relation table)
 {
-	Oid relid = RelationGetRelid(table);
 	TupleDesc tupdesc = RelationGetDescr(table);
 
-	if (pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
-		check_enable_rls(relid, InvalidOid, true) != RLS_ENABLED)
+	if (rights_may_read_whole(RelationGetRelid(table)))
 		return true;
 	for (int i = 0; i < tupdesc->natts; i++)
 	{

@@ -51,6 +51,13 @@ row_security_applies(Oid table)
 	return check_enable_rls(table, InvalidOid, true) == RLS_ENABLED;
 }
 
+bool
+rights_may_read_whole(Oid relid)
+{
+	return rights_check_select(relid, SKIP_QUIETLY) &&
+		   !row_security_applies(catalog_table_of(relid));
+}
+
 void
 rights_require_every_row(Oid relid)
 {

@@ -13,6 +13,9 @@
 /* A TOAST relation is as readable as its table.  Needs no lock. */
 extern bool rights_check_select(Oid relid, int elevel);
 
+/* That right, and no row security that applies to the user. */
+extern bool rights_may_read_whole(Oid relid);
+
 /* A member of pg_monitor may have the counts of a table without that right. */
 extern bool rights_may_count_all(void);
 
