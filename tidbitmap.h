@@ -47,7 +47,12 @@ typedef struct ArtTBMIterateResult
 	BlockNumber blockno;
 	bool lossy;
 	bool recheck; /* always, if it is lossy */
-	ArtTidStoreIterResult internal_page;
+	uint32 internal_nentries; /* 0 if it comes from the store */
+	union
+	{
+		const uint64 *entries;
+		ArtTidStoreIterResult block;
+	} internal_page;
 } ArtTBMIterateResult;
 
 /* What a bitmap knows of a TID. */

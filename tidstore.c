@@ -8,7 +8,7 @@
  * can fit the way its TIDs are spread.
  *
  * This is the one file to compile.  It includes the parts in tidstore/, each of which uses
- * only those before it.  So all but the functions of tidstore.h can be static.
+ * only those before it.  So all but the functions of the two headers can be static.
  *
  *-------------------------------------------------------------------------
  */
@@ -55,6 +55,11 @@
 #include "tidstore/write/backlog.c"
 #include "tidstore/write/writer.c"
 #include "tidstore/write/set_operations.c"
+
+/* What the bitmap needs beyond those. */
+#include "tidstore/owned.h"
+#include "tidstore/write/owned.c"
+#include "tidstore/read/frozen.c"
 
 /*
  * A store is small, and trades bytes for speed, while its data fits a second-level cache

@@ -140,6 +140,11 @@ extern ArtTidStoreIter *ArtTidStoreBeginIterate(ArtTidStore *ts);
 extern ArtTidStoreIterResult *ArtTidStoreIterateNext(ArtTidStoreIter *iter);
 extern void ArtTidStoreEndIterate(ArtTidStoreIter *iter);
 
+/* Only the blocks from "first" to "last", both included.  The others cost no time. */
+extern ArtTidStoreIter *ArtTidStoreBeginIterateRange(ArtTidStore *ts,
+													 BlockNumber first,
+													 BlockNumber last);
+
 /*
  * Returns how many offsets the block has, and gives the first max_offsets of
  * them, ascending.  The rest of those max_offsets entries may be overwritten.

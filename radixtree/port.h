@@ -93,6 +93,10 @@ typedef struct ArtSpace
 	dsa_pointer (*allocate)(struct ArtSpace *space, Size size);
 	void *owner;
 
+	/* If set, called after each local allocation, so that a peak can be measured. */
+	void (*allocated)(void *observer);
+	void *observer;
+
 	/* What to add to a dsa_pointer to get its address, by segment; or 0. */
 	uintptr_t *segment_bias;
 	int nsegments;		/* entries from here on are all 0 */
@@ -123,6 +127,24 @@ art_space_round(const ArtSpace *space, Size size)
 	return TYPEALIGN(ART_DSA_PAGE_SIZE, Max(size, 2 * ART_DSA_PAGE_SIZE + 1));
 }
 
+static inline void
+art_space_note_allocation(const ArtSpace *space)
+{
+	if (space->allocated != NULL)
+		space->allocated(space->observer);
+}
+
+/* Local memory, even for a shared space.  Raises an error when memory is short. */
+static inline void *
+art_space_palloc(ArtSpace *space, Size size)
+{
+	void *block =
+		MemoryContextAllocExtended(space->context, size, MCXT_ALLOC_HUGE);
+
+	art_space_note_allocation(space);
+	return block;
+}
+
 /* Raises an error when memory is short. */
 static inline ArtRef
 art_space_alloc(ArtSpace *space, Size size)
@@ -131,8 +153,7 @@ art_space_alloc(ArtSpace *space, Size size)
 
 	Assert(size > 0);
 	if (space->area == NULL)
-		return (uintptr_t) MemoryContextAllocExtended(space->context, size,
-													  MCXT_ALLOC_HUGE);
+		return (uintptr_t) art_space_palloc(space, size);
 
 	block = space->allocate != NULL ?
 				space->allocate(space, size) :
@@ -148,9 +169,13 @@ art_space_alloc(ArtSpace *space, Size size)
 static inline ArtRef
 art_space_try_alloc(ArtSpace *space, Size size)
 {
+	void *block;
+
 	Assert(space->area == NULL);
-	return (uintptr_t) MemoryContextAllocExtended(
-		space->context, size, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
+	block = MemoryContextAllocExtended(space->context, size,
+									   MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
+	art_space_note_allocation(space);
+	return (uintptr_t) block;
 }
 
 /* Forget the segments' addresses if any of them can have been unmapped. */

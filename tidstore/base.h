@@ -4,6 +4,7 @@
  *	  What every part of the TidStore starts from: groups, and bitmaps.
  *
  * The files in this folder are private parts of tidstore.c, which includes each once.
+ * tidbitmap.c includes this one and owned.h too.
  * docs/design.md has a map of them, and a glossary.
  *
  *-------------------------------------------------------------------------

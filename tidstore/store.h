@@ -73,7 +73,18 @@ struct ArtTidStore
 	Directory directory;
 	Builder *scratch[2]; /* for rewriting groups; here so that an error cannot leak them */
 	Shortcuts shortcuts;
+
+	/* Only for a store that a bitmap owns: see tidstore/owned.h. */
+	void (*changed)(void *owner);
+	dsa_pointer frozen; /* valid once its data has begun to move to an area */
+	Size frozen_bytes;
 };
+
+static inline bool
+store_is_owned(const ArtTidStore *ts)
+{
+	return ts->changed != NULL;
+}
 
 /* Call this before reading containers: another process may have added slabs. */
 static inline void
@@ -84,10 +95,10 @@ store_catch_up(ArtTidStore *ts)
 		arena_catch_up(&ts->arena);
 }
 
-static inline MemoryContext
-store_context(const ArtTidStore *ts)
+static inline ArtSpace *
+store_space(const ArtTidStore *ts)
 {
-	return ts->arena.space->context;
+	return ts->arena.space;
 }
 
 /* The place of the draft as a container. */
@@ -138,7 +149,7 @@ store_data(const ArtTidStore *ts, Container container)
 static inline Builder *
 store_empty_scratch(ArtTidStore *ts, int side, uint32 width)
 {
-	builder_provide(&ts->scratch[side], store_context(ts), width);
+	builder_provide(&ts->scratch[side], store_space(ts), width);
 	builder_reset(ts->scratch[side], width);
 	return ts->scratch[side];
 }

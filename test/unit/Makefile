@@ -1,4 +1,4 @@
-# Tests of the tree, the TidStore and the statistics that need no server: the real
+# Tests of the libraries and the statistics that need no server: the real
 # source, over the headers in fake/.
 #
 #   make check       under ASan and UBSan, with vectors on and off
@@ -62,7 +62,7 @@ gcov-vector_FLAGS = -O0 --coverage -fkeep-inline-functions
 gcov-portable_FLAGS = $(gcov-vector_FLAGS) -DART_NO_SIMD
 
 # Only the code under test, and the choice of operations, guide the fuzzer.
-FUZZERS = tree store
+FUZZERS = tree store bitmap
 fuzz_CC = clang
 fuzz_FLAGS = -O1 $(SANITIZE)
 build/fuzz/product/%.o build/fuzz/types/%.o build/fuzz/rig/%_random.o: \
@@ -75,8 +75,8 @@ RIG = $(TREE_TYPES:%=types/%.c) \
 	$(filter-out rig/main.c rig/tree_type.c,$(wildcard fake/*.c rig/*.c))
 TESTS = $(RIG) rig/main.c $(sort $(wildcard *.c))
 
-# $(call objects,BUILD,SOURCES): theirs, and the TidStore's unless damage.c includes that.
-objects = $(patsubst %.c,build/$1/%.o,$(if $(filter damage.c,$2),,product/tidstore.c) $2)
+# $(call objects,BUILD,SOURCES): theirs, the bitmap's, and the TidStore's unless damage.c includes that.
+objects = $(patsubst %.c,build/$1/%.o,$(if $(filter damage.c,$2),,product/tidstore.c) product/tidbitmap.c $2)
 compiler = $(or $($1_CC),$(CC)) $(COMMON) $($1_FLAGS)
 compile = mkdir -p $(@D) && $(call compiler,$1) -MMD -MP -c $< -o $@
 type_flags = -DTYPE_NAME=$1 $(join -DPLACE_ -DVALUE_,$(subst _, ,$1))
@@ -113,7 +113,7 @@ coverage: $(COVERAGE_BUILDS:%=run-%)
 		awk -v top=$(TOP)/ -v minimum=95 -f coverage.awk
 
 $(FUZZERS:%=build/fuzz/%): build/fuzz/%: ../fuzz/%.c $(call objects,fuzz,$(RIG))
-	$(call compiler,fuzz) -fsanitize=fuzzer $^ -o $@
+	$(call compiler,fuzz) -fsanitize=fuzzer $^ -lm -o $@
 
 # A brief run starts from nothing, so that it repeats.  Longer ones build on a
 # corpus.  An input that fails is kept as build/fuzz/FUZZER-crash-HASH.

@@ -1,18 +1,21 @@
 /*-------------------------------------------------------------------------
  *
  * test/unit/random.c
- *	  Seeded random operations on the tree and the TidStore, against models.
+ *	  Seeded random operations on the tree, the TidStore and the bitmap, against models.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "bitmap_rig.h"
 #include "store_rig.h"
 #include "tree_rig.h"
 
 #define TREE_STEPS 2500
 #define STORE_RUNS 24
 #define STORE_STEPS 400
+#define BITMAP_RUNS 200
+#define BITMAP_STEPS 12
 
 static void
 run_tree(const TreeType *type, int key_shape, uint64 seed)
@@ -62,4 +65,24 @@ TEST(store_agrees_with_model)
 		for (int run = 0; run < STORE_RUNS; run++)
 			run_store(run, test_seed + round);
 	CHECK(fake_segments_freed > segments_freed);
+}
+
+static void
+run_bitmap(int run, uint64 seed)
+{
+	Dice dice = dice_from_seed(scramble(seed) + run);
+	BitmapRig *rig;
+
+	NOTE("bitmap run %d, SEED=%llu", run, (unsigned long long) seed);
+	rig = bitmap_random_open(&dice, run % NUM_LAYOUTS);
+	for (int step = dice_below(&dice, BITMAP_STEPS); step >= 0; step--)
+		bitmap_random_step(rig, &dice);
+	bitmap_close(rig);
+}
+
+TEST(bitmap_agrees_with_model)
+{
+	for (int round = 0; round < test_rounds; round++)
+		for (int run = 0; run < BITMAP_RUNS; run++)
+			run_bitmap(run, test_seed + round);
 }

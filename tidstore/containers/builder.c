@@ -233,19 +233,29 @@ builder_widen(Builder *builder, uint32 width)
  * this width.  An error leaves it as it was.
  */
 static void
-builder_provide(Builder **builder, MemoryContext context, uint32 width)
+builder_provide(Builder **builder, ArtSpace *space, uint32 width)
 {
 	Builder *old = *builder;
 
 	width = Max(width, 1);
-	if (old == NULL || !builder_has_room(old, MAX_STRIPS, width))
+	if (old == NULL)
 	{
 		Size size = builder_size(MAX_STRIPS, width);
 
-		*builder = MemoryContextAlloc(context, size);
-		builder_init(*builder, size, old);
-		if (old != NULL)
-			pfree(old);
+		*builder = art_space_palloc(space, size);
+		builder_init(*builder, size, NULL);
+	}
+	else if (!builder_has_room(old, MAX_STRIPS, width))
+	{
+		uint32 had = old->capacity;
+		uint32 capacity = MAX_STRIPS * WORDS_FOR_BITS(width);
+
+		/* Two at once would be a third of the smallest work_mem. */
+		*builder = repalloc(old, builder_size(MAX_STRIPS, width));
+		art_space_note_allocation(space);
+		memset(&(*builder)->words[had + 1], 0,
+			   (capacity - had) * sizeof(uint64));
+		(*builder)->capacity = capacity;
 	}
 	builder_widen(*builder, width);
 }

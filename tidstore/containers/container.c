@@ -183,6 +183,14 @@ container_seal(Builder *builder, SealHints hints, Sealed *sealed)
 	const Summary *summary = builder_summarize(builder);
 	uint32 known_sizes[MAX_KINDS] = {0};
 
+	/*
+	 * A Sealed is 8 pages of stack, and so is some kinds' scratch space.  With large pages a
+	 * few of those would pass the margin that the server leaves beyond max_stack_depth.
+	 */
+#if BLCKSZ > 8192
+	check_stack_depth();
+#endif
+
 	sealed->parcel.count = summary->count;
 	sealed->parcel.data = sealed->data;
 	if (summary->count == 0)

@@ -40,6 +40,12 @@
 #define HOLES_THAT_STAY 8
 #define MOVED_AT_ONCE 4
 
+/* A tight arena copies more, to need less spare memory: these are its four fractions. */
+#define TIGHT_GROWTH 64
+#define TIGHT_MOST_HOLES 16
+#define TIGHT_HOLES_THAT_STAY 32
+#define TIGHT_MOVED_AT_ONCE 32
+
 typedef struct Slab
 {
 	ArtRef next;
@@ -63,6 +69,7 @@ typedef struct ArenaControl
 	uint64 live;	   /* the sums over all slabs */
 	uint64 holes;
 	Segments segments;
+	bool is_tight;
 } ArenaControl;
 
 /* One process's view of an arena. */
@@ -161,8 +168,7 @@ reserve_table(Arena *arena, uint32 table_size)
 	if (table_size <= arena->table_size)
 		return;
 	table_size = pg_nextpower2_32(Max(table_size, 16));
-	biases = MemoryContextAlloc(arena->space->context,
-								table_size * sizeof(uintptr_t));
+	biases = art_space_palloc(arena->space, table_size * sizeof(uintptr_t));
 	for (uint32 number = 0; number < table_size; number++)
 		biases[number] =
 			number < arena->table_size ? arena->biases[number] : NO_SLAB;
@@ -273,8 +279,10 @@ arena_destroy(Arena *arena)
 static Size
 next_slab_size(const Arena *arena, uint32 needed)
 {
-	uint64 room = arena->ctl->live /
-				  (arena->space->area != NULL ? SHARED_GROWTH : LOCAL_GROWTH);
+	uint64 room =
+		arena->ctl->live / (arena->space->area != NULL ? SHARED_GROWTH :
+							arena->ctl->is_tight	   ? TIGHT_GROWTH :
+														 LOCAL_GROWTH);
 	uint64 segment_room = segments_room(&arena->ctl->segments);
 	Size size;
 
@@ -359,14 +367,21 @@ arena_free(Arena *arena, uint64 place, uint32 size)
 static bool
 arena_has_many_holes(const Arena *arena, uint64 scan_cost)
 {
-	return arena->ctl->holes >
-		   MIN_SLAB_ROOM + (arena->ctl->live + scan_cost) / MOST_HOLES;
+	uint64 cost = arena->ctl->live + scan_cost;
+
+	return arena->ctl->holes > MIN_SLAB_ROOM + (arena->ctl->is_tight ?
+													cost / TIGHT_MOST_HOLES :
+													cost / MOST_HOLES);
 }
 
 /* Mark the next slabs whose data is to be moved out.  False if there are none. */
 static bool
 arena_choose_leaving(Arena *arena)
 {
+	bool is_tight = arena->ctl->is_tight;
+	uint32 stay = is_tight ? TIGHT_HOLES_THAT_STAY : HOLES_THAT_STAY;
+	uint64 most =
+		arena->ctl->live / (is_tight ? TIGHT_MOVED_AT_ONCE : MOVED_AT_ONCE);
 	uint64 chosen = 0;
 
 	for (uint32 number = 0; number < arena->ctl->table_size; number++)
@@ -376,8 +391,7 @@ arena_choose_leaving(Arena *arena)
 		if (!arena_has_slab(arena, number))
 			continue;
 		slab = arena_slab(arena, slab_place(number));
-		slab->is_leaving = slab->holes > slab->live / HOLES_THAT_STAY &&
-						   chosen <= arena->ctl->live / MOVED_AT_ONCE;
+		slab->is_leaving = slab->holes > slab->live / stay && chosen <= most;
 		if (!slab->is_leaving)
 			continue;
 		chosen += slab->live;

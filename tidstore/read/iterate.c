@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * tidstore/read/iterate.c
- *	  Reading a store's blocks back: all in ascending order, or any one.
+ *	  Reading a store's blocks back: in ascending order, or any one.
  *
  *-------------------------------------------------------------------------
  */
@@ -19,24 +19,15 @@ struct ArtTidStoreIter
 	const ListedBlock *next; /* within "blocks" */
 	const ListedBlock *end;
 
+	/* Sets "next" and "end" for some more blocks, or returns false at the end. */
+	bool (*list_more)(ArtTidStoreIter *iter);
+
 	ArtTidStore *ts;
 	DirectoryScan scan;
+	BlockNumber first; /* of a range */
+	BlockNumber last;
 	ListedBlock blocks[1 + READ_AHEAD + FEW_MAX + GROUP_BLOCKS];
 };
-
-ArtTidStoreIter *
-ArtTidStoreBeginIterate(ArtTidStore *ts)
-{
-	ArtTidStoreIter *iter;
-
-	store_catch_up(ts);
-	iter = palloc0(sizeof(ArtTidStoreIter));
-	iter->ts = ts;
-	iter->result.internal_version = ts->ctl->version;
-	iter->result.internal_store_version = &ts->ctl->version;
-	directory_scan(&ts->directory, 0, LAST_GROUP, &iter->scan);
-	return iter;
-}
 
 /* A change can have moved or freed the data that an iterator or a result points to. */
 static inline void
@@ -51,7 +42,7 @@ check_unchanged(const ArtTidStoreIterResult *result)
  * those can come before the one container that the result refers to.
  */
 static bool
-list_more(ArtTidStoreIter *iter)
+list_from_store(ArtTidStoreIter *iter)
 {
 	ListedBlock *last = iter->blocks;
 	Container container;
@@ -79,6 +70,50 @@ list_more(ArtTidStoreIter *iter)
 	return last != iter->blocks;
 }
 
+/* The scan has whole groups, of which the first and the last can pass the range. */
+static bool
+list_from_range(ArtTidStoreIter *iter)
+{
+	while (list_from_store(iter))
+	{
+		while (iter->next != iter->end && iter->next->blkno < iter->first)
+			iter->next++;
+		while (iter->next != iter->end && iter->end[-1].blkno > iter->last)
+			iter->end--;
+		if (iter->next != iter->end)
+			return true;
+	}
+	return false;
+}
+
+ArtTidStoreIter *
+ArtTidStoreBeginIterateRange(ArtTidStore *ts, BlockNumber first,
+							 BlockNumber last)
+{
+	ArtTidStoreIter *iter;
+
+	store_catch_up(ts);
+	iter = palloc0(sizeof(ArtTidStoreIter));
+	iter->list_more = list_from_range;
+	iter->ts = ts;
+	iter->first = first;
+	iter->last = last;
+	iter->result.internal_version = ts->ctl->version;
+	iter->result.internal_store_version = &ts->ctl->version;
+	directory_scan(&ts->directory, first >> GROUP_SHIFT, last >> GROUP_SHIFT,
+				   &iter->scan);
+	return iter;
+}
+
+ArtTidStoreIter *
+ArtTidStoreBeginIterate(ArtTidStore *ts)
+{
+	ArtTidStoreIter *iter = ArtTidStoreBeginIterateRange(ts, 0, PG_UINT32_MAX);
+
+	iter->list_more = list_from_store;
+	return iter;
+}
+
 static inline ArtTidStoreIterResult *
 take_listed(ArtTidStoreIter *iter)
 {
@@ -93,7 +128,7 @@ take_listed(ArtTidStoreIter *iter)
 static pg_noinline ArtTidStoreIterResult *
 take_unlisted(ArtTidStoreIter *iter)
 {
-	return list_more(iter) ? take_listed(iter) : NULL;
+	return iter->list_more(iter) ? take_listed(iter) : NULL;
 }
 
 ArtTidStoreIterResult *

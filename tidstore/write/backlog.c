@@ -81,8 +81,9 @@ typedef struct Backlog
 
 	Spill *spills;
 	uint64 spilled_bytes;
+	uint64 spilled_pieces;
 	uint32 lowest_group; /* of any that it has ever had */
-	MemoryContext context;
+	ArtSpace *space;
 
 	/* See backlog_count_distinct. */
 	uint32 sketch[1 << SKETCH_BITS];
@@ -176,13 +177,13 @@ backlog_count_distinct(const Backlog *backlog)
 }
 
 static void
-backlog_init(Backlog *backlog, MemoryContext context, Size buffer_bytes)
+backlog_init(Backlog *backlog, ArtSpace *space, Size buffer_bytes)
 {
 	buffer_bytes = Min(Max(buffer_bytes, MIN_BUFFER_BYTES), MAX_BUFFER_BYTES);
 	*backlog =
 		(Backlog){.max_capacity = (uint32) (buffer_bytes / BUFFER_BYTES_A_PIECE),
 				  .lowest_group = NO_GROUP,
-				  .context = context};
+				  .space = space};
 	clear_sketch(backlog);
 }
 
@@ -258,12 +259,13 @@ add_spill(Backlog *backlog, uint32 nlabels)
 {
 	Size size = offsetof(Spill, labels) + nlabels * sizeof(uint32) +
 				backlog->count * sizeof(SpilledPiece);
-	Spill *spill = MemoryContextAlloc(backlog->context, size);
+	Spill *spill = art_space_palloc(backlog->space, size);
 
 	spill->nlabels = nlabels;
 	spill->next = backlog->spills;
 	backlog->spills = spill;
 	backlog->spilled_bytes += size;
+	backlog->spilled_pieces += backlog->count;
 	return spill;
 }
 
@@ -390,8 +392,8 @@ backlog_reserve(Backlog *backlog, uint32 npieces, uint64 wanted_bytes)
 	if (capacity > backlog->capacity)
 	{
 		free_buffer(backlog);
-		backlog->pieces = MemoryContextAlloc(backlog->context,
-											 capacity * BUFFER_BYTES_A_PIECE);
+		backlog->pieces =
+			art_space_palloc(backlog->space, capacity * BUFFER_BYTES_A_PIECE);
 		backlog->capacity = capacity;
 	}
 }
@@ -437,8 +439,7 @@ agenda_fill(Agenda *agenda, Spill *spills)
 
 /* Add the pieces of the spill's next label to the builder. */
 static inline void
-take_label(Spill *spill, Filling *filling, Builder **builder,
-		   MemoryContext context)
+take_label(Spill *spill, Filling *filling, Builder **builder, ArtSpace *space)
 {
 	const SpilledPiece *piece = spill->next_piece;
 	const SpilledPiece *end =
@@ -452,7 +453,7 @@ take_label(Spill *spill, Filling *filling, Builder **builder,
 		if (unlikely(byte / 8 >= filling->strip_words))
 		{
 			filling_end(filling);
-			builder_provide(builder, context, (byte + 1) * 8);
+			builder_provide(builder, space, (byte + 1) * 8);
 			*filling = filling_begin(*builder);
 		}
 		filling_claim(filling, piece->block)[byte / 8] |= bits;
@@ -462,7 +463,7 @@ take_label(Spill *spill, Filling *filling, Builder **builder,
 
 /* Fill the builder from the spills that wait at a group, and move them on. */
 static void
-take_group(Agenda *agenda, uint32 slot, Builder **builder, MemoryContext context)
+take_group(Agenda *agenda, uint32 slot, Builder **builder, ArtSpace *space)
 {
 	Filling filling = filling_begin(*builder);
 	Spill *next;
@@ -471,7 +472,7 @@ take_group(Agenda *agenda, uint32 slot, Builder **builder, MemoryContext context
 	{
 		next = spill->next_in_group;
 		do
-			take_label(spill, &filling, builder, context);
+			take_label(spill, &filling, builder, space);
 		while (spill_group(spill) == agenda->first + slot);
 		agenda_add(agenda, spill);
 	}
@@ -505,7 +506,7 @@ backlog_merge(Backlog *backlog, Builder **builder, GroupConsumer consume,
 
 				CHECK_FOR_INTERRUPTS();
 				agenda.waiting[i] &= agenda.waiting[i] - 1;
-				take_group(&agenda, slot, builder, backlog->context);
+				take_group(&agenda, slot, builder, backlog->space);
 				consume(arg, agenda.first + slot);
 			}
 
@@ -516,6 +517,6 @@ backlog_merge(Backlog *backlog, Builder **builder, GroupConsumer consume,
 		backlog->spills = spill->next;
 		pfree(spill);
 	}
-	backlog->spilled_bytes = 0;
+	backlog->spilled_bytes = backlog->spilled_pieces = 0;
 	clear_sketch(backlog);
 }

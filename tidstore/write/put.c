@@ -82,7 +82,7 @@ store_merge(ArtTidStore *ts, uint32 group, Builder **builder)
 	Container old = store_get(ts, group);
 	uint32 old_count;
 
-	builder_provide(builder, store_context(ts), container_any_width(old));
+	builder_provide(builder, store_space(ts), container_any_width(old));
 	old_count = container_unpack(old, store_data(ts, old), *builder);
 	store_rewrite(ts, group, old, old_count, *builder);
 }
@@ -143,9 +143,25 @@ outgrow_small(ArtTidStore *ts)
 	builder_free(&ts->scratch[0]);
 }
 
+static void
+close_holes(ArtTidStore *ts)
+{
+	while (arena_choose_leaving(&ts->arena))
+		move_out_of_leaving_slabs(ts);
+}
+
+static inline void
+close_holes_if_many(ArtTidStore *ts)
+{
+	if (arena_has_many_holes(&ts->arena, directory_count(&ts->directory) *
+											 SCAN_COST_OF_GROUP))
+		close_holes(ts);
+}
+
 /*
- * Call this after replacing containers.  It changes no TID, even if it raises an error.
- * But it uses the scratch builders, and puts any container read before out of date.
+ * Call this after replacing containers.  It changes no TID, even if it raises an error,
+ * though the store's owner may.  But it uses the scratch builders, and puts any container
+ * read before out of date.
  */
 static void
 store_tidy(ArtTidStore *ts)
@@ -160,7 +176,7 @@ store_tidy(ArtTidStore *ts)
 	}
 	if (unlikely(ctl->hints.is_small && ctl->arena.live > ctl->small_bytes))
 		outgrow_small(ts);
-	if (arena_has_many_holes(&ts->arena, ngroups * SCAN_COST_OF_GROUP))
-		while (arena_choose_leaving(&ts->arena))
-			move_out_of_leaving_slabs(ts);
+	close_holes_if_many(ts);
+	if (store_is_owned(ts))
+		ts->changed(store_space(ts)->observer);
 }

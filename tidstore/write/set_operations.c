@@ -123,7 +123,7 @@ mask_groups(ArtTidStore *ts, ArtTidStore *other, bool inverted)
 		{
 			old_count = store_unpack_anew(ts, 0, ours, store_data(ts, ours));
 			store_unpack_anew(ts, 1, theirs, store_data(other, theirs));
-			builder_provide(&ts->scratch[1], store_context(ts),
+			builder_provide(&ts->scratch[1], store_space(ts),
 							builder_width(ts->scratch[0]));
 			apply_mask(ts->scratch[0], ts->scratch[1], inverted);
 		}

@@ -50,14 +50,14 @@ struct ArtTidStoreWriter
 ArtTidStoreWriter *
 ArtTidStoreBeginWrite(ArtTidStore *ts, size_t buffer_bytes)
 {
-	ArtTidStoreWriter *writer =
-		MemoryContextAllocZero(store_context(ts), sizeof(ArtTidStoreWriter));
+	ArtTidStoreWriter *writer = MemoryContextAllocZero(
+		store_space(ts)->context, sizeof(ArtTidStoreWriter));
 
 	writer->open_group = NO_GROUP;
 	writer->outbox_end = &writer->outbox;
 	writer->hints.is_small = true;
 	writer->ts = ts;
-	backlog_init(&writer->backlog, store_context(ts), buffer_bytes);
+	backlog_init(&writer->backlog, store_space(ts), buffer_bytes);
 	return writer;
 }
 
@@ -124,7 +124,7 @@ add_to_outbox(ArtTidStoreWriter *writer, uint32 group, const Parcel *parcel)
 
 	if (writer->outbox_bytes + size > backlog_spare_bytes(&writer->backlog))
 		return false;
-	waiting = MemoryContextAlloc(store_context(writer->ts), size);
+	waiting = art_space_palloc(store_space(writer->ts), size);
 	waiting->next = NULL;
 	waiting->group = group;
 	waiting->parcel = *parcel;
@@ -136,7 +136,7 @@ add_to_outbox(ArtTidStoreWriter *writer, uint32 group, const Parcel *parcel)
 }
 
 /* After an error, the builder still has its TIDs. */
-static void
+static pg_noinline void
 send_open_group(ArtTidStoreWriter *writer)
 {
 	Sealed sealed;
@@ -153,17 +153,6 @@ send_open_group(ArtTidStoreWriter *writer)
 	unlock_store(writer);
 }
 
-/* Afterwards no group is open, and there is an empty builder. */
-static void
-close_group(ArtTidStoreWriter *writer)
-{
-	builder_provide(&writer->builder, store_context(writer->ts), 1);
-	if (writer->open_group != NO_GROUP)
-		send_open_group(writer);
-	writer->open_group = NO_GROUP;
-	builder_reset(writer->builder, writer->builder->summary.width);
-}
-
 /* A merge mostly meets groups that the store has, so it seals them under the lock. */
 static void
 add_merged_group(void *arg, uint32 group)
@@ -178,6 +167,26 @@ add_merged_group(void *arg, uint32 group)
 	builder_reset(writer->builder, writer->builder->summary.width);
 }
 
+/* Afterwards no group is open, and there is an empty builder. */
+static void
+close_group(ArtTidStoreWriter *writer)
+{
+	builder_provide(&writer->builder, store_space(writer->ts), 1);
+	if (writer->open_group == NO_GROUP)
+		builder_reset(writer->builder, writer->builder->summary.width);
+	else if (store_is_owned(writer->ts))
+	{
+		/* It has no lock to keep short, and no memory to spare for a second builder. */
+		add_merged_group(writer, writer->open_group);
+	}
+	else
+	{
+		send_open_group(writer);
+		builder_reset(writer->builder, writer->builder->summary.width);
+	}
+	writer->open_group = NO_GROUP;
+}
+
 /* Make the builder ready for offsets up to "width" in this group. */
 static pg_noinline void
 open_group(ArtTidStoreWriter *writer, uint32 group, uint32 width)
@@ -187,7 +196,7 @@ open_group(ArtTidStoreWriter *writer, uint32 group, uint32 width)
 		CHECK_FOR_INTERRUPTS();
 		close_group(writer);
 	}
-	builder_provide(&writer->builder, store_context(writer->ts), width);
+	builder_provide(&writer->builder, store_space(writer->ts), width);
 	writer->open_group = writer->frontier = group;
 }
 

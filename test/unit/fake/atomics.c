@@ -50,6 +50,24 @@ pg_atomic_write_u64(pg_atomic_uint64 *atomic, uint64 value)
 	atomic->value = value;
 }
 
+uint32
+pg_atomic_fetch_add_u32(pg_atomic_uint32 *atomic, int32 more)
+{
+	uint32 old = atomic->value;
+
+	pg_atomic_write_u32(atomic, old + more);
+	return old;
+}
+
+uint64
+pg_atomic_fetch_add_u64(pg_atomic_uint64 *atomic, int64 more)
+{
+	uint64 old = atomic->value;
+
+	pg_atomic_write_u64(atomic, old + more);
+	return old;
+}
+
 void
 pg_read_barrier(void)
 {

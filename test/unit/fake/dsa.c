@@ -369,6 +369,7 @@ dsa_allocate_extended(dsa_area *attachment, Size size, int flags)
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
 
 	fake_shared_bytes += size;
+	fake_note_peak();
 	set_poisoned(attachment->area, number, piece, false);
 	memset(map_segment(attachment, number) + piece.offset,
 		   (flags & DSA_ALLOC_ZERO) ? 0 : FAKE_GARBAGE, size);

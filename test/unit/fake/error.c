@@ -10,6 +10,7 @@
 #include <stdarg.h>
 
 #include "fake.h"
+#include "miscadmin.h"
 
 #define MAX_ORDINARY_ALLOCATION 0x3FFFFFFF
 
@@ -18,6 +19,7 @@ int fake_error_code;
 char fake_error_message[200];
 jmp_buf *fake_error_handler;
 Size fake_largest_request;
+uintptr_t fake_stack_limit;
 
 static int successes_left = -1; /* negative for no limit */
 static bool allocation_failed;
@@ -58,6 +60,14 @@ fake_throw(void)
 	if (fake_error_handler == NULL)
 		fake_panic("unexpected error: %s", fake_error_message);
 	longjmp(*fake_error_handler, 1);
+}
+
+void
+check_stack_depth(void)
+{
+	if ((uintptr_t) __builtin_frame_address(0) < fake_stack_limit)
+		ereport(ERROR, errcode(ERRCODE_STATEMENT_TOO_COMPLEX),
+				errmsg("stack depth limit exceeded"));
 }
 
 void

@@ -37,6 +37,7 @@ extern jmp_buf *fake_error_handler;
 	({ \
 		jmp_buf *outer_handler = fake_error_handler; \
 		jmp_buf handler; \
+		MemoryContext context_before = CurrentMemoryContext; \
 		volatile bool raised = true; \
 		if (setjmp(handler) == 0) \
 		{ \
@@ -45,6 +46,7 @@ extern jmp_buf *fake_error_handler;
 			raised = false; \
 		} \
 		fake_error_handler = outer_handler; \
+		CurrentMemoryContext = context_before; \
 		raised; \
 	})
 
@@ -76,6 +78,13 @@ extern bool fake_may_allocate(Size size, int flags);
 /* Bytes in use, in all contexts and in all areas. */
 extern Size fake_local_bytes;
 extern Size fake_shared_bytes;
+
+/* The most that their sum has been, since the test last set this. */
+extern Size fake_peak_bytes;
+extern void fake_note_peak(void);
+
+/* check_stack_depth raises an error below this address, unless it is 0. */
+extern uintptr_t fake_stack_limit;
 
 extern int fake_attachments;	/* to areas */
 extern int fake_segments_freed; /* while their area lived on */

@@ -40,12 +40,20 @@ static struct MemoryContextData top_context;
 MemoryContext TopMemoryContext = &top_context;
 MemoryContext CurrentMemoryContext;
 Size fake_local_bytes;
+Size fake_peak_bytes;
+
+void
+fake_note_peak(void)
+{
+	fake_peak_bytes = Max(fake_peak_bytes, fake_local_bytes + fake_shared_bytes);
+}
 
 static void
 account(MemoryContext context, int64 change)
 {
 	context->bytes += change;
 	fake_local_bytes += change;
+	fake_note_peak();
 }
 
 MemoryContext
@@ -86,6 +94,21 @@ MemoryContextAllocExtended(MemoryContext context, Size size, int flags)
 	ASAN_POISON_MEMORY_REGION(chunk + 1, GAP);
 	return memset((char *) (chunk + 1) + GAP,
 				  (flags & MCXT_ALLOC_ZERO) ? 0 : FAKE_GARBAGE, size);
+}
+
+/* The chunk always moves.  As in the server's count, it never exists twice. */
+void *
+repalloc(void *pointer, Size size)
+{
+	const Chunk *chunk = (Chunk *) ((char *) pointer - GAP) - 1;
+	Size peak = fake_peak_bytes;
+	void *moved = MemoryContextAlloc(chunk->context, size);
+
+	memcpy(moved, pointer, Min(size, chunk->size));
+	pfree(pointer);
+	fake_peak_bytes = peak;
+	fake_note_peak();
+	return moved;
 }
 
 void

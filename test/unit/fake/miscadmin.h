@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * test/unit/fake/miscadmin.h
- *	  Stands in for the server's interrupts, which only fake_observer can cause.
+ *	  Stands in for the server's checks of interrupts and of the stack.
  *
  *-------------------------------------------------------------------------
  */
@@ -9,6 +9,7 @@
 #define MISCADMIN_H
 
 extern void fake_check_for_interrupts(void);
+extern void check_stack_depth(void);
 
 #define CHECK_FOR_INTERRUPTS() fake_check_for_interrupts()
 

@@ -3,7 +3,7 @@
  * test/unit/fake/postgres.h
  *	  Stands in for the server's basic types, macros and error reports.
  *
- * The headers in this folder declare only what the tree and the TidStore use.
+ * The headers in this folder declare only what the libraries use.
  * fake.h has the controls that tests use.
  *
  *-------------------------------------------------------------------------
@@ -48,6 +48,7 @@ typedef size_t Size;
 #define UINT64CONST(x) UINT64_C(x)
 #define PG_UINT8_MAX UINT8_MAX
 #define PG_UINT16_MAX UINT16_MAX
+#define PG_INT32_MAX INT32_MAX
 #define PG_UINT32_MAX UINT32_MAX
 #define PG_UINT64_MAX UINT64_MAX
 
@@ -91,6 +92,8 @@ enum
 	ERRCODE_INVALID_PARAMETER_VALUE,
 	ERRCODE_OUT_OF_MEMORY,
 	ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+	ERRCODE_QUERY_CANCELED,
+	ERRCODE_STATEMENT_TOO_COMPLEX,
 };
 
 extern void errcode(int code);
@@ -114,7 +117,17 @@ extern MemoryContext CurrentMemoryContext;
 
 extern void *MemoryContextAllocExtended(MemoryContext context, Size size,
 										int flags);
+extern void *repalloc(void *pointer, Size size);
 extern void pfree(void *pointer);
+
+static inline MemoryContext
+MemoryContextSwitchTo(MemoryContext context)
+{
+	MemoryContext old = CurrentMemoryContext;
+
+	CurrentMemoryContext = context;
+	return old;
+}
 
 #define palloc(size) MemoryContextAllocExtended(CurrentMemoryContext, size, 0)
 #define palloc0(size) MemoryContextAllocZero(CurrentMemoryContext, size)

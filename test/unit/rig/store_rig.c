@@ -358,30 +358,31 @@ store_begin_iterate(const StoreRig *rig)
 	return IN_CONTEXT(TopMemoryContext, ArtTidStoreBeginIterate(rig->ts));
 }
 
-void
-store_scan(StoreRig *rig, int max_offsets)
+/* The iterator must give just these blocks. */
+static void
+check_iteration(ArtTidStoreIter *iter, const ModelBlock *blocks, int nblocks,
+				int max_offsets)
 {
-	ArtTidStoreIter *iter = store_begin_iterate(rig);
 	ArtTidStoreIterResult *copies =
-		fake_realloc(NULL, rig->nblocks * sizeof(ArtTidStoreIterResult));
+		fake_realloc(NULL, nblocks * sizeof(ArtTidStoreIterResult));
 	OffsetNumber *offsets =
 		fake_realloc(NULL, max_offsets * sizeof(OffsetNumber));
 
-	for (int i = 0; i < rig->nblocks; i++)
+	for (int i = 0; i < nblocks; i++)
 	{
 		const ArtTidStoreIterResult *result = ArtTidStoreIterateNext(iter);
 
 		CHECK(result != NULL);
-		CHECK_THAT(result->blkno, ==, rig->blocks[i].blkno);
+		CHECK_THAT(result->blkno, ==, blocks[i].blkno);
 		copies[i] = *result;
 	}
 	for (int i = 0; i < 2; i++)
 		CHECK(ArtTidStoreIterateNext(iter) == NULL);
 	ArtTidStoreEndIterate(iter);
 
-	for (int i = 0; i < rig->nblocks; i++)
+	for (int i = 0; i < nblocks; i++)
 	{
-		const ModelBlock *block = &rig->blocks[i];
+		const ModelBlock *block = &blocks[i];
 
 		CHECK_THAT(ArtTidStoreGetBlockOffsets(&copies[i], offsets, max_offsets),
 				   ==, block->count);
@@ -391,6 +392,28 @@ store_scan(StoreRig *rig, int max_offsets)
 	}
 	free(offsets);
 	free(copies);
+}
+
+void
+store_scan(StoreRig *rig, int max_offsets)
+{
+	check_iteration(store_begin_iterate(rig), rig->blocks, rig->nblocks,
+					max_offsets);
+}
+
+void
+store_scan_range(StoreRig *rig, BlockNumber first, BlockNumber last,
+				 int max_offsets)
+{
+	int start = model_position(rig, first);
+	int count = 0;
+
+	while (start + count < rig->nblocks &&
+		   rig->blocks[start + count].blkno <= last)
+		count++;
+	check_iteration(IN_CONTEXT(TopMemoryContext, ArtTidStoreBeginIterateRange(
+													 rig->ts, first, last)),
+					count > 0 ? &rig->blocks[start] : NULL, count, max_offsets);
 }
 
 void

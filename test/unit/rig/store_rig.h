@@ -88,6 +88,10 @@ extern void store_probe_block(StoreRig *rig, BlockNumber blkno);
 /* Iterates, and decodes each block late, into an array of this length. */
 extern void store_scan(StoreRig *rig, int max_offsets);
 
+/* The same for the blocks from "first" to "last". */
+extern void store_scan_range(StoreRig *rig, BlockNumber first, BlockNumber last,
+							 int max_offsets);
+
 /* The verifier, the counts, and every TID by iteration. */
 extern void store_check(StoreRig *rig);
 

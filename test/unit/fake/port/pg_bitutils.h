@@ -27,6 +27,7 @@ pg_rightmost_one_pos64(uint64 word)
 #define pg_popcount32(word) __builtin_popcount(word)
 #define pg_popcount64(word) __builtin_popcountll(word)
 
+#define pg_prevpower2_32(n) (1U << pg_leftmost_one_pos32(n))
 #define pg_prevpower2_64(n) (UINT64CONST(1) << pg_leftmost_one_pos64(n))
 
 static inline uint32

@@ -11,6 +11,7 @@
 typedef uint32 BlockNumber;
 typedef uint16 OffsetNumber;
 
+#define InvalidBlockNumber PG_UINT32_MAX
 #define InvalidOffsetNumber ((OffsetNumber) 0)
 #define FirstOffsetNumber 1
 #define MaxOffsetNumber ((OffsetNumber) (BLCKSZ / 4))
