@@ -6,6 +6,7 @@
 # WITH_ROARING=no leaves CRoaring out even where pkg-config finds it.
 
 MODULE_big = bench_radix_tree
+MODULES = scan/radix_scan
 EXTENSION = bench_radix_tree
 PGFILEDESC = "bench_radix_tree - measure dead-TID stores and radix trees"
 
@@ -16,7 +17,9 @@ SOURCE := $(SOURCE:%/=%)
 VPATH := $(filter-out .,$(SOURCE))
 sources = $(sort $(patsubst $(SOURCE)/%,%,$(wildcard $(addprefix $(SOURCE)/,$(1)))))
 
-OBJS := $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c tidstore.c \
+# Both modules have the scan, and the libraries below it.
+SCAN_OBJS := $(filter-out $(MODULES).o,$(patsubst %.c,%.o,$(call sources,tidstore.c tidbitmap.c scan/*.c)))
+OBJS := $(SCAN_OBJS) $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c \
 	$(addsuffix /*.c,advice bench/* bench/harness/workload common common/relation)))
 
 # For scripts/bench: the sources of the user's stores, and a changed copy of the
@@ -24,10 +27,11 @@ OBJS := $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c tidstore.c \
 OBJS := $(filter-out $(if $(PATCHED_HEADER),,bench/patch/%),$(OBJS)) $(USER_STORES:.c=.o)
 
 DATA := $(call sources,$(EXTENSION)--*.sql)
-EXTRA_CLEAN = build $(OBJS:.o=.d)
+EXTRA_CLEAN = build $(OBJS:.o=.d) $(MODULES).d
 
-# All that another extension needs to use the tree and the TidStore.
-EMBEDDABLE := $(call sources,radixtree.h radixtree/*.h tidstore.[ch] tidstore/*.h tidstore/*/*.[ch])
+# All that another extension needs to use the tree, the TidStore and the bitmap.
+EMBEDDABLE := $(call sources,radixtree.h radixtree/*.h tidstore.[ch] tidstore/*.h tidstore/*/*.[ch] \
+	tidbitmap.[ch] tidbitmap/*.[ch])
 
 REGRESS := $(basename $(notdir $(call sources,sql/*.sql)))
 REGRESS_OPTS = --load-extension=$(EXTENSION)
@@ -75,6 +79,12 @@ ifeq ($(PORTNAME),linux)
 SHLIB_LINK += -Wl,-Bsymbolic $(ROARING_LINUX_LINK)
 endif
 
+# PGXS links such a module from one object, so the others go in as flags.  The two
+# modules must not see each other's copy of those.
+$(MODULES)$(DLSUFFIX): $(SCAN_OBJS)
+$(MODULES)$(DLSUFFIX): private LDFLAGS_SL += $(SCAN_OBJS)
+$(SCAN_OBJS): private override CFLAGS += -fvisibility=hidden
+
 # A user's store includes "rivals/store.h".
 $(USER_STORES:.c=.o): override CPPFLAGS += -I$(SOURCE)/bench
 
@@ -85,8 +95,8 @@ bench/patch/%.o: override CFLAGS += -DPATCHED_HEADER='"$(PATCHED_HEADER)"'
 
 # Rebuild when a header changes, or the server, the compiler or a flag does.
 override CPPFLAGS += -MMD -MP
--include $(OBJS:.o=.d)
-$(OBJS): build/flags
+-include $(OBJS:.o=.d) $(MODULES).d
+$(OBJS) $(MODULES).o: build/flags
 build/flags: export BUILD_FLAGS := $(VERSION) $(CC) $(CFLAGS) $(CPPFLAGS) $(SHLIB_LINK)
 build/flags: FORCE
 	@$(MKDIR_P) $(@D) $(sort $(dir $(OBJS)))
@@ -101,13 +111,17 @@ install-embeddable: uninstall-embeddable
 	$(MKDIR_P) $(foreach d,$(sort $(dir $(EMBEDDABLE))),'$(embeddable_dir)/$(d)')
 	@for f in $(EMBEDDABLE); do $(INSTALL_DATA) $(SOURCE)/$$f '$(embeddable_dir)'/$$f || exit; done
 
-uninstall: uninstall-embeddable
+uninstall: uninstall-embeddable uninstall-scan
 uninstall-embeddable:
 	rm -rf '$(embeddable_dir)'
+
+# PGXS looks for it in a folder scan/.
+uninstall-scan:
+	rm -f '$(DESTDIR)$(pkglibdir)/$(notdir $(MODULES))$(DLSUFFIX)'
 
 # An archive of the last commit, as PGXN takes it.
 DIST = $(EXTENSION)-$(shell sed -n 's/^  "version": "\(.*\)",/\1/p' $(SOURCE)/META.json)
 dist:
 	git -C $(SOURCE) archive --format=zip --prefix=$(DIST)/ --output='$(CURDIR)/$(DIST).zip' HEAD
 
-.PHONY: FORCE dist install-embeddable uninstall-embeddable
+.PHONY: FORCE dist install-embeddable uninstall-embeddable uninstall-scan

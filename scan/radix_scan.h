@@ -23,7 +23,7 @@ typedef enum RadixScanMode
 	RADIX_SCAN_ALWAYS,
 } RadixScanMode;
 
-/* Summed over all loops and all processes, except that the memory is their peak. */
+/* Of all loops and all processes.  Pages are counted only in a plan that is instrumented. */
 typedef struct RadixScanCounts
 {
 	uint64 exact_pages;

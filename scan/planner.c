@@ -1,0 +1,362 @@
+/*-------------------------------------------------------------------------
+ *
+ * planner.c
+ *	  Where the planner may use our scan, and what that costs.
+ *
+ * Our path wraps one of the server's bitmap heap paths.  So the server decides which
+ * indexes serve which conditions, and what must be rechecked, with all its rules for row
+ * security and partial indexes.  The cost is the server's too, less what that charges for
+ * rows on lossy pages that we will not have to visit.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "access/tableam.h"
+#include "miscadmin.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "utils/rel.h"
+#include "utils/spccache.h"
+
+#include "scan/node.h"
+#include "tidbitmap.h"
+
+/* With fewer TIDs from the indexes, our scan is no faster than the server's. */
+#define MIN_TIDS 1000
+
+static Plan *make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
+					   List *tlist, List *clauses, List *child_plans);
+
+static const CustomPathMethods path_methods = {.CustomName = RADIX_SCAN_NAME,
+											   .PlanCustomPath = make_plan};
+
+/* What the index scans below a bitmap heap path are expected to give. */
+typedef struct Inputs
+{
+	double direct_tids; /* those that go straight into our bitmap */
+	bool is_lossy; /* some other input outgrows the server's bitmap on its way to us */
+} Inputs;
+
+static Size
+work_mem_bytes(void)
+{
+	return (Size) work_mem * 1024;
+}
+
+/* The rows that a bitmap heap scan visits if no page is lossy. */
+static double
+exact_rows(RelOptInfo *rel, Path *bitmapqual)
+{
+	Cost cost;
+	Selectivity selectivity;
+
+	cost_bitmap_tree_node(bitmapqual, &cost, &selectivity);
+	return clamp_row_est(selectivity * rel->tuples);
+}
+
+/* The rows that the server expects to visit with its own bitmap. */
+static double
+server_rows(PlannerInfo *root, RelOptInfo *rel, Path *bitmapqual)
+{
+	double rows;
+
+	compute_bitmap_pages(root, rel, bitmapqual, 1, NULL, &rows);
+	return rows;
+}
+
+static void
+survey_inputs(PlannerInfo *root, RelOptInfo *rel, Path *input, Inputs *inputs)
+{
+	ListCell *cell;
+
+	if (!IsA(input, IndexPath))
+	{
+		check_stack_depth();
+		foreach(cell, IsA(input, BitmapAndPath) ?
+						  ((BitmapAndPath *) input)->bitmapquals :
+						  castNode(BitmapOrPath, input)->bitmapquals)
+			survey_inputs(root, rel, lfirst(cell), inputs);
+	}
+	else if (((IndexPath *) input)->indexinfo->amhasgettuple)
+		inputs->direct_tids += exact_rows(rel, input);
+	else if (server_rows(root, rel, input) > exact_rows(rel, input))
+		inputs->is_lossy = true;
+}
+
+/* How many rows fewer than the server we expect to visit, in its own model of lossy pages. */
+static double
+rows_saved(PlannerInfo *root, RelOptInfo *rel, Path *bitmapqual)
+{
+	double exact = exact_rows(rel, bitmapqual);
+	double theirs = server_rows(root, rel, bitmapqual);
+	double lossy_share;
+
+	if (theirs <= exact)
+		return 0;
+	lossy_share = art_tbm_estimate_lossy_share(work_mem_bytes(), exact,
+											   rel->pages, rel->tuples);
+	return Max(theirs - (exact + lossy_share * (rel->tuples - exact)), 0);
+}
+
+/* What cost_bitmap_heap_scan has charged this path for each row that it visits. */
+static Cost
+cost_of_row(PlannerInfo *root, const Path *path)
+{
+	Cost cost = cpu_tuple_cost + path->parent->baserestrictcost.per_tuple;
+	double nprocesses = Max(path->parallel_workers, 1);
+
+	if (path->param_info != NULL)
+	{
+		QualCost join_cost;
+
+		cost_qual_eval(&join_cost, path->param_info->ppi_clauses, root);
+		cost += join_cost.per_tuple;
+	}
+
+	/* The planner takes each worker to occupy 30% of the leader. */
+	if (path->parallel_workers > 0 && parallel_leader_participation)
+		nprocesses += Max(1.0 - 0.3 * path->parallel_workers, 0);
+	return cost / nprocesses;
+}
+
+static bool
+is_heap(const RangeTblEntry *rte)
+{
+	/* The planner holds a lock already. */
+	Relation table = table_open(rte->relid, NoLock);
+	bool result = table->rd_tableam == GetHeapamTableAmRoutine();
+
+	table_close(table, NoLock);
+	return result;
+}
+
+/*
+ * A nested loop for EXISTS is priced far lower if its inner side is one of the server's
+ * own index or bitmap scans.  With ours there, the planner might give up a good join.
+ */
+static bool
+may_be_inner_of_semijoin(const PlannerInfo *root, const Path *path)
+{
+	Relids relids = IS_OTHER_REL(path->parent) ?
+						path->parent->top_parent_relids :
+						path->parent->relids;
+	ListCell *cell;
+
+	if (path->param_info == NULL)
+		return false;
+	foreach(cell, root->join_info_list)
+	{
+		const SpecialJoinInfo *join = lfirst(cell);
+
+		if ((join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI) &&
+			bms_overlap(relids, join->syn_righthand))
+			return true;
+	}
+	return false;
+}
+
+/* Our counterpart of any path, or NULL if it should stay as it is. */
+static Path *
+make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
+		  RadixScanMode mode)
+{
+	RelOptInfo *rel = theirs->parent;
+	Inputs inputs = {0};
+	BitmapHeapPath *child;
+	CustomPath *ours;
+
+	if (!IsA(theirs, BitmapHeapPath))
+		return NULL;
+	survey_inputs(root, rel, ((BitmapHeapPath *) theirs)->bitmapqual, &inputs);
+	if (mode == RADIX_SCAN_AUTO && (inputs.direct_tids < MIN_TIDS ||
+									may_be_inner_of_semijoin(root, theirs)))
+		return NULL;
+	if (!is_heap(rte))
+		return NULL;
+
+	/* Only our bitmap is ever shared, so its inputs are planned as for a serial scan. */
+	child = makeNode(BitmapHeapPath);
+	*child = *(BitmapHeapPath *) theirs;
+	child->path.parallel_aware = false;
+
+	ours = makeNode(CustomPath);
+	ours->path = *theirs;
+	ours->path.type = T_CustomPath;
+	ours->path.pathtype = T_CustomScan;
+	ours->custom_paths = list_make1(child);
+	ours->methods = &path_methods;
+#if PG_VERSION_NUM >= 150000
+	ours->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+#endif
+	if (!inputs.is_lossy)
+		ours->path.total_cost -= rows_saved(root, rel, child->bitmapqual) *
+								 cost_of_row(root, theirs);
+	return &ours->path;
+}
+
+/*
+ * Put our paths in the place of the server's.  Those that are cheaper must compete anew,
+ * and are appended to "cheaper" instead.
+ */
+static List *
+replace_paths(PlannerInfo *root, const RangeTblEntry *rte, List **paths,
+			  RadixScanMode mode, List *cheaper)
+{
+	ListCell *cell;
+
+	foreach(cell, *paths)
+	{
+		Path *theirs = lfirst(cell);
+		Path *ours = make_path(root, rte, theirs, mode);
+
+		if (ours == NULL)
+			continue;
+		if (ours->total_cost < theirs->total_cost)
+		{
+			cheaper = lappend(cheaper, ours);
+			*paths = foreach_delete_current(*paths, cell);
+		}
+		else
+			lfirst(cell) = ours;
+	}
+	return cheaper;
+}
+
+/*
+ * Can a bitmap heap path have lost to others because it was priced as lossy?  Making those
+ * paths again would slow down the planning of a short query by several percent.  But such
+ * a path reads more pages than the server's bitmap has entries, and an index entry for each
+ * before its first row.  It has no chance against a path that costs less than that.
+ */
+static bool
+may_have_lost_path(PlannerInfo *root, RelOptInfo *rel)
+{
+	double npages = tbm_calculate_entries(work_mem_bytes());
+	double random_cost;
+	double sequential_cost;
+	bool limit_applies;
+	ListCell *cell;
+
+	if (rel->pages <= npages || rel->baserestrictinfo == NIL)
+		return false;
+	get_tablespace_page_costs(rel->reltablespace, &random_cost,
+							  &sequential_cost);
+	limit_applies = root->limit_tuples > 0 &&
+					bms_membership(root->all_baserels) == BMS_SINGLETON;
+
+	foreach(cell, rel->pathlist)
+	{
+		const Path *path = lfirst(cell);
+
+		if (path->param_info != NULL)
+			continue;
+		if (path->total_cost < npages * Min(random_cost, sequential_cost))
+			return false;
+		if (limit_applies &&
+			pathkeys_contained_in(root->query_pathkeys, path->pathkeys) &&
+			path->startup_cost + (path->total_cost - path->startup_cost) *
+									 root->limit_tuples / path->rows <
+				npages * cpu_index_tuple_cost)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * The server's bitmap heap paths for the table's own conditions, serial and parallel.
+ *
+ * The one function that makes them also makes plain index paths, and keeps only the best
+ * of all.  So for a moment we hide the other paths, the joins, and the indexes' ability to
+ * do plain scans.  An error needs no cleanup, as it ends the planning.
+ */
+static List *
+remake_bitmap_paths(PlannerInfo *root, RelOptInfo *rel)
+{
+	RelOptInfo saved_rel = *rel;
+	IndexOptInfo *saved_indexes =
+		palloc(list_length(rel->indexlist) * sizeof(IndexOptInfo));
+	List *paths;
+	ListCell *cell;
+
+	foreach(cell, rel->indexlist)
+	{
+		IndexOptInfo *index = lfirst(cell);
+
+		saved_indexes[foreach_current_index(cell)] = *index;
+		index->amhasgettuple = index->amcanparallel = false;
+	}
+	rel->pathlist = rel->partial_pathlist = rel->joininfo = NIL;
+	rel->has_eclass_joins = false;
+
+	create_index_paths(root, rel);
+	paths = list_concat(rel->pathlist, rel->partial_pathlist);
+
+	rel->pathlist = saved_rel.pathlist;
+	rel->partial_pathlist = saved_rel.partial_pathlist;
+	rel->joininfo = saved_rel.joininfo;
+	rel->has_eclass_joins = saved_rel.has_eclass_joins;
+	foreach(cell, rel->indexlist)
+		*(IndexOptInfo *) lfirst(cell) =
+			saved_indexes[foreach_current_index(cell)];
+	return paths;
+}
+
+void
+radix_scan_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte,
+					 RadixScanMode mode)
+{
+	List *cheaper = NIL;
+	ListCell *cell;
+
+	/* A parent, a sample and a table that is known to be empty get no index paths. */
+	if (mode == RADIX_SCAN_OFF || !enable_bitmapscan || rel->indexlist == NIL ||
+		rte->inh || rte->tablesample != NULL || IS_DUMMY_REL(rel))
+		return;
+	Assert(rte->rtekind == RTE_RELATION);
+
+	if (may_have_lost_path(root, rel))
+	{
+		List *remade = remake_bitmap_paths(root, rel);
+
+		cheaper = replace_paths(root, rte, &remade, mode, cheaper);
+	}
+	cheaper = replace_paths(root, rte, &rel->pathlist, mode, cheaper);
+	cheaper = replace_paths(root, rte, &rel->partial_pathlist, mode, cheaper);
+
+	foreach(cell, cheaper)
+	{
+		Path *path = lfirst(cell);
+
+		if (path->parallel_aware)
+			add_partial_path(rel, path);
+		else
+			add_path(rel, path);
+	}
+}
+
+/* The server has planned its own scan as our child.  We take that apart, and its place. */
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
+		  List *clauses, List *child_plans)
+{
+	Plan *child = linitial(child_plans);
+	CustomScan *ours = makeNode(CustomScan);
+	BitmapHeapScan *theirs;
+
+	/* A Result tests conditions that need no row.  We will get such a one too. */
+	theirs =
+		castNode(BitmapHeapScan, IsA(child, Result) ? outerPlan(child) : child);
+
+	ours->scan.scanrelid = theirs->scan.scanrelid;
+	ours->scan.plan.targetlist = tlist;
+	ours->scan.plan.qual = theirs->scan.plan.qual;
+	outerPlan(ours) = outerPlan(theirs);
+	ours->custom_exprs = theirs->bitmapqualorig;
+	ours->flags = path->flags;
+	ours->methods = &radix_scan_plan_methods;
+	return &ours->scan.plan;
+}
