@@ -150,8 +150,8 @@ add_entries_to_large(ArtTIDBitmap *tbm, const Entry *entries, uint32 count)
 			   n <= CHECK_INTERVAL - ENTRY_OFFSETS;
 			 i++)
 			for (uint32 bits = entry_bits(entries[i]); bits != 0;
-				 bits &= bits - 1)
-				ItemPointerSet(&tids[n++], entry_block(entries[i]),
+				 bits &= bits - 1, n++)
+				ItemPointerSet(&tids[n], entry_block(entries[i]),
 							   entry_base(entries[i]) +
 								   pg_rightmost_one_pos32(bits) + 1);
 		add_to_large(tbm, tids, n, check_offsets(tids, n), flags != 0);
