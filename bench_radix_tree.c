@@ -17,6 +17,7 @@
 #include <roaring/roaring_version.h>
 #endif
 
+#include "bench/bitmap/trial.h"
 #include "bench/harness/workload/workload.h"
 #include "bench/rivals/store.h"
 #include "common/call.h"
@@ -113,6 +114,7 @@ _PG_init(void)
 		"Counts software events in place of the CPU's, for tests.", NULL,
 		&bench_software_counters, false, PGC_SUSET,
 		GUC_NOT_IN_SAMPLE | GUC_NO_SHOW_ALL, NULL, NULL, NULL);
+	trial_init();
 
 	MarkGUCPrefixReserved("bench_radix_tree");
 }

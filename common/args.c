@@ -21,8 +21,6 @@
 
 #include "common/args.h"
 
-#define MIN_WORK_MEM_KB 64
-
 Datum
 arg_required(FunctionCallInfo fcinfo, int argno, const char *name)
 {

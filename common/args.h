@@ -16,6 +16,8 @@
 #include "nodes/pg_list.h"
 #include "storage/itemptr.h"
 
+#define MIN_WORK_MEM_KB 64
+
 extern Datum arg_required(FunctionCallInfo fcinfo, int argno, const char *name);
 extern bool arg_bool(FunctionCallInfo fcinfo, int argno, const char *name);
 extern int32 arg_int4(FunctionCallInfo fcinfo, int argno, const char *name,

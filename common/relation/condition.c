@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * condition.c
- *	  A user's condition on a table, as the query that the user would write.
+ *	  A user's query, or a condition on a table as the query that the user would write.
  *
  * The condition is parsed as a WHERE clause by itself, so it cannot reach into the rest of
  * the query.  From there on the server does all, as for any SELECT of that role: names,
@@ -14,8 +14,10 @@
 #include "access/xact.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "parser/parser.h"
 #include "tcop/tcopprot.h"
+#include "tcop/utility.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -23,9 +25,9 @@
 #include "common/compat.h"
 #include "common/relation/condition.h"
 
-/* An error's position is within the clause, and not within the user's query. */
-static void
-report_clause(void *clause)
+/* An error's position is within our argument, and not within the statement that called us. */
+static bool
+relocate_error(const char *text)
 {
 	int position = geterrposition();
 
@@ -33,10 +35,23 @@ report_clause(void *clause)
 	{
 		errposition(0);
 		internalerrposition(position);
-		internalerrquery(clause);
+		internalerrquery(text);
 	}
-	else
+	return position > 0;
+}
+
+static void
+report_clause(void *clause)
+{
+	if (!relocate_error(clause))
 		errcontext("condition \"%s\"", (const char *) clause);
+}
+
+static void
+report_query(void *text)
+{
+	if (!relocate_error(text))
+		errcontext("query \"%s\"", (const char *) text);
 }
 
 /*
@@ -113,15 +128,107 @@ condition_to_query(Relation table, bool with_children, List *column_names,
 	return query;
 }
 
-PlannedStmt *
-query_plan(Query *query, const char *text)
+/* The executor would allow these for a temporary table. */
+static bool
+writes_or_locks(Node *node, void *context)
+{
+	Query *query = (Query *) node;
+
+	if (node == NULL)
+		return false;
+	if (!IsA(node, Query))
+		return expression_tree_walker(node, writes_or_locks, context);
+	return query->commandType != CMD_SELECT || query->rowMarks != NIL ||
+		   query_tree_walker(query, writes_or_locks, context, 0);
+}
+
+Query *
+text_to_query(const char *text)
+{
+	ErrorContextCallback context = {error_context_stack, report_query,
+									unconstify(char *, text)};
+	List *statements;
+	RawStmt *raw;
+	List *queries = NIL;
+
+	Assert(XactReadOnly && IsSubTransaction());
+	error_context_stack = &context;
+	statements = raw_parser(text, RAW_PARSE_DEFAULT);
+	if (list_length(statements) != 1)
+		ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR),
+				errmsg("the query must be one statement, not %d",
+					   list_length(statements)));
+
+	raw = linitial_node(RawStmt, statements);
+	if (IsA(raw->stmt, SelectStmt))
+		queries = compat_analyze_and_rewrite(raw, text, NULL, 0, NULL);
+	else if (GetCommandLogLevel(raw->stmt) == LOGSTMT_ALL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("%s is not a query", CreateCommandName(raw->stmt)),
+				errhint("Give one SELECT, TABLE or VALUES statement."));
+
+	if (list_length(queries) != 1 || writes_or_locks(linitial(queries), NULL))
+		ereport(
+			ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+			errmsg("the query must be read-only"),
+			errhint(
+				"Give a SELECT without INTO, FOR UPDATE or FOR SHARE, and with no WITH query that changes data."));
+	error_context_stack = context.previous;
+	return linitial_node(Query, queries);
+}
+
+static PlannedStmt *
+plan_with_options(Query *query, const char *text, int cursor_options)
 {
 	Assert(XactReadOnly && IsSubTransaction());
 #if PG_VERSION_NUM >= 190000
-	return pg_plan_query(query, text, 0, NULL, NULL);
+	return pg_plan_query(query, text, cursor_options, NULL, NULL);
 #else
-	return pg_plan_query(query, text, 0, NULL);
+	return pg_plan_query(query, text, cursor_options, NULL);
 #endif
+}
+
+PlannedStmt *
+query_plan(Query *query, const char *text)
+{
+	return plan_with_options(query, text, 0);
+}
+
+PlannedStmt *
+query_plan_freely(Query *query, const char *text)
+{
+	return plan_with_options(query, text, CURSOR_OPT_PARALLEL_OK);
+}
+
+QueryDesc *
+query_start(PlannedStmt *plan, const char *text, DestReceiver *receiver,
+			int instrument_options)
+{
+	QueryDesc *desc =
+		CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot,
+						receiver, NULL, NULL, instrument_options);
+
+	Assert(XactReadOnly && IsSubTransaction());
+	ExecutorStart(desc, 0);
+	return desc;
+}
+
+void
+query_execute(QueryDesc *desc)
+{
+#if PG_VERSION_NUM >= 180000
+	ExecutorRun(desc, ForwardScanDirection, 0);
+#else
+	ExecutorRun(desc, ForwardScanDirection, 0, true);
+#endif
+}
+
+void
+query_end(QueryDesc *desc)
+{
+	ExecutorFinish(desc);
+	ExecutorEnd(desc);
+	FreeQueryDesc(desc);
 }
 
 void
@@ -129,20 +236,10 @@ query_run(PlannedStmt *plan, const char *text, DestReceiver *receiver)
 {
 	QueryDesc *desc;
 
-	Assert(XactReadOnly && IsSubTransaction());
-
 	/* To an older snapshot, a table that was rewritten while we waited for it is empty. */
 	PushActiveSnapshot(GetTransactionSnapshot());
-	desc = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot,
-						   receiver, NULL, NULL, 0);
-	ExecutorStart(desc, 0);
-#if PG_VERSION_NUM >= 180000
-	ExecutorRun(desc, ForwardScanDirection, 0);
-#else
-	ExecutorRun(desc, ForwardScanDirection, 0, true);
-#endif
-	ExecutorFinish(desc);
-	ExecutorEnd(desc);
-	FreeQueryDesc(desc);
+	desc = query_start(plan, text, receiver, 0);
+	query_execute(desc);
+	query_end(desc);
 	PopActiveSnapshot();
 }

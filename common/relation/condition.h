@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * condition.h
- *	  A user's condition on a table, as the query that the user would write.
+ *	  A user's query, or a condition on a table as the query that the user would write.
  *
  * Analyzing, planning and running a query can each run the user's code, so all of that
  * belongs inside read_only_run() or read_only_try().
@@ -11,6 +11,7 @@
 #ifndef RELATION_CONDITION_H
 #define RELATION_CONDITION_H
 
+#include "executor/execdesc.h"
 #include "nodes/parsenodes.h"
 #include "nodes/plannodes.h"
 #include "tcop/dest.h"
@@ -23,10 +24,20 @@
 extern Query *condition_to_query(Relation table, bool with_children,
 								 List *column_names, const char *condition);
 
-/* The plan is never parallel. */
-extern PlannedStmt *query_plan(Query *query, const char *text);
+/* The same for a whole query.  Anything but one read-only SELECT raises an error. */
+extern Query *text_to_query(const char *text);
 
-/* Run a plan to its end, or until the receiver has had enough. */
+/* Only the second may give a parallel plan.  Both change the query. */
+extern PlannedStmt *query_plan(Query *query, const char *text);
+extern PlannedStmt *query_plan_freely(Query *query, const char *text);
+
+/* Run a plan on the active snapshot, to its end or until the receiver has had enough. */
+extern QueryDesc *query_start(PlannedStmt *plan, const char *text,
+							  DestReceiver *receiver, int instrument_options);
+extern void query_execute(QueryDesc *desc);
+extern void query_end(QueryDesc *desc);
+
+/* All three, on a new snapshot. */
 extern void query_run(PlannedStmt *plan, const char *text,
 					  DestReceiver *receiver);
 

@@ -34,6 +34,7 @@ INSERT INTO calls VALUES
     ('bench_buffer_map', '700, 7, 0'),
     ('bench_bitmap', $$300, 61, '{0.3, 0.3}'$$),
     ('bench_bitmap_scan', $$'t', '{id < 700}'$$),
+    ('bench_query', $$'TABLE t'$$),
     ('bench_btree_search', $$'t_idx'$$),
     ('bench_btree_layout', $$'t_idx', '{veb}'$$);
 
