@@ -159,6 +159,13 @@ may_be_inner_of_semijoin(const PlannerInfo *root, const Path *path)
 	return false;
 }
 
+/* The planner frees a path that loses, and may change one that wins. */
+static BitmapHeapPath *
+copy_path(const BitmapHeapPath *path)
+{
+	return memcpy(palloc(sizeof(BitmapHeapPath)), path, sizeof(BitmapHeapPath));
+}
+
 /* Our counterpart of any path, or NULL if it should stay as it is. */
 static Path *
 make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
@@ -179,8 +186,7 @@ make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
 		return NULL;
 
 	/* Only our bitmap is ever shared, so its inputs are planned as for a serial scan. */
-	child = makeNode(BitmapHeapPath);
-	*child = *(BitmapHeapPath *) theirs;
+	child = copy_path((BitmapHeapPath *) theirs);
 	child->path.parallel_aware = false;
 
 	ours = makeNode(CustomPath);
@@ -305,6 +311,28 @@ remake_bitmap_paths(PlannerInfo *root, RelOptInfo *rel)
 	return paths;
 }
 
+/*
+ * To put a parent on the inner side of a nested loop, the planner adds the join's conditions
+ * to some path of each child.  It cannot do that to a custom path, and ours may be the only
+ * one left.  So the server's stays too, at the end of the list, where it loses every tie.
+ */
+static void
+keep_paths_for_joins(RelOptInfo *rel)
+{
+	List *theirs = NIL;
+	ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+	{
+		const CustomPath *path = lfirst(cell);
+
+		if (IsA(path, CustomPath) && path->methods == &path_methods &&
+			bms_equal(PATH_REQ_OUTER(&path->path), rel->lateral_relids))
+			theirs = lappend(theirs, copy_path(linitial(path->custom_paths)));
+	}
+	rel->pathlist = list_concat(rel->pathlist, theirs);
+}
+
 void
 radix_scan_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte,
 					 RadixScanMode mode)
@@ -336,6 +364,8 @@ radix_scan_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte,
 		else
 			add_path(rel, path);
 	}
+	if (IS_OTHER_REL(rel) && (rel->joininfo != NIL || rel->has_eclass_joins))
+		keep_paths_for_joins(rel);
 }
 
 /* The server has planned its own scan as our child.  We take that apart, and its place. */

@@ -14,6 +14,7 @@
 #include "access/heapam.h"
 #include "access/xact.h"
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "storage/predicate.h"
 #include "utils/snapmgr.h"
 
@@ -27,9 +28,26 @@
 /* A scan earns a page ahead with so many pages, so that a short one pins no more than it reads. */
 #define PAGES_TO_EARN_ONE 4
 
+/* Each session's share of the buffers should do for so many scans at once. */
+#define SCANS_A_SESSION 16
+
 #define CACHE_LINE_BYTES 64
 
 StaticAssertDecl(PAGES_AHEAD < READER_PAGES, "the ring is too short");
+
+/* Pins ahead must not make a query run out of buffers, where the server's scan would not. */
+static uint32
+pages_ahead_allowed(Relation table, const EState *estate)
+{
+	/* A cursor that can scroll does not tell us when it pauses. */
+	if (estate->es_top_eflags & EXEC_FLAG_BACKWARD)
+		return 0;
+
+	/* A session may have as few as 100 buffers for its temporary tables. */
+	if (RelationUsesLocalBuffers(table))
+		return 0;
+	return Min(NBuffers / MaxBackends / SCANS_A_SESSION, PAGES_AHEAD);
+}
 
 RowReader *
 row_reader_create(ScanState *ss, ArtTBMIterator *iterator)
@@ -56,9 +74,7 @@ row_reader_create(ScanState *ss, ArtTBMIterator *iterator)
 	reader->trusts_all_visible =
 		!reader->snapshot->takenDuringRecovery && !IsolationIsSerializable();
 
-	/* A cursor that can scroll does not tell us when it pauses. */
-	reader->max_ahead =
-		estate->es_top_eflags & EXEC_FLAG_BACKWARD ? 0 : PAGES_AHEAD;
+	reader->max_ahead = pages_ahead_allowed(reader->table, estate);
 	return reader;
 }
 
