@@ -306,3 +306,10 @@ inputs_collect(RadixScanState *scan, dsa_area *area)
 	collect(outerPlanState(scan), target);
 	return target.bitmap;
 }
+
+ArtTIDBitmap *
+radix_scan_fill_bitmap(PlanState *node)
+{
+	Assert(is_radix_scan(node->plan));
+	return inputs_collect((RadixScanState *) node, NULL);
+}

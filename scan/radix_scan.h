@@ -14,6 +14,8 @@
 #include "nodes/execnodes.h"
 #include "nodes/pathnodes.h"
 
+#include "tidbitmap.h"
+
 #define RADIX_SCAN_NAME "RadixBitmapScan"
 
 typedef enum RadixScanMode
@@ -41,5 +43,8 @@ extern void radix_scan_add_paths(PlannerInfo *root, RelOptInfo *rel,
 /* Our node has the server's BitmapAnd, BitmapOr or BitmapIndexScan as its outer plan. */
 extern bool is_radix_scan(const Plan *plan);
 extern RadixScanCounts radix_scan_counts(const PlanState *node);
+
+/* For timing the first step alone, in place of running the node.  The caller frees it. */
+extern ArtTIDBitmap *radix_scan_fill_bitmap(PlanState *node);
 
 #endif /* SCAN_RADIX_SCAN_H */
