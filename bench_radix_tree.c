@@ -17,6 +17,7 @@
 #include <roaring/roaring_version.h>
 #endif
 
+#include "bench/bitmap/conditions.h"
 #include "bench/bitmap/trial.h"
 #include "bench/harness/workload/workload.h"
 #include "bench/rivals/store.h"
@@ -115,6 +116,7 @@ _PG_init(void)
 		&bench_software_counters, false, PGC_SUSET,
 		GUC_NOT_IN_SAMPLE | GUC_NO_SHOW_ALL, NULL, NULL, NULL);
 	trial_init();
+	conditions_init();
 
 	MarkGUCPrefixReserved("bench_radix_tree");
 }

@@ -22,10 +22,14 @@ SET bench_radix_tree.max_lookups = 500000;
 SELECT bench_vacuum('dense', '{hash}', '64kB', 100000);
 SELECT bench_vacuum('uuid', '{tidstore_shared}', '64kB', 100000);
 
--- Bitmaps: generating, filling, and reading billions of lossy pages
+-- Bitmaps: generating, filling, and reading lossy pages
 SELECT bench_bitmap(1000000, 200, '{0.5}');
 SELECT bench_bitmap(100000, 10, '{0.5, 0.5}', work_mem => '1GB');
 SELECT bench_bitmap(4294967295, 1, '{0.00001}', work_mem => '64kB');
+
+-- Whole queries: counting, and timing
+SELECT bench_query('SELECT pg_sleep(600)');
+SELECT bench_query('SELECT pg_sleep(0.01)');
 
 -- Maps of keys, with and without workers
 SELECT bench_keys(ARRAY(SELECT generate_series(1, 100000)));

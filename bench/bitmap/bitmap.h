@@ -8,9 +8,7 @@
 #ifndef BENCH_BITMAP_BITMAP_H
 #define BENCH_BITMAP_BITMAP_H
 
-#include "access/genam.h"
 #include "access/htup_details.h"
-#include "access/relscan.h"
 
 #define BATCH_PAGES 4096
 #define BATCH_OFFSETS 65536
@@ -40,26 +38,20 @@ typedef struct BitmapType
 	const char *name;
 
 	/* All its memory is under the current context, and goes with that. */
-	void *(*create)(size_t work_mem_bytes, uint64 table_blocks);
+	void *(*create)(size_t work_mem_bytes);
 
 	/* One TID a call, as an index gives them. */
 	void (*add_tids)(void *bitmap, const ItemPointerData *tids, int ntids);
 
-	/* Returns the number of TIDs.  The scan is for amgetbitmap if "takes_bitmap_scan". */
-	uint64 (*add_scan)(void *bitmap, IndexScanDesc scan);
-	bool takes_bitmap_scan;
-
-	/* Optional: called after the last TID of a bitmap, and before anything below. */
-	void (*finish)(void *bitmap);
-
-	/* Returns one of the two, and frees the other. */
-	void *(*intersect)(void *bitmap, void *other);
+	/* Leaves the result in the first, and frees the other. */
+	void (*intersect)(void *bitmap, void *other);
 
 	/* Append the next pages, ascending, to an empty batch.  "cursor" is NULL at first. */
 	void (*read)(void *bitmap, void **cursor, PageBatch *batch);
 
-	/* Optional: why and how it is lossy, or NULL. */
-	char *(*describe_loss)(void *bitmap);
+	/* Optional: the bytes that it holds now and has held at most, by its own count. */
+	size_t (*usage)(const void *bitmap);
+	size_t (*peak)(const void *bitmap);
 } BitmapType;
 
 extern const BitmapType tidbitmap_bitmap;

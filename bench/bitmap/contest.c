@@ -3,9 +3,7 @@
  * contest.c
  *	  Racing the two bitmaps through the steps of a bitmap scan.
  *
- * The steps are the executor's.  For "and", each further input fills a bitmap of its own,
- * which is then intersected with the first.  For "or", it goes straight into the first.
- * A turn does all of this and frees it, so each bitmap has all of memory_limit.
+ * A turn goes through all the steps and frees what it took, so each bitmap has all of memory_limit.
  *
  *-------------------------------------------------------------------------
  */
@@ -15,234 +13,42 @@
 #include "utils/memutils.h"
 
 #include "bench/bitmap/contest.h"
-#include "bench/harness/pass.h"
 #include "bench/harness/race.h"
 #include "common/args.h"
-#include "common/memory.h"
-
-/* TIDs between checks for a cancel and of memory_limit. */
-#define FEED_CHUNK 16384
 
 /* A build has as many rounds as stay within so many TIDs. */
 #define TIDS_IN_BUILD 2000000
 #define MAX_ROUNDS 8
-
-enum
-{
-	PHASE_BUILD,
-	PHASE_COMBINE,
-	PHASE_READ,
-	PHASE_HEAP,
-	PHASE_TOTAL,
-};
 
 static const BitmapType *const bitmap_types[] = {&tidbitmap_bitmap,
 												 &tidstore_bitmap};
 
 #define NUM_TYPES lengthof(bitmap_types)
 
-typedef struct Figures
-{
-	BitmapCounts counts;
-	size_t peak_bytes;
-	char *note;
-} Figures;
-
 typedef struct ContestRun
 {
 	const BitmapContest *contest;
 	PageBatch *batch;
-	Figures figures[NUM_TYPES];
+	BitmapCounts counts[NUM_TYPES];
 } ContestRun;
 
-/*
- * The most memory that a context and its children ever hold.
- *
- * Both bitmaps are at their largest in the middle of a call: one while it copies its hash
- * table, the other while it merges.  Looking between calls would miss that.  So each context
- * gets a copy of its methods in which an allocation also takes the measure.  Neither bitmap
- * ever reallocates.
- */
-typedef struct PeakMeter
-{
-	MemoryContextMethods methods; /* first, so that a context's methods lead here */
-	const MemoryContextMethods *original;
-	MemoryContext context;
-	size_t peak;
-} PeakMeter;
-
-struct Feeding
-{
-	const BitmapType *type;
-	void *bitmap;
-	PeakMeter *meter;
-	size_t memory_limit;
-	uint64 ntids;
-};
-
-static void
-take_measure(PeakMeter *meter)
-{
-	meter->peak =
-		Max(meter->peak, MemoryContextMemAllocated(meter->context, true));
-}
-
-static void *
-#if PG_VERSION_NUM >= 170000
-measuring_alloc(MemoryContext context, Size size, int flags)
-#else
-measuring_alloc(MemoryContext context, Size size)
-#endif
-{
-	PeakMeter *meter = (PeakMeter *) context->methods;
-#if PG_VERSION_NUM >= 170000
-	void *pointer = meter->original->alloc(context, size, flags);
-#else
-	void *pointer = meter->original->alloc(context, size);
-#endif
-
-	take_measure(meter);
-	return pointer;
-}
-
-/* Call this again after any context has been created below that one. */
-static void
-watch_contexts(PeakMeter *meter, MemoryContext context)
-{
-	Assert(context->methods == meter->original ||
-		   context->methods == &meter->methods);
-	context->methods = &meter->methods;
-	for (MemoryContext child = context->firstchild; child != NULL;
-		 child = child->nextchild)
-		watch_contexts(meter, child);
-}
-
-/* The meter is in the parent, so after an error too it outlives what points to it. */
-static PeakMeter *
-peak_meter_begin(void)
-{
-	PeakMeter *meter = palloc0(sizeof(PeakMeter));
-
-	meter->context = AllocSetContextCreate(CurrentMemoryContext, "bitmaps",
-										   ALLOCSET_START_SMALL_SIZES);
-	meter->original = meter->context->methods;
-	meter->methods = *meter->original;
-	meter->methods.alloc = measuring_alloc;
-	watch_contexts(meter, meter->context);
-	take_measure(meter);
-	return meter;
-}
-
-static bool
-is_over_limit(const Feeding *feeding)
-{
-	return feeding->meter->peak > feeding->memory_limit;
-}
-
-void
-feed_tids(Feeding *feeding, const ItemPointerData *tids, uint64 ntids)
-{
-	for (uint64 done = 0; done < ntids && !is_over_limit(feeding);
-		 done += FEED_CHUNK)
-	{
-		CHECK_FOR_INTERRUPTS();
-		feeding->type->add_tids(feeding->bitmap, tids + done,
-								Min(ntids - done, FEED_CHUNK));
-	}
-	feeding->ntids += ntids;
-}
-
 bool
-feeding_takes_bitmap_scan(const Feeding *feeding)
+turn_read_pages(BitmapTurn *turn, void *bitmap, void **cursor)
 {
-	return feeding->type->takes_bitmap_scan;
-}
+	MemoryContext old_context = MemoryContextSwitchTo(turn->meter->context);
+	PageBatch *batch = turn->batch;
 
-/* An index fills the server's bitmap in one call, so only work_mem bounds this. */
-void
-feed_scan(Feeding *feeding, IndexScanDesc scan)
-{
-	if (!is_over_limit(feeding))
-		feeding->ntids += feeding->type->add_scan(feeding->bitmap, scan);
-}
-
-static void
-start_bitmap(const BitmapContest *contest, Feeding *feeding)
-{
-	MemoryContext old_context = MemoryContextSwitchTo(feeding->meter->context);
-
-	feeding->bitmap =
-		feeding->type->create(contest->work_mem_bytes, contest->table_blocks);
-	watch_contexts(feeding->meter, feeding->meter->context);
-	take_measure(feeding->meter);
+	batch->npages = batch->noffsets = 0;
+	stopwatch_start(turn->watches[PHASE_READ]);
+	turn->type->read(bitmap, cursor, batch);
+	stopwatch_stop(turn->watches[PHASE_READ], 0);
 	MemoryContextSwitchTo(old_context);
-}
 
-/* Returns the bitmap of all inputs, or NULL if it outgrew memory_limit. */
-static void *
-build_and_combine(const BitmapContest *contest, Feeding *feeding,
-				  Stopwatch *build, Stopwatch *combine)
-{
-	void *result = NULL;
-
-	for (int input = 0; input < contest->ninputs; input++)
-	{
-		bool is_new = !contest->is_or || input == 0;
-		bool is_done = !contest->is_or || input == contest->ninputs - 1;
-
-		stopwatch_start(is_new ? build : combine);
-		if (is_new)
-			start_bitmap(contest, feeding);
-		contest->feed(contest->arg, input, feeding);
-		if (is_done && feeding->type->finish != NULL)
-			feeding->type->finish(feeding->bitmap);
-		stopwatch_stop(is_new ? build : combine, 0);
-		if (is_over_limit(feeding))
-			return NULL;
-
-		if (input == 0)
-			result = feeding->bitmap;
-		else if (is_new)
-		{
-			stopwatch_start(combine);
-			result = feeding->type->intersect(result, feeding->bitmap);
-			stopwatch_stop(combine, 0);
-		}
-	}
-	return result;
-}
-
-static void
-read_back(const ContestRun *run, const Feeding *feeding, void *bitmap,
-		  Stopwatch *read, Stopwatch *heap, BitmapCounts *counts)
-{
-	const BitmapContest *contest = run->contest;
-	PageBatch *batch = run->batch;
-	void *cursor = NULL;
-	bool more = true;
-
-	do
-	{
-		MemoryContext old_context;
-
-		CHECK_FOR_INTERRUPTS();
-		batch->npages = batch->noffsets = 0;
-		old_context = MemoryContextSwitchTo(feeding->meter->context);
-		stopwatch_start(read);
-		if (more)
-			feeding->type->read(bitmap, &cursor, batch);
-		stopwatch_stop(read, 0);
-		MemoryContextSwitchTo(old_context);
-		more = !batch_has_room(batch);
-
-		stopwatch_start(heap);
-		contest->consume(contest->arg, batch, feeding->type->name, counts);
-		stopwatch_stop(heap, 0);
-
-		counts->pages += batch->npages;
-		for (int i = 0; i < batch->npages; i++)
-			counts->lossy_pages += batch->pages[i].noffsets == LOSSY_PAGE;
-	} while (batch->npages > 0);
+	CHECK_FOR_INTERRUPTS();
+	turn->counts.pages += batch->npages;
+	for (int i = 0; i < batch->npages; i++)
+		turn->counts.lossy_pages += batch->pages[i].noffsets == LOSSY_PAGE;
+	return !batch_has_room(batch);
 }
 
 /* An operation is one TID of the input, so that the phases add up to the total. */
@@ -263,36 +69,46 @@ count_operations(Runner *runner, int round, uint64 ntids)
 	total->operations = Max(ntids, 1);
 }
 
+/* False if it outgrew memory_limit. */
+static bool
+try_turn(const BitmapContest *contest, BitmapTurn *turn)
+{
+	MemoryContext context = CurrentMemoryContext;
+
+	PG_TRY();
+	{
+		contest->take_turn(contest->arg, turn);
+	}
+	PG_CATCH();
+	{
+		if (!turn->meter->has_refused)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return !turn->meter->has_refused;
+}
+
 static void
 take_turn(ContestRun *run, Heat *heat, Runner *runner, int round)
 {
-	Figures *figures = &run->figures[runner->contender];
-	Feeding feeding = {.type = bitmap_types[runner->contender],
-					   .meter = peak_meter_begin(),
-					   .memory_limit = heat_memory_for(heat, runner)};
-	void *bitmap = build_and_combine(run->contest, &feeding,
-									 runner_watch(runner, PHASE_BUILD, round),
-									 runner_watch(runner, PHASE_COMBINE, round));
+	BitmapCounts *counts = &run->counts[runner->contender];
+	BitmapTurn turn = {.type = bitmap_types[runner->contender],
+					   .meter = meter_begin(heat_memory_for(heat, runner)),
+					   .batch = run->batch};
 
-	if (bitmap != NULL)
+	for (int phase = 0; phase < PHASE_TOTAL; phase++)
+		turn.watches[phase] = runner_watch(runner, phase, round);
+
+	if (try_turn(run->contest, &turn))
 	{
-		figures->counts = (BitmapCounts){.input_tids = feeding.ntids};
-		read_back(run, &feeding, bitmap, runner_watch(runner, PHASE_READ, round),
-				  run->contest->visits_heap ?
-					  runner_watch(runner, PHASE_HEAP, round) :
-					  NULL,
-				  &figures->counts);
-		count_operations(runner, round, feeding.ntids);
-		figures->peak_bytes = Max(figures->peak_bytes, feeding.meter->peak);
-		if (figures->note == NULL && feeding.type->describe_loss != NULL)
-			figures->note = feeding.type->describe_loss(bitmap);
-		if (figures->note == NULL && figures->counts.lossy_pages > 0)
-			figures->note = pstrdup("lossy for want of work_mem");
+		*counts = turn.counts;
+		count_operations(runner, round, counts->input_tids);
 	}
-	if (is_over_limit(&feeding))
+	else
 		heat_account(heat, runner, 0, 0, true);
-	MemoryContextDelete(feeding.meter->context);
-	pfree(feeding.meter);
+	meter_end(turn.meter);
 }
 
 static void
@@ -308,8 +124,7 @@ run_heat(Heat *heat, void *arg)
 		foreach_turn(runner, heat)
 			take_turn(run, heat, runner, round);
 		for (int i = 0; i < NUM_TYPES; i++)
-			work += (run->figures[i].counts.input_tids +
-					 run->figures[i].counts.rows_visited) /
+			work += (run->counts[i].input_tids + run->counts[i].rows_visited) /
 					NUM_TYPES;
 	}
 }
@@ -319,8 +134,8 @@ put_row(BenchCall *call, const ContestRun *run, const RaceResult *result,
 		int contender)
 {
 	const int nfigures = 10;
-	const Figures *figures = &run->figures[contender];
-	double ms = Max(figures->counts.input_tids, 1) / 1e6;
+	const BitmapCounts *counts = &run->counts[contender];
+	double ms = Max(counts->input_tids, 1) / 1e6;
 
 	row_text(call, bitmap_types[contender]->name);
 	if (result->over_limit)
@@ -331,22 +146,24 @@ put_row(BenchCall *call, const ContestRun *run, const RaceResult *result,
 		return;
 	}
 
-	row_int8(call, figures->counts.input_tids);
-	row_int8(call, figures->counts.pages);
-	row_int8(call, figures->counts.lossy_pages);
-	row_int8(call, figures->peak_bytes);
+	row_int8(call, counts->input_tids);
+	row_int8(call, counts->pages);
+	row_int8(call, counts->lossy_pages);
+	row_int8(call, counts->peak_bytes);
 	row_float8(call, result->ns[PHASE_BUILD] * ms);
 	row_float8(call, result->ns[PHASE_COMBINE] * ms);
 	row_float8(call, result->ns[PHASE_READ] * ms);
 	if (run->contest->visits_heap)
 	{
 		row_float8(call, result->ns[PHASE_HEAP] * ms);
-		row_int8(call, figures->counts.rows_visited);
-		row_int8(call, figures->counts.rows_returned);
+		row_int8(call, counts->rows_visited);
+		row_int8(call, counts->rows_returned);
 	}
 	else
 		row_nulls(call, 3);
-	row_text(call, figures->note);
+	row_text(call, counts->lossy_pages == 0 ? NULL :
+				   counts->has_lossy_index	? NOTE_BRIN :
+											  NOTE_LOSSY);
 	row_end(call);
 }
 

@@ -9,9 +9,22 @@
 #define BENCH_BITMAP_CONTEST_H
 
 #include "bench/bitmap/bitmap.h"
+#include "bench/bitmap/meter.h"
 #include "bench/harness/record.h"
 
 #define MAX_BITMAP_INPUTS 100
+
+#define NOTE_LOSSY "lossy for want of work_mem"
+#define NOTE_BRIN "BRIN's pages are always lossy"
+
+typedef enum BitmapPhase
+{
+	PHASE_BUILD,
+	PHASE_COMBINE,
+	PHASE_READ,
+	PHASE_HEAP,
+	PHASE_TOTAL, /* the contest adds it up */
+} BitmapPhase;
 
 /* What one bitmap made of the inputs. */
 typedef struct BitmapCounts
@@ -21,34 +34,33 @@ typedef struct BitmapCounts
 	uint64 lossy_pages;
 	uint64 rows_visited;
 	uint64 rows_returned;
+	size_t peak_bytes;
+	bool has_lossy_index; /* whose pages no work_mem would make exact */
 } BitmapCounts;
 
-/* A bitmap that is being filled. */
-typedef struct Feeding Feeding;
+/* One bitmap's way through all the steps. */
+typedef struct BitmapTurn
+{
+	const BitmapType *type;
+	Stopwatch *watches[PHASE_TOTAL];
+	Meter *meter; /* the bitmaps go in its context */
+	PageBatch *batch;
+	BitmapCounts counts; /* zero at first */
+} BitmapTurn;
 
 typedef struct BitmapContest
 {
-	int ninputs;
-	bool is_or;
-	size_t work_mem_bytes;
-	uint64 table_blocks;
 	bool visits_heap;
 
-	/* Give the bitmap one input, through the functions below.  This is timed. */
-	void (*feed)(void *arg, int input, Feeding *feeding);
-
-	/* Gets the result's pages, and last an empty batch.  Timed if it visits the heap. */
-	void (*consume)(void *arg, const PageBatch *batch, const char *name,
-					BitmapCounts *counts);
+	/* If the meter raises its error, this must have released all but memory. */
+	void (*take_turn)(void *arg, BitmapTurn *turn);
 	void *arg;
 } BitmapContest;
 
-extern void feed_tids(Feeding *feeding, const ItemPointerData *tids,
-					  uint64 ntids);
-extern bool feeding_takes_bitmap_scan(const Feeding *feeding);
-extern void feed_scan(Feeding *feeding, IndexScanDesc scan);
+/* Read a bitmap's next pages into the turn's batch, and count them.  False after the last. */
+extern bool turn_read_pages(BitmapTurn *turn, void *bitmap, void **cursor);
 
-/* Of the arguments that both SQL functions have. */
+/* Of the arguments that the SQL functions share. */
 extern bool arg_operation_is_or(FunctionCallInfo fcinfo, int argno);
 extern size_t arg_bitmap_work_mem(FunctionCallInfo fcinfo, int argno);
 extern void check_bitmap_inputs(const char *name, int count);

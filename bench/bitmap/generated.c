@@ -3,6 +3,9 @@
  * generated.c
  *	  bench_bitmap(): the two bitmaps on generated index scans, with no table.
  *
+ * The steps are the server's.  For "and", each further input fills a bitmap of its own,
+ * which is then intersected with the first.  For "or", it goes straight into the first.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
@@ -23,6 +26,9 @@ PG_FUNCTION_INFO_V1(bench_bitmap);
 /* In the order "runs", the rows are spread over so many keys. */
 #define RUN_KEYS 20
 
+/* TIDs between checks for a cancel. */
+#define FEED_CHUNK 16384
+
 typedef enum IndexOrder
 {
 	INDEX_SHUFFLED,
@@ -42,6 +48,9 @@ typedef struct TidList
 
 typedef struct Generated
 {
+	int ninputs;
+	bool is_or;
+	size_t work_mem_bytes;
 	TidList inputs[MAX_BITMAP_INPUTS];
 	TidList expected; /* ascending */
 	uint64 nchecked;  /* of those, in the present turn */
@@ -142,14 +151,6 @@ arrange_in_runs(Rng *rng, TidList *list)
 	*list = sorted;
 }
 
-static void
-feed(void *arg, int input, Feeding *feeding)
-{
-	const TidList *list = &((Generated *) arg)->inputs[input];
-
-	feed_tids(feeding, list->tids, list->count);
-}
-
 compat_noreturn static void
 report_wrong_page(const char *name, BlockNumber blkno)
 {
@@ -182,19 +183,96 @@ check_page(Generated *generated, const BitmapPage *page, const char *name)
 }
 
 static void
-check_pages(void *arg, const PageBatch *batch, const char *name,
-			BitmapCounts *counts)
+feed(BitmapTurn *turn, void *bitmap, const TidList *list)
+{
+	for (uint64 done = 0; done < list->count; done += FEED_CHUNK)
+	{
+		CHECK_FOR_INTERRUPTS();
+		meter_watch_children(turn->meter);
+		turn->type->add_tids(bitmap, list->tids + done,
+							 Min(list->count - done, FEED_CHUNK));
+	}
+	turn->counts.input_tids += list->count;
+}
+
+static void
+count_memory(BitmapTurn *turn, size_t bytes)
+{
+	turn->counts.peak_bytes = Max(turn->counts.peak_bytes, bytes);
+}
+
+static size_t
+peak_of(const BitmapTurn *turn, const void *bitmap)
+{
+	return turn->type->peak != NULL ? turn->type->peak(bitmap) :
+									  turn->meter->peak;
+}
+
+static size_t
+usage_of(const BitmapTurn *turn, const void *bitmap)
+{
+	return turn->type->usage != NULL ? turn->type->usage(bitmap) : 0;
+}
+
+static void *
+build_and_combine(const Generated *generated, BitmapTurn *turn)
+{
+	MemoryContext old_context = MemoryContextSwitchTo(turn->meter->context);
+	void *result = NULL;
+
+	for (int input = 0; input < generated->ninputs; input++)
+	{
+		bool is_new = !generated->is_or || input == 0;
+		Stopwatch *watch = turn->watches[is_new ? PHASE_BUILD : PHASE_COMBINE];
+		void *bitmap = result;
+
+		stopwatch_start(watch);
+		if (is_new)
+			bitmap = turn->type->create(generated->work_mem_bytes);
+		feed(turn, bitmap, &generated->inputs[input]);
+		stopwatch_stop(watch, 0);
+
+		if (input == 0)
+			result = bitmap;
+		else if (is_new)
+		{
+			size_t other_bytes = usage_of(turn, bitmap);
+			size_t peak_before = peak_of(turn, result);
+
+			count_memory(turn, peak_of(turn, bitmap) + usage_of(turn, result));
+			stopwatch_start(turn->watches[PHASE_COMBINE]);
+			turn->type->intersect(result, bitmap);
+			stopwatch_stop(turn->watches[PHASE_COMBINE], 0);
+			if (peak_of(turn, result) > peak_before)
+				count_memory(turn, peak_of(turn, result) + other_bytes);
+		}
+	}
+	MemoryContextSwitchTo(old_context);
+	return result;
+}
+
+static void
+take_turn(void *arg, BitmapTurn *turn)
 {
 	Generated *generated = arg;
+	const char *name = turn->type->name;
+	void *bitmap = build_and_combine(generated, turn);
+	void *cursor = NULL;
+	bool more;
 
-	if (counts->pages == 0)
-		generated->nchecked = 0;
-	for (int i = 0; i < batch->npages; i++)
-		check_page(generated, &batch->pages[i], name);
-	if (batch->npages == 0 && generated->nchecked < generated->expected.count)
+	generated->nchecked = 0;
+	do
+	{
+		more = turn_read_pages(turn, bitmap, &cursor);
+		for (int i = 0; i < turn->batch->npages; i++)
+			check_page(generated, &turn->batch->pages[i], name);
+	} while (more);
+
+	if (generated->nchecked < generated->expected.count)
 		report_wrong_page(name,
 						  ItemPointerGetBlockNumberNoCheck(
 							  &generated->expected.tids[generated->nchecked]));
+	count_memory(turn, peak_of(turn, bitmap));
 }
 
 Datum
@@ -202,40 +280,39 @@ bench_bitmap(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin_timed(fcinfo);
 	Generated *generated = palloc0(sizeof(Generated));
-	BitmapContest contest = {
-		.feed = feed, .consume = check_pages, .arg = generated};
+	BitmapContest contest = {.take_turn = take_turn, .arg = generated};
+	uint64 blocks;
 	int rows_per_block;
 	const double *selectivities;
 	IndexOrder order;
 	double ntids = 0;
 
-	contest.table_blocks = arg_int8(fcinfo, 0, "blocks", 1, MAX_TABLE_BLOCKS);
+	blocks = arg_int8(fcinfo, 0, "blocks", 1, MAX_TABLE_BLOCKS);
 	rows_per_block =
 		arg_int4(fcinfo, 1, "rows_per_block", 1, MaxHeapTuplesPerPage);
 	selectivities =
-		arg_float8_array(fcinfo, 2, "selectivity", 0, 1, &contest.ninputs);
-	check_bitmap_inputs("selectivity", contest.ninputs);
-	contest.is_or = arg_operation_is_or(fcinfo, 3);
+		arg_float8_array(fcinfo, 2, "selectivity", 0, 1, &generated->ninputs);
+	check_bitmap_inputs("selectivity", generated->ninputs);
+	generated->is_or = arg_operation_is_or(fcinfo, 3);
 	order = name_lookup_in_list(
 		"index_order", arg_text(fcinfo, 4, "index_order"), index_order_names);
-	contest.work_mem_bytes = arg_bitmap_work_mem(fcinfo, 5);
+	generated->work_mem_bytes = arg_bitmap_work_mem(fcinfo, 5);
 
-	for (int i = 0; i < contest.ninputs; i++)
-		ntids += room_for_rows((double) contest.table_blocks * rows_per_block,
-							   selectivities[i]);
+	for (int i = 0; i < generated->ninputs; i++)
+		ntids +=
+			room_for_rows((double) blocks * rows_per_block, selectivities[i]);
 	memory_limit_require(ntids * sizeof(ItemPointerData), what);
 
 	report_progress("generating the TIDs");
-	for (int i = 0; i < contest.ninputs; i++)
+	for (int i = 0; i < generated->ninputs; i++)
 	{
 		Rng rng = rng_start(STREAM_BITMAP_INPUTS + i);
 		TidList *input = &generated->inputs[i];
 		TidList before = generated->expected;
 
-		*input = draw_rows(&rng, contest.table_blocks, rows_per_block,
-						   selectivities[i]);
+		*input = draw_rows(&rng, blocks, rows_per_block, selectivities[i]);
 		generated->expected =
-			merge_lists(&before, input, contest.is_or || i == 0);
+			merge_lists(&before, input, generated->is_or || i == 0);
 		if (before.tids != NULL)
 			pfree(before.tids);
 		if (order == INDEX_SHUFFLED)

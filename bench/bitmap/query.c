@@ -342,9 +342,9 @@ make_note(const QueryBench *bench, int which)
 	if (which == CORE_EXACT && !counts->has_core_scan)
 		add_note(&note, "the plan has no bitmap scan");
 	if (counts->lossy_pages_without_brin > 0)
-		add_note(&note, "lossy for want of work_mem");
+		add_note(&note, NOTE_LOSSY);
 	if (counts->lossy_pages > counts->lossy_pages_without_brin)
-		add_note(&note, "BRIN's pages are always lossy");
+		add_note(&note, NOTE_BRIN);
 	if (contender->nbitmap_scans == 0 &&
 		(counts->has_core_scan || counts->has_radix_scan))
 		add_note(&note, "its bitmap scans are inside functions");

@@ -1,278 +1,283 @@
 /*-------------------------------------------------------------------------
  *
  * scan.c
- *	  bench_bitmap_scan(): the two bitmaps in a whole scan of a real table.
+ *	  bench_bitmap_scan(): the server's bitmap heap scan and ours, on a real table.
  *
- * The visit of the heap is the same code for both.  It does what a bitmap heap scan does,
- * but never prunes a page, and has no prefetching.
+ * A scan reads its bitmap and the heap by turns, a page at a time, which no clock can take
+ * apart.  So a turn first fills the bitmap and reads it back, and then runs the whole scan.
+ * The heap's time is the difference.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "access/heapam.h"
-#include "catalog/pg_inherits.h"
-#include "executor/tuptable.h"
-#include "miscadmin.h"
-#include "storage/bufmgr.h"
-#include "storage/predicate.h"
-#include "utils/rel.h"
+#include "catalog/pg_class.h"
+#include "executor/executor.h"
+#include "executor/instrument.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-#include "bench/bitmap/index_input.h"
-#include "bench/rivals/tid.h"
+#include "bench/bitmap/answer.h"
+#include "bench/bitmap/conditions.h"
+#include "bench/bitmap/contest.h"
+#include "bench/bitmap/trial.h"
 #include "common/args.h"
-#include "common/mix.h"
+#include "common/relation/condition.h"
 #include "common/relation/gate.h"
-#include "common/relation/read_only.h"
 #include "common/relation/rights.h"
+#include "tidbitmap.h"
 
 PG_FUNCTION_INFO_V1(bench_bitmap_scan);
+
+/* What one side's untimed run showed. */
+typedef struct Inspection
+{
+	const char *name; /* NULL until it has run */
+	Answer answer;
+	uint64 rows_visited;
+} Inspection;
 
 typedef struct TableScan
 {
 	BenchCall *call;
 	Oid relid;
-	List *conditions;
-	BitmapContest contest;
-	Relation heap;
-	Snapshot snapshot;
-	TupleTableSlot *slot;
-	IndexInput *inputs[MAX_BITMAP_INPUTS];
-	bool any_needs_test;
-	bool any_is_volatile;
+	List *texts;
+	bool is_or;
+	int work_mem_kb;
+	Conditions *conditions;
+	Inspection inspections[2];
 
-	/* The first turn's answer, which every other must give too. */
-	const char *first_name;
-	uint64 first_rows;
-	uint64 first_checksum;
-	uint64 checksum; /* of the TIDs returned in the present turn */
+	/* Of the present turn. */
+	BitmapTurn *turn;
+	Inspection *inspection;
 } TableScan;
 
-static void
-feed(void *arg, int input, Feeding *feeding)
+static double
+seconds_of(const PlanState *node)
 {
-	index_input_feed(((TableScan *) arg)->inputs[input], feeding);
+	return INSTR_TIME_GET_DOUBLE(node->instrument->counter);
 }
 
-static void
-tuple_at(const TableScan *scan, Buffer buffer, OffsetNumber offset,
-		 HeapTuple tuple)
+/* The share of an input's time that went into combining the conditions. */
+static double
+share_of_combining(const TableScan *scan, PlanState *input)
 {
-	Page page = BufferGetPage(buffer);
-	ItemId item = PageGetItemId(page, offset);
+	double building = 0;
 
-	tuple->t_data = (HeapTupleHeader) PageGetItem(page, item);
-	tuple->t_len = ItemIdGetLength(item);
-	tuple->t_tableOid = RelationGetRelid(scan->heap);
-	ItemPointerSet(&tuple->t_self, BufferGetBlockNumber(buffer), offset);
-}
-
-/* For a lossy page.  The buffer is locked. */
-static int
-find_all_visible(const TableScan *scan, Buffer buffer, OffsetNumber *visible)
-{
-	Page page = BufferGetPage(buffer);
-	OffsetNumber last = PageGetMaxOffsetNumber(page);
-	int n = 0;
-
-	for (OffsetNumber offset = FirstOffsetNumber; offset <= last; offset++)
+	if (list_length(scan->texts) == 1 || IsA(input, BitmapIndexScanState) ||
+		seconds_of(input) == 0)
+		return 0;
+	if (IsA(input, BitmapOrState))
+		building = seconds_of(((BitmapOrState *) input)->bitmapplans[0]);
+	else
 	{
-		HeapTupleData tuple;
-		bool is_visible;
-
-		if (!ItemIdIsNormal(PageGetItemId(page, offset)))
-			continue;
-		tuple_at(scan, buffer, offset, &tuple);
-		is_visible =
-			HeapTupleSatisfiesVisibility(&tuple, scan->snapshot, buffer);
-		if (is_visible)
-		{
-			visible[n++] = offset;
-			PredicateLockTID(scan->heap, &tuple.t_self, scan->snapshot,
-							 HeapTupleHeaderGetXmin(tuple.t_data));
-		}
-		HeapCheckForSerializableConflictOut(is_visible, scan->heap, &tuple,
-											buffer, scan->snapshot);
+		for (int i = 0; i < castNode(BitmapAndState, input)->nplans; i++)
+			building += seconds_of(((BitmapAndState *) input)->bitmapplans[i]);
 	}
-	return n;
+	return Max(1 - building / seconds_of(input), 0);
 }
 
-/* For an exact page, whose TIDs are the starts of HOT chains.  The buffer is locked. */
-static int
-find_listed_visible(const TableScan *scan, Buffer buffer,
-					const BitmapPage *page, OffsetNumber *visible)
+/* BRIN gives pages, and reports a guess at their rows. */
+static uint64
+count_tids(PlanState *input)
 {
-	int n = 0;
+	uint64 ntids = 0;
 
-	for (int i = 0; i < page->noffsets; i++)
+	if (IsA(input, BitmapIndexScanState))
+		return uses_brin(input) ? 0 : input->instrument->tuplecount;
+	if (IsA(input, BitmapOrState))
 	{
-		ItemPointerData tid;
-		HeapTupleData tuple;
-
-		ItemPointerSet(&tid, page->blkno, page->offsets[i]);
-		if (heap_hot_search_buffer(&tid, scan->heap, buffer, scan->snapshot,
-								   &tuple, NULL, true))
-			visible[n++] = ItemPointerGetOffsetNumber(&tid);
+		for (int i = 0; i < ((BitmapOrState *) input)->nplans; i++)
+			ntids += count_tids(((BitmapOrState *) input)->bitmapplans[i]);
 	}
-	return n;
+	else
+	{
+		for (int i = 0; i < castNode(BitmapAndState, input)->nplans; i++)
+			ntids += count_tids(((BitmapAndState *) input)->bitmapplans[i]);
+	}
+	return ntids;
 }
 
-/* Under "or" we cannot tell which input a row came from, so any test means all of them. */
-static bool
-row_matches(const TableScan *scan, bool recheck)
-{
-	bool is_or = scan->contest.is_or;
-
-	for (int i = 0; i < scan->contest.ninputs; i++)
-	{
-		if (index_input_matches(scan->inputs[i], scan->slot,
-								recheck || (is_or && scan->any_needs_test)) ==
-			is_or)
-			return is_or;
-	}
-	return !is_or;
-}
-
-/* The conditions run with the page pinned but not locked, as they may read it too. */
+/* For a time that was worked out, and so has no counters of the CPU. */
 static void
-visit_page(TableScan *scan, const BitmapPage *page, BitmapCounts *counts)
+add_time(Stopwatch *watch, uint64 ns)
 {
-	Buffer buffer = ReadBuffer(scan->heap, page->blkno);
-	OffsetNumber visible[MaxOffsetNumber];
-	HeapTupleData tuple;
-	int nvisible;
-
-	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-	nvisible = page->noffsets == LOSSY_PAGE ?
-				   find_all_visible(scan, buffer, visible) :
-				   find_listed_visible(scan, buffer, page, visible);
-	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
-
-	counts->rows_visited += nvisible;
-	for (int i = 0; i < nvisible; i++)
-	{
-		tuple_at(scan, buffer, visible[i], &tuple);
-		ExecStoreBufferHeapTuple(&tuple, scan->slot, buffer);
-		if (row_matches(scan, page->recheck))
-		{
-			counts->rows_returned++;
-			scan->checksum += rng_mix(
-				tid_number(page->blkno, visible[i], TID_ALL_OFFSET_BITS));
-		}
-	}
-	ExecClearTuple(scan->slot);
-	ReleaseBuffer(buffer);
+	measurement_add(&watch->total,
+					&(Measurement){.ns = ns, .missing = PG_UINT32_MAX});
 }
 
-static void
-check_answer(TableScan *scan, const char *name, uint64 rows)
+static void *
+fill_bitmap(const TableScan *scan, PlanState *node)
 {
-	if (scan->first_name == NULL)
-	{
-		scan->first_name = name;
-		scan->first_rows = rows;
-		scan->first_checksum = scan->checksum;
-	}
-	else if (!scan->any_is_volatile && (rows != scan->first_rows ||
-										scan->checksum != scan->first_checksum))
-		ereport(
-			ERROR, errcode(ERRCODE_DATA_EXCEPTION),
-			errmsg(
-				"the scans by \"%s\" and \"%s\" returned different rows: %llu and %llu",
-				scan->first_name, name, (unsigned long long) scan->first_rows,
-				(unsigned long long) rows),
-			errdetail(
-				"An index may be damaged, or a function less stable than it is declared to be."));
-	scan->checksum = 0;
+	BitmapTurn *turn = scan->turn;
+	PlanState *input = outerPlanState(node);
+	Stopwatch watch = {turn->watches[PHASE_BUILD]->phase,
+					   turn->watches[PHASE_BUILD]->contender};
+	MemoryContext old_context = MemoryContextSwitchTo(turn->meter->context);
+	uint64 combining_ns;
+	void *bitmap;
+
+	stopwatch_start(&watch);
+	if (is_radix_scan(node->plan))
+		bitmap = radix_scan_fill_bitmap(node);
+	else
+		bitmap = MultiExecProcNode(input);
+	stopwatch_stop(&watch, 0);
+	MemoryContextSwitchTo(old_context);
+
+	combining_ns = watch.total.ns * share_of_combining(scan, input);
+	add_time(turn->watches[PHASE_BUILD], watch.total.ns - combining_ns);
+	add_time(turn->watches[PHASE_COMBINE],
+			 Max(combining_ns, list_length(scan->texts) > 1));
+	turn->counts.input_tids += count_tids(input);
+	turn->counts.has_lossy_index |= uses_brin(input);
+	return bitmap;
 }
 
+/* The server's scans keep their bitmaps until the query ends, and ours do not. */
 static void
-visit_pages(void *arg, const PageBatch *batch, const char *name,
-			BitmapCounts *counts)
+bitmap_step(void *arg)
 {
 	TableScan *scan = arg;
+	BitmapTurn *turn = scan->turn;
+	QueryDesc *desc =
+		conditions_start(scan->conditions, None_Receiver, INSTRUMENT_TIMER);
+	List *nodes = conditions_scans(desc);
+	ListCell *cell;
 
-	/* A block that the table has gained meanwhile has no row for our snapshot. */
-	for (int i = 0; i < batch->npages &&
-					batch->pages[i].blkno < scan->contest.table_blocks;
-		 i++)
+	foreach(cell, nodes)
 	{
-		CHECK_FOR_INTERRUPTS();
-		visit_page(scan, &batch->pages[i], counts);
+		ScanState *node = lfirst(cell);
+		bool is_ours = is_radix_scan(node->ps.plan);
+		void *cursor = NULL;
+		void *bitmap;
+
+		if (is_ours != (turn->type == &tidstore_bitmap))
+			ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+					errmsg("radix_scan cannot read \"%s\"",
+						   RelationGetRelationName(node->ss_currentRelation)));
+		bitmap = fill_bitmap(scan, &node->ps);
+		while (turn_read_pages(turn, bitmap, &cursor))
+			;
+		if (is_ours)
+			art_tbm_free(bitmap);
+		turn->counts.peak_bytes =
+			Max(turn->counts.peak_bytes,
+				is_ours ? radix_scan_counts(&node->ps).peak_bytes :
+						  turn->meter->peak);
+		meter_require(turn->meter, turn->counts.peak_bytes);
 	}
-	if (batch->npages == 0)
-		check_answer(scan, name, counts->rows_returned);
-}
-
-static Relation
-open_table(Oid relid)
-{
-	Relation heap = gate_open_heap(relid);
-
-	rights_require_every_row(RelationGetRelid(heap));
-	if (find_inheritance_children(relid, NoLock) != NIL)
-		ereport(
-			ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-			errmsg("\"%s\" has inheritance children",
-				   RelationGetRelationName(heap)),
-			errdetail(
-				"A bitmap scan covers one table, and a query of this one would cover them too."),
-			errhint("Name one of them."));
-	return heap;
+	query_end(desc);
 }
 
 static void
-run_scans(void *arg)
+inspect_step(void *arg)
 {
 	TableScan *scan = arg;
-	BitmapContest *contest = &scan->contest;
+	Inspection *inspection = scan->inspection;
+	QueryDesc *desc =
+		conditions_start(scan->conditions, answer_receiver(&inspection->answer),
+						 INSTRUMENT_ROWS);
+	List *nodes = conditions_scans(desc);
+	ListCell *cell;
 
-	scan->heap = open_table(scan->relid);
-	for (int i = 0; i < contest->ninputs; i++)
-		scan->inputs[i] =
-			index_input_plan(scan->heap, list_nth(scan->conditions, i));
+	query_execute(desc);
+	inspection->rows_visited = inspection->answer.rows;
+	foreach(cell, nodes)
+	{
+		const PlanState *node = lfirst(cell);
+
+		inspection->rows_visited +=
+			node->instrument->nfiltered1 + node->instrument->nfiltered2;
+	}
+	query_end(desc);
+}
+
+static void
+whole_scan_step(void *arg)
+{
+	TableScan *scan = arg;
+	Stopwatch **watches = scan->turn->watches;
+	Stopwatch whole = *watches[PHASE_HEAP];
+	QueryDesc *desc = conditions_start(scan->conditions, None_Receiver, 0);
+	uint64 bitmap_ns = 0;
+
+	stopwatch_start(&whole);
+	query_execute(desc);
+	stopwatch_stop(&whole, 0);
+	query_end(desc);
+
+	for (int phase = 0; phase < PHASE_HEAP; phase++)
+		bitmap_ns += watches[phase]->total.ns;
+	add_time(watches[PHASE_HEAP],
+			 Max(whole.total.ns, bitmap_ns + 1) - bitmap_ns);
+}
+
+static void
+take_turn(void *arg, BitmapTurn *turn)
+{
+	TableScan *scan = arg;
+	bool is_ours = turn->type == &tidstore_bitmap;
+	TrialSettings settings = {is_ours ? RADIX_SCAN_ALWAYS : RADIX_SCAN_OFF,
+							  scan->work_mem_kb};
+	Inspection *own = &scan->inspections[is_ours];
+	const Inspection *other = &scan->inspections[!is_ours];
+
+	scan->turn = turn;
+	scan->inspection = own;
+
+	/* This goes first, since only here can memory_limit stop a bitmap. */
+	trial_run(&settings, bitmap_step, scan, NULL);
+	MemoryContextReset(turn->meter->context);
+
+	if (own->name == NULL)
+	{
+		trial_run(&settings, inspect_step, scan, NULL);
+		own->name = turn->type->name;
+		if (other->name != NULL &&
+			!contain_volatile_functions((Node *) scan->conditions->query))
+			answers_check(other->name, &other->answer, own->name, &own->answer);
+	}
+	turn->counts.rows_visited = own->rows_visited;
+	turn->counts.rows_returned = own->answer.rows;
+	trial_run(&settings, whole_scan_step, scan, NULL);
+}
+
+static void
+measure(void *arg)
+{
+	TableScan *scan = arg;
+	BitmapContest contest = {
+		.visits_heap = true, .take_turn = take_turn, .arg = scan};
+	Relation table;
+
+	if (get_rel_relkind(scan->relid) == RELKIND_PARTITIONED_TABLE)
+		rights_check_select(scan->relid, ERROR);
+	table = gate_open_root(scan->relid);
+	rights_require_every_row(scan->relid);
+	scan->conditions = conditions_prepare(table, scan->texts, scan->is_or);
 
 	/* To an older snapshot, a table that was rewritten while we waited for it is empty. */
 	PushCopiedSnapshot(GetTransactionSnapshot());
-	scan->snapshot = GetActiveSnapshot();
-	contest->table_blocks = RelationGetNumberOfBlocks(scan->heap);
-	scan->slot = table_slot_create(scan->heap, NULL);
-	for (int i = 0; i < contest->ninputs; i++)
-	{
-		index_input_start(scan->inputs[i]);
-		scan->any_needs_test |= scan->inputs[i]->needs_test;
-		scan->any_is_volatile |= scan->inputs[i]->is_volatile;
-	}
-
-	bitmap_contest_run(scan->call, contest);
-
-	for (int i = 0; i < contest->ninputs; i++)
-		index_input_close(scan->inputs[i]);
-	ExecDropSingleTupleTableSlot(scan->slot);
+	bitmap_contest_run(scan->call, &contest);
 	PopActiveSnapshot();
-	gate_close_heap(scan->heap);
+	gate_close_heap(table);
 }
 
 Datum
 bench_bitmap_scan(PG_FUNCTION_ARGS)
 {
-	BenchCall *call = bench_call_begin_timed(fcinfo);
-	TableScan *scan = palloc0(sizeof(TableScan));
-	BitmapContest *contest = &scan->contest;
+	TableScan scan = {.call = bench_call_begin_timed(fcinfo)};
+	TrialSettings settings = {RADIX_SCAN_OFF};
 
-	scan->call = call;
-	scan->relid = DatumGetObjectId(arg_required(fcinfo, 0, "rel"));
-	scan->conditions = arg_text_array(fcinfo, 1, "conditions");
-	*contest = (BitmapContest){.ninputs = list_length(scan->conditions),
-							   .visits_heap = true,
-							   .feed = feed,
-							   .consume = visit_pages,
-							   .arg = scan};
-	check_bitmap_inputs("conditions", contest->ninputs);
-	contest->is_or = arg_operation_is_or(fcinfo, 2);
-	contest->work_mem_bytes = arg_bitmap_work_mem(fcinfo, 3);
+	scan.relid = DatumGetObjectId(arg_required(fcinfo, 0, "rel"));
+	scan.texts = arg_text_array(fcinfo, 1, "conditions");
+	check_bitmap_inputs("conditions", list_length(scan.texts));
+	scan.is_or = arg_operation_is_or(fcinfo, 2);
+	scan.work_mem_kb = arg_bitmap_work_mem(fcinfo, 3) / 1024;
+	settings.work_mem_kb = scan.work_mem_kb;
 
-	read_only_run(run_scans, scan);
-	return bench_call_end(call);
+	trial_run(&settings, measure, &scan, NULL);
+	return bench_call_end(scan.call);
 }

@@ -99,7 +99,7 @@ plan_nodes(PlanState *top)
 }
 
 static bool
-uses_brin(PlanState *node, void *context)
+find_brin(PlanState *node, void *context)
 {
 	if (IsA(node, BitmapIndexScanState))
 	{
@@ -107,7 +107,13 @@ uses_brin(PlanState *node, void *context)
 
 		return index != NULL && index->rd_rel->relam == BRIN_AM_OID;
 	}
-	return planstate_tree_walker(node, uses_brin, context);
+	return planstate_tree_walker(node, find_brin, context);
+}
+
+bool
+uses_brin(PlanState *input)
+{
+	return find_brin(input, NULL);
 }
 
 static void
@@ -155,7 +161,7 @@ count_node(PlanState *node, bool reports_to_leader)
 	}
 	if (is_bitmap_scan(node) && !reports_to_leader && node->instrument != NULL)
 		counts.rows_removed = node->instrument->nfiltered2;
-	if (counts.lossy_pages > 0 && !uses_brin(outerPlanState(node), NULL))
+	if (counts.lossy_pages > 0 && !uses_brin(outerPlanState(node)))
 		counts.lossy_pages_without_brin = counts.lossy_pages;
 	return counts;
 }

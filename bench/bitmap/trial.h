@@ -45,6 +45,9 @@ extern void trial_run(const TrialSettings *settings, ReadOnlyStep step,
 /* Every node of a plan that is being executed, parents first. */
 extern List *plan_nodes(PlanState *top);
 
+/* Is there a BRIN index in this input of a bitmap scan? */
+extern bool uses_brin(PlanState *input);
+
 /* A bitmap heap scan, the server's or ours. */
 static inline bool
 is_bitmap_scan(const PlanState *node)
