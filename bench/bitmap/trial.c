@@ -174,12 +174,14 @@ count_query(QueryDesc *desc)
 		.peak_bytes = MemoryContextMemAllocated(estate->es_query_cxt, true)};
 	MemoryContext old_context = MemoryContextSwitchTo(estate->es_query_cxt);
 	List *nodes = plan_nodes(desc->planstate);
+
+	/* Not so a query that a worker runs inside a function. */
+	bool reports_to_leader = IsParallelWorker() && estate->es_query_dsa != NULL;
 	ListCell *cell;
 
 	foreach(cell, nodes)
 	{
-		ScanCounts own =
-			count_node(lfirst(cell), desc->dest->mydest == DestTupleQueue);
+		ScanCounts own = count_node(lfirst(cell), reports_to_leader);
 
 		add_counts(&counts, &own);
 	}

@@ -86,6 +86,14 @@ SELECT ok(total() > 0, 'a function that has a plan');
 SELECT is((r.exact_pages, r.lossy_pages, r.note LIKE '%inside functions'), (s.exact_pages, s.lossy_pages, true), 'in a function: ' || contender)
 FROM bench_query('SELECT total()', '64kB') r JOIN results s USING (contender) WHERE name = 'one';
 
+-- Here the one worker runs the function, and the leader does not.
+SET max_parallel_workers_per_gather = 1;
+ALTER FUNCTION total() PARALLEL SAFE;
+SELECT set_config(name, 'on', true) FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query') \gset
+SELECT is((r.exact_pages, r.lossy_pages), (s.exact_pages, s.lossy_pages), 'in a function in a worker: ' || contender)
+FROM bench_query('SELECT total()', '64kB') r JOIN results s USING (contender) WHERE name = 'one';
+SET max_parallel_workers_per_gather = 0;
+
 -- Answers.
 SELECT is_empty($$SELECT FROM bench_query('SELECT t, point(a, b), to_json(t), NULL, ROW(1, f), ''''::void FROM t WHERE a < 4', '64kB')
                   WHERE note LIKE '%differ%'$$, 'any type can be compared');
