@@ -20,9 +20,9 @@ def quote(text):
 
 def family_colour(contender):
     """Ours are blue, and the server's red."""
-    if contender.startswith("core_") or contender == "tidbitmap":
+    if contender.startswith("core_") or contender in ("core", "tidbitmap"):
         return CORE
-    return OURS if contender.startswith(("tidstore", "radix_tree")) else None
+    return OURS if contender.startswith(("tidstore", "radix_tree", "radix_scan")) else None
 
 
 def styles(results, runs):
@@ -197,3 +197,26 @@ def bitmap(results: dict[Key, Figure]) -> Optional[list[str]]:
             script += [f"set title {quote(f'{order}: {label}')} offset 0,-0.6"]
             script += plot([(f"with yerrorlines {style[c]}", rows) for c, rows in lines.items() if rows])
     return script + end
+
+
+def queries(results: dict[Key, Figure]) -> Optional[list[str]]:
+    """A line for each query, with a point for each contender's speed against the server's."""
+    runs = {name: {contender: m["query_ms"] for contender, m in run.items() if "query_ms" in m}
+            for name, run in group(results, "queries").items()}
+    runs = {name: run for name, run in runs.items() if "core" in run}
+    if not runs:
+        return None
+    style = styles(results, runs)
+    speeds = {contender: [(run["core"].value / time.value, y, run["core"].value / time.high, run["core"].value / time.low)
+                          for y, run in enumerate(runs.values()) if (time := run.get(contender))]
+              for contender in style}
+    ends = [end for rows in speeds.values() for row in rows for end in row[2:]]
+    # The label of a tic is a format.
+    names = ", ".join(f"{quote(name.replace('%', '%%'))} {y}" for y, name in enumerate(runs))
+    height = 110 + 28 * len(runs)
+    script = begin(900, height) + [
+        f"set multiplot layout 1,1 margins 0.22,0.98,{90 / height},{1 - 20 / height}",
+        "set logscale x 2", "set xtics 2", f"set xrange [{min(ends) / 1.2}:{max(ends) * 1.2}]",
+        "set xlabel 'times as fast as core'", f"set yrange [{len(runs) - 0.4}:-0.6]", f"set ytics ({names}) scale 0"]
+    script += plot([(f"with xerrorbars {style[contender]}", rows) for contender, rows in speeds.items()])
+    return script + legend(style, 35 / height)

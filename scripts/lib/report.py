@@ -12,6 +12,8 @@ import charts
 from results import Figure, format_value, read_results
 
 CHARTS = (
+    ("queries", charts.queries, "Whole queries",
+     "radix_scan is ours, and core_exact is the server with enough work_mem to stay exact.  The axis is logarithmic."),
     ("summary", charts.summary, "The stores at a glance",
      "Ours are blue, and the server's TidStore is red.  Lookups are only a part of VACUUM's time."),
     ("stores", charts.memory_against_lookup, "Memory against lookup time",

@@ -9,7 +9,7 @@ COPY (
 		round(ratio_low::numeric, 4) AS ratio_low, round(ratio_high::numeric, 4) AS ratio_high
 	FROM runs r, LATERAL (
 		SELECT * FROM json_each_text(figures) WITH ORDINALITY
-		WHERE key ~ '^(bytes|dead_tids|index_passes|input_tids|lossy_pages|.*_[mn]s)$'
+		WHERE key ~ '^(bytes|dead_tids|index_passes|input_tids|lossy_pages|work_mem_kb|.*_[mn]s)$'
 		UNION ALL
 		-- The maps' times are the medians of their rounds.
 		SELECT phase || '_ns', ns_per_operation::text, 100 + x.id FROM ratios x

@@ -30,7 +30,7 @@ CREATE FUNCTION named_baselines() RETURNS text[]
 -- The run of the same call that the tables set this one against: the user's choice, or ours.
 CREATE FUNCTION reference(r runs) RETURNS runs STABLE
 	RETURN (SELECT runs FROM runs WHERE (section, benchmark) = (r.section, r.benchmark)
-		ORDER BY array_position(named_baselines() || '{tidstore,tidstore_shared,radix_tree_concurrent,radix_tree}',
+		ORDER BY array_position(named_baselines() || '{tidstore,tidstore_shared,radix_tree_concurrent,radix_tree,radix_scan}',
 			contender), id LIMIT 1);
 
 -- Above 1, the run took longer than its reference.

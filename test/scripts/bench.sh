@@ -50,8 +50,9 @@ report="$dir/a report's folder"
 output=$(PGHOST=$dir PGSERVICE=mine PGOPTIONS='-c nonsense' CDPATH=. DESTDIR=/nowhere PROFILE=dev \
 	MAKEFLAGS=-n VPATH=/nowhere TAR_OPTIONS=-z \
 	scripts/bench --only vacuum --stores tidstore --baseline Tidstore_Batch --repeats 1 --report "$report" --psql 2>&1 \
-	<<<"SELECT 'listens on <' || current_setting('listen_addresses') || '>'")
+	<<<"SELECT 'listens on <' || current_setting('listen_addresses') || '>', 'mode is ' || current_setting('radix_scan.mode')")
 like "--psql reaches its own cluster, whatever the environment names" "$output" 'listens on <>'
+like "and loads radix_scan" "$output" 'mode is auto'
 like "the baseline joins the stores, which are set against it" "$output" \
 	'uuid +\| tidstore +\| +1 \|[^A-Z*]*[0-9] \[[0-9.]+, [0-9.]+\][^A-Z*]* tidstore_batch \* [^A-Z*]* 1\.00 +\| 1\.00 '
 like "on the geometric mean too" "$output" 'geometric mean +x memory +x load[^*]*tidstore +1\.00 +[0-9.]+ \[\?\]'

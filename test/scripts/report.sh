@@ -48,4 +48,10 @@ done | cat test/scripts/format-1.csv - >"$WORK/results.csv"
 python3 -B scripts/lib/report.py "$WORK"
 is "bitmap.svg has a panel for each order and measure" \
 	"$(grep -oE '(shuffled|heap): (time|peak memory)' "$WORK/bitmap.svg" | sort -u | wc -l)" 4
+
+printf '2,queries,serial 2%%,1000,%s,query_ms,%s,,core,%s\n' core 90 1,1,1 core_exact 30 3,2,4 radix_scan 10 9,, |
+	cat test/scripts/format-2.csv - >"$WORK/results.csv"
+python3 -B scripts/lib/report.py "$WORK"
+is "queries.svg names the query and the contenders" \
+	"$(grep -oE '>(serial 2%|core|core_exact|radix_scan)<' "$WORK/queries.svg" | sort -u | wc -l)" 4
 done_testing

@@ -31,6 +31,9 @@ INSERT INTO runs (section, benchmark, contender, size, bytes, figures)
 VALUES ('vacuum', 'uuid', 'tidstore', 1, 1024, '{"load_ms": 1, "lookup_ns": 5, "lookup_spread": 0.1}'),
 	('vacuum', 'uuid', :'baseline', 1, 2048, '{"lookup_ns": 10}'),
 	('vacuum', 'wide', 'tidstore', 1, 1024, '{"lookup_ns": 1}'), ('vacuum', 'wide', :'baseline', 1, 8192, '{"lookup_ns": 8}'),
+	('queries', 'serial a', 'radix_scan', 1, NULL, '{"kind": "scattered"}'), ('queries', 'serial a', 'core', 1, NULL, '{"kind": "scattered"}'),
+	('queries', 'serial b', 'radix_scan', 1, NULL, '{"kind": "in order"}'), ('queries', 'serial b', 'core', 1, NULL, '{"kind": "in order"}'),
+	('queries', 'serial c', 'radix_scan', 1, NULL, '{"kind": "exact"}'), ('queries', 'serial c', 'core', 1, NULL, '{"kind": "exact"}'),
 	('patch', 'a', 'stock', NULL, 10, NULL), ('patch', 'a', 'patched', NULL, 12, NULL);
 INSERT INTO ratios (section, benchmark, phase, contender, baseline, is_default, ns_per_operation, ratio, ratio_low, ratio_high, verdict)
 VALUES ('vacuum', 'uuid', 'lookup', :'baseline', 'tidstore', false, 10, 0.5, 0.25, 0.6, 'slower'),
@@ -39,12 +42,18 @@ VALUES ('vacuum', 'uuid', 'lookup', :'baseline', 'tidstore', false, 10, 0.5, 0.2
 	('vacuum', 'uuid', 'load', :'baseline', 'tidstore', false, 10, 3, NULL, NULL, 'unclear'),
 	('vacuum', 'uuid', 'load', 'tidstore', 'another', true, 10, 9, NULL, NULL, 'unclear'),
 	('vacuum', 'wide', 'lookup', :'baseline', 'tidstore', false, 8, 0.125, 0.125, 0.125, 'slower'),
+	('queries', 'serial a', 'query', 'radix_scan', 'core', true, 1, 9, 9, 9, 'faster'),
+	('queries', 'serial b', 'query', 'radix_scan', 'core', true, 1, 4, 4, 4, 'faster'),
+	('queries', 'serial c', 'query', 'radix_scan', 'core', true, 1, 2, 2, 2, 'faster'),
 	('patch', 'a', 'load', 'core_radix_tree', 'core_radix_tree', true, 30, 1, 1, 1, 'baseline'),
 	('patch', 'a', 'load', 'patched', 'core_radix_tree', true, 20, 1.5, 1.25, 1.75, 'faster'),
 	('patch', 'a', 'lookup', 'core_radix_tree', 'core_radix_tree', true, 9, 1, 1, 1, 'baseline'),
 	('patch', 'a', 'lookup', 'patched', 'core_radix_tree', true, 10, 0.9, NULL, NULL, 'unclear');
 SELECT * FROM show_stores('vacuum');
 \i scripts/sql/export.sql
+\o | python3 -B scripts/lib/means.py | tr -s ' '
+\i scripts/sql/means.sql
+\set section queries
 \o | python3 -B scripts/lib/means.py | tr -s ' '
 \i scripts/sql/means.sql
 \o
@@ -70,6 +79,7 @@ has_line "a store as a multiple of the baseline" 'uuid|tidstore||1|1.0|5.0|0.50|
 has_line "the CSV has its speed against that baseline" "2,vacuum,uuid,1,tidstore,lookup_ns,5,0.1000,$baseline,2.0000,1.5000,4.0000"
 has_line "or the call's own, and no bounds for a single round" '2,vacuum,uuid,1,tidstore,load_ms,1,,another,9.0000,,'
 has_line "the geometric means" 'tidstore 0.25 3.00 [?] 0.25 [0.18, 0.27]'
+has_line "and those of the queries for 2% to 10% of the rows" 'core 9.00 6.00'
 has_line "a line of the mail" 'a load 30.00 20.00 1.500 [1.250, 1.750] faster'
 has_line "from a single round" 'a lookup 9.00 10.00 0.900 [?] unclear'
 has_line "its memory" ' a: 10 -> 12 bytes'
@@ -96,7 +106,8 @@ is "each section exports its figures" "$names" "$({
 	printf "%s: $stores\n" vacuum table reduced shapes scaling passes small middling '3 tb' '24 tb'
 	printf '%s: bytes load_ms search_ms\n' tree keys
 	printf '%s\n' "bitmap: $bitmaps" "bitmap scaling: $bitmaps" "bitmap scan: ${bitmaps/input/heap_ms input}" \
-		"sweeps: $stores search_ms" 'parallel: bytes load_ms lookup_ms' 'concurrent: read_ns write_ns' \
+		"sweeps: $stores search_ms" 'queries: lossy_pages query_ms work_mem_kb' \
+		'parallel: bytes load_ms lookup_ms' 'concurrent: read_ns write_ns' \
 		'hashes: bytes delete_ns load_ns lookup_ns miss_ns range_ns' \
 		'buffers: bytes drop_ns fresh_lookup_ns lookup_ns replace_ns'
 } | sort)"
