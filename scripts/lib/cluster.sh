@@ -51,7 +51,7 @@ install_cached() {
 }
 
 # link_missing FROM TO: fills TO with links to all that FROM has and it lacks,
-# but for any other installation of this extension.
+# but for any other installation of our two libraries.
 link_missing() {
 	local entry missing=()
 
@@ -59,7 +59,7 @@ link_missing() {
 	for entry in "$1"/*; do
 		if [[ -d $2/${entry##*/} && ! -L $2/${entry##*/} ]]; then
 			link_missing "$entry" "$2/${entry##*/}"
-		elif [[ -e $entry && ! -e $2/${entry##*/} && ${entry##*/} != bench_radix_tree* ]]; then
+		elif [[ -e $entry && ! -e $2/${entry##*/} && ! ${entry##*/} =~ ^(bench_radix_tree|radix_scan) ]]; then
 			missing+=("$entry")
 		fi
 	done

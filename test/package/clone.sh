@@ -21,7 +21,7 @@ touch "$clone/radixtree.h"
 like "a changed header rebuilds its users" "$(make -n -C "$clone")" ' -o tidstore\.o'
 ok "make uninstall" make -C "$clone" uninstall
 mapfile -t folders < <(pg_config --pkglibdir --sharedir --includedir-server)
-silent "leaves no file" find "${folders[@]:?}" -name '*bench_radix_tree*'
+silent "leaves no file" find "${folders[@]:?}" -name '*bench_radix_tree*' -o -name 'radix_scan*'
 ok "make clean" make -C "$clone" clean
 silent "leaves no file" git -C "$clone" status --short --ignored
 done_testing

@@ -25,4 +25,8 @@ check_installed() {
 	start_cluster
 	is "bench_vacuum runs" "$(run_psql -At -c 'CREATE EXTENSION bench_radix_tree' \
 		-c "SELECT dead_tids FROM bench_vacuum('dense', '{tidstore}', blocks => 1000)")" 113000
+	ok "radix_scan is this installation's own" test ! -L "$(pg_config --pkglibdir)/radix_scan.so"
+	like "and runs" "$(run_psql -At -c "LOAD 'radix_scan'" -c 'SET radix_scan.mode = always' \
+		-c 'SET enable_seqscan = off' -c 'SET enable_indexscan = off' \
+		-c 'EXPLAIN ANALYZE SELECT relname FROM pg_class WHERE oid = 1259')" 'RadixBitmapScan.*Exact Heap Blocks: 1'
 }

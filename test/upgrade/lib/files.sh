@@ -3,7 +3,7 @@
 # and the TidStore, results.csv, and command lines.  Needs a running cluster.
 
 installed=$(pg_config --includedir-server)/extension/bench_radix_tree
-library=(radixtree.h radixtree tidstore.h tidstore.c tidstore)
+library=(radixtree.h radixtree tidstore.h tidstore.c tidstore tidbitmap.h tidbitmap.c tidbitmap)
 
 # It stands for any source that a later release drops or renames.
 echo '#error this is a source of an earlier release' >"$installed/tidstore/dropped.c"
