@@ -28,7 +28,7 @@ jobs:
           create-args: postgresql=${{ matrix.version }} croaring
       - run: |
           PG_CONFIG="$CONDA_PREFIX/bin/pg_config" \
-            scripts/test regress isolation pgtap server module unit scripts upgrade
+            scripts/test regress isolation pgtap server scan module unit scripts upgrade
 
   # Debian 12 has the versions of the linters that the source is kept clean for, and
   # the scripts get PostgreSQL's source from Debian.

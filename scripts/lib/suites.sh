@@ -3,7 +3,7 @@
 
 # The default run leaves these out, to stay under five minutes on two cores.
 # shellcheck disable=SC2034
-SLOW_TESTS='pgtap/published|server/(advice_judge|plan_cost|plan_estimates)|module/stress|unit/(portable|stepped|work)'
+SLOW_TESTS='pgtap/published|server/(advice_judge|plan_cost|plan_estimates)|scan/(server_suites|soak)|module/stress|unit/(portable|stepped|work)'
 
 # names SUITE FOLDER SUFFIX: the files there, as SUITE/NAME.
 names() {
@@ -16,7 +16,7 @@ list_tests() {
 	sed -n 's/^CHECK_BUILDS = \(.*\)/\1 standalone/p' "$ROOT/test/unit/Makefile" | xargs printf 'unit/%s\n'
 	for suite in patched package upgrade scripts; do names $suite test/$suite .sh; done
 	printf '%s\n' module/stress module/example
-	names server test/server .sh
+	for suite in scan server; do names $suite test/$suite .sh; done
 	names pgtap test/pgtap .sql
 	names regress sql .sql
 	names isolation test/isolation/specs .spec
@@ -55,6 +55,7 @@ prove_scripts() {
 }
 
 run_server() { prove_scripts "test/server/$1.sh"; }
+run_scan() { prove_scripts "test/scan/$1.sh"; }
 
 # A module is a PGXS extension that only tests need.  It is built away from the
 # rest of the source, so it sees only the installed headers.
