@@ -22,8 +22,8 @@
 #include "scan/row_reader.h"
 
 /* How many pages ahead the line pointers are loaded, and the rows. */
-#define PAGES_AHEAD 4
-#define ROWS_AHEAD 2
+#define PAGES_AHEAD 2
+#define ROWS_AHEAD 1
 
 /* A scan earns a page ahead with so many pages, so that a short one pins no more than it reads. */
 #define PAGES_TO_EARN_ONE 4

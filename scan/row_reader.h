@@ -17,7 +17,7 @@
 #include "scan/page_stream.h"
 
 /* The page whose rows are being returned, and those that are pinned ahead of it. */
-#define READER_PAGES 8
+#define READER_PAGES 4
 
 typedef struct ReaderPage
 {
