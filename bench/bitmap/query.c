@@ -31,9 +31,9 @@ PG_FUNCTION_INFO_V1(bench_query);
 /* The search for core_exact's work_mem ends when its bounds are within this factor. */
 #define SEARCH_PRECISION 1.125
 
-/* A short query runs several times in a turn, and has several rounds in a build. */
-#define NS_IN_TURN 2e6
-#define NS_IN_BUILD 1e8
+/* A short query runs several times in a round, and has several rounds in a build. */
+#define NS_IN_ROUND 6000000
+#define NS_IN_BUILD 100000000
 
 enum
 {
@@ -53,7 +53,6 @@ typedef struct Contender
 	ScanCounts counts;
 	Answer answer;
 	bool over_limit;
-	uint64 ns;
 	const char *note;
 
 	/* Without the queries inside functions. */
@@ -71,8 +70,6 @@ typedef struct QueryBench
 	Query *query;
 	int work_mem_kb;
 	Contender contenders[NUM_CONTENDERS];
-	int runs_in_turn;
-	int rounds_in_build;
 	const RaceResult *results;
 
 	/* Of the present trial. */
@@ -104,7 +101,6 @@ inspect_step(void *arg)
 {
 	QueryBench *bench = arg;
 	Contender *contender = bench->present;
-	uint64 start_ns = wall_clock_ns();
 	PlannedStmt *plan = query_plan_freely(copyObject(bench->query), bench->text);
 	QueryDesc *desc =
 		query_start(plan, bench->text, answer_receiver(&contender->answer), 0);
@@ -112,8 +108,6 @@ inspect_step(void *arg)
 	ListCell *cell;
 
 	query_execute(desc);
-	contender->ns = wall_clock_ns() - start_ns;
-
 	nodes = plan_nodes(desc->planstate);
 	foreach(cell, nodes)
 		inspect_node(contender, lfirst(cell));
@@ -251,14 +245,25 @@ timed_step(void *arg)
 		bench->watch->total.missing = PG_UINT32_MAX;
 }
 
+/* Whoever asks for one repeat wants pages and plans, and soon. */
+static bool
+has_time(uint64 start_ns, uint64 ns)
+{
+	return bench_repeats > 1 && wall_clock_ns() - start_ns < ns;
+}
+
 static void
 run_heat(Heat *heat, void *arg)
 {
 	QueryBench *bench = arg;
+	uint64 build_start_ns = wall_clock_ns();
+	int round = 0;
 
-	for (int round = 0; round < bench->rounds_in_build; round++)
+	do
 	{
-		for (int i = 0; i < bench->runs_in_turn; i++)
+		uint64 round_start_ns = wall_clock_ns();
+
+		do
 		{
 			foreach_turn(runner, heat)
 			{
@@ -266,8 +271,8 @@ run_heat(Heat *heat, void *arg)
 				bench->watch = runner_watch(runner, 0, round);
 				trial_run(&bench->present->settings, timed_step, bench, NULL);
 			}
-		}
-	}
+		} while (has_time(round_start_ns, NS_IN_ROUND));
+	} while (++round < RACE_MAX_ROUNDS && has_time(build_start_ns, NS_IN_BUILD));
 }
 
 static const RaceResult *
@@ -275,24 +280,15 @@ time_contenders(QueryBench *bench)
 {
 	Course course = {.phases = {"query"}, .run_heat = run_heat, .arg = bench};
 	const char *names[NUM_CONTENDERS];
-	double ns = 0;
+	bool any_fits = false;
 
 	for (int i = 0; i < NUM_CONTENDERS; i++)
 	{
 		names[i] = bench->contenders[i].over_limit ? NULL : contender_names[i];
-		if (names[i] != NULL)
-			ns += bench->contenders[i].ns + 1;
+		any_fits |= names[i] != NULL;
 	}
-	if (ns == 0)
+	if (!any_fits)
 		memory_limit_exceeded("the query");
-
-	bench->runs_in_turn = bench->rounds_in_build = 1;
-	if (bench_repeats > 1)
-	{
-		bench->runs_in_turn = (int) ceil(NS_IN_TURN * NUM_CONTENDERS / ns);
-		bench->rounds_in_build = (int) Min(
-			ceil(NS_IN_BUILD / (ns * bench->runs_in_turn)), RACE_MAX_ROUNDS);
-	}
 	return race_run(bench->call, &course, names, NUM_CONTENDERS);
 }
 

@@ -50,7 +50,7 @@ INSERT INTO queries VALUES
 	('nested loop', 'other', false, 'SELECT sum(v) FROM generate_series(1, 500) n JOIN sales ON customer = n'),
 	('limit', 'other', false, 'SELECT * FROM sales WHERE a < 20 ORDER BY id LIMIT 10'),
 	('gin alone', 'other', false, $$SELECT sum(id) FROM documents WHERE words @> '{7}'$$),
-	('1000 partitions', 'other', false, 'SELECT * FROM parts WHERE a = -1');
+	('1000 partitions', 'other', false, 'SELECT * FROM parts WHERE a < 5 LIMIT 1');
 
 CREATE PROCEDURE run_query(benchmark text, kind text, query text, work_mem text) LANGUAGE sql AS $$
 	CALL measure('queries', benchmark, format('SELECT contender, %s, NULL, ms AS query_ms, exact_pages, lossy_pages,
