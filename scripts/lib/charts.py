@@ -201,14 +201,15 @@ def bitmap(results: dict[Key, Figure]) -> Optional[list[str]]:
 
 def queries(results: dict[Key, Figure]) -> Optional[list[str]]:
     """A line for each query, with a point for each contender's speed against the server's."""
-    runs = {name: {contender: m["query_ms"] for contender, m in run.items() if "query_ms" in m}
-            for name, run in group(results, "queries").items()}
-    runs = {name: run for name, run in runs.items() if "core" in run}
+    runs: dict[str, dict[str, Estimate]] = defaultdict(dict)
+    for key, figure in results.items():
+        if key.section == "queries" and (ratio := figure.ratio):
+            runs[key.benchmark][key.contender] = ratio if ratio.is_bounded else Estimate(*[ratio.value] * 3)
     if not runs:
         return None
     style = styles(results, runs)
-    speeds = {contender: [(run["core"].value / time.value, y, run["core"].value / time.high, run["core"].value / time.low)
-                          for y, run in enumerate(runs.values()) if (time := run.get(contender))]
+    speeds = {contender: [(speed.value, y, speed.low, speed.high)
+                          for y, run in enumerate(runs.values()) if (speed := run.get(contender))]
               for contender in style}
     ends = [end for rows in speeds.values() for row in rows for end in row[2:]]
     # The label of a tic is a format.
