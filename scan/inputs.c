@@ -21,6 +21,7 @@
 #include "executor/instrument.h"
 #include "executor/nodeIndexscan.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "common/compat.h"
@@ -208,23 +209,40 @@ collect_index(BitmapIndexScanState *input, Target target)
 	return ntids;
 }
 
+/* The server's bitmap gets a context of its own, which tells us its size. */
 static void
-collect_through_server(PlanState *input, Target target)
+add_through_server(BitmapIndexScanState *input, Target target)
 {
-	Target step =
-		target.filter != NULL ? create_step(target, target.filter) : target;
-	TIDBitmap *theirs = (TIDBitmap *) MultiExecProcNode(input);
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "radix_scan input", ALLOCSET_SMALL_SIZES);
+	MemoryContext old_context = MemoryContextSwitchTo(context);
 
-	art_tbm_add_server_bitmap(step.bitmap, theirs);
-	tbm_free(theirs);
-	count_memory(step);
-	if (target.filter != NULL)
+	input->biss_result = tbm_create((Size) work_mem * 1024, NULL);
+	MemoryContextSwitchTo(old_context);
+	art_tbm_add_server_bitmap(target.bitmap,
+							  (TIDBitmap *) MultiExecProcNode(&input->ss.ps));
+	target.other_bytes += MemoryContextMemAllocated(context, true);
+	count_memory(target);
+	MemoryContextDelete(context);
+}
+
+static void
+collect_through_server(BitmapIndexScanState *input, Target target)
+{
+	Target step;
+
+	if (target.filter == NULL)
 	{
-		art_tbm_intersect(step.bitmap, target.filter);
-		art_tbm_union(target.bitmap, step.bitmap);
-		art_tbm_free(step.bitmap);
-		count_memory(target);
+		add_through_server(input, target);
+		return;
 	}
+	step = create_step(target, target.filter);
+	add_through_server(input, step);
+	art_tbm_intersect(step.bitmap, target.filter);
+	art_tbm_union(target.bitmap, step.bitmap);
+	count_memory(step);
+	art_tbm_free(step.bitmap);
+	count_memory(target);
 }
 
 static void
@@ -270,7 +288,7 @@ collect(PlanState *input, Target target)
 	if (IsA(input, BitmapIndexScanState) &&
 		!gives_single_tids((BitmapIndexScanState *) input))
 	{
-		collect_through_server(input, target);
+		collect_through_server((BitmapIndexScanState *) input, target);
 		return;
 	}
 

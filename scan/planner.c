@@ -20,8 +20,8 @@
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "utils/rel.h"
-#include "utils/spccache.h"
 
+#include "scan/lost_paths.h"
 #include "scan/node.h"
 #include "tidbitmap.h"
 
@@ -40,12 +40,6 @@ typedef struct Inputs
 	double direct_tids; /* those that go straight into our bitmap */
 	bool is_lossy; /* some other input outgrows the server's bitmap on its way to us */
 } Inputs;
-
-static Size
-work_mem_bytes(void)
-{
-	return (Size) work_mem * 1024;
-}
 
 /* The rows that a bitmap heap scan visits if no page is lossy. */
 static double
@@ -97,7 +91,7 @@ rows_saved(PlannerInfo *root, RelOptInfo *rel, Path *bitmapqual)
 
 	if (theirs <= exact)
 		return 0;
-	lossy_share = art_tbm_estimate_lossy_share(work_mem_bytes(), exact,
+	lossy_share = art_tbm_estimate_lossy_share((Size) work_mem * 1024, exact,
 											   rel->pages, rel->tuples);
 	return Max(theirs - (exact + lossy_share * (rel->tuples - exact)), 0);
 }
@@ -233,85 +227,6 @@ replace_paths(PlannerInfo *root, const RangeTblEntry *rte, List **paths,
 }
 
 /*
- * Can a bitmap heap path have lost to others because it was priced as lossy?  Making those
- * paths again would slow down the planning of a short query by several percent.  But such
- * a path reads more pages than the server's bitmap has entries, and an index entry for each
- * before its first row.  It has no chance against a path that costs less than that.
- */
-static bool
-may_have_lost_path(PlannerInfo *root, RelOptInfo *rel)
-{
-	double npages = tbm_calculate_entries(work_mem_bytes());
-	double random_cost;
-	double sequential_cost;
-	bool limit_applies;
-	ListCell *cell;
-
-	if (rel->pages <= npages || rel->baserestrictinfo == NIL)
-		return false;
-	get_tablespace_page_costs(rel->reltablespace, &random_cost,
-							  &sequential_cost);
-	limit_applies = root->limit_tuples > 0 &&
-					bms_membership(root->all_baserels) == BMS_SINGLETON;
-
-	foreach(cell, rel->pathlist)
-	{
-		const Path *path = lfirst(cell);
-
-		if (path->param_info != NULL)
-			continue;
-		if (path->total_cost < npages * Min(random_cost, sequential_cost))
-			return false;
-		if (limit_applies &&
-			pathkeys_contained_in(root->query_pathkeys, path->pathkeys) &&
-			path->startup_cost + (path->total_cost - path->startup_cost) *
-									 root->limit_tuples / path->rows <
-				npages * cpu_index_tuple_cost)
-			return false;
-	}
-	return true;
-}
-
-/*
- * The server's bitmap heap paths for the table's own conditions, serial and parallel.
- *
- * The one function that makes them also makes plain index paths, and keeps only the best
- * of all.  So for a moment we hide the other paths, the joins, and the indexes' ability to
- * do plain scans.  An error needs no cleanup, as it ends the planning.
- */
-static List *
-remake_bitmap_paths(PlannerInfo *root, RelOptInfo *rel)
-{
-	RelOptInfo saved_rel = *rel;
-	IndexOptInfo *saved_indexes =
-		palloc(list_length(rel->indexlist) * sizeof(IndexOptInfo));
-	List *paths;
-	ListCell *cell;
-
-	foreach(cell, rel->indexlist)
-	{
-		IndexOptInfo *index = lfirst(cell);
-
-		saved_indexes[foreach_current_index(cell)] = *index;
-		index->amhasgettuple = index->amcanparallel = false;
-	}
-	rel->pathlist = rel->partial_pathlist = rel->joininfo = NIL;
-	rel->has_eclass_joins = false;
-
-	create_index_paths(root, rel);
-	paths = list_concat(rel->pathlist, rel->partial_pathlist);
-
-	rel->pathlist = saved_rel.pathlist;
-	rel->partial_pathlist = saved_rel.partial_pathlist;
-	rel->joininfo = saved_rel.joininfo;
-	rel->has_eclass_joins = saved_rel.has_eclass_joins;
-	foreach(cell, rel->indexlist)
-		*(IndexOptInfo *) lfirst(cell) =
-			saved_indexes[foreach_current_index(cell)];
-	return paths;
-}
-
-/*
  * To put a parent on the inner side of a nested loop, the planner adds the join's conditions
  * to some path of each child.  It cannot do that to a custom path, and ours may be the only
  * one left.  So the server's stays too, at the end of the list, where it loses every tie.
@@ -337,6 +252,7 @@ void
 radix_scan_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte,
 					 RadixScanMode mode)
 {
+	List *remade;
 	List *cheaper = NIL;
 	ListCell *cell;
 
@@ -346,12 +262,8 @@ radix_scan_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte,
 		return;
 	Assert(rte->rtekind == RTE_RELATION);
 
-	if (may_have_lost_path(root, rel))
-	{
-		List *remade = remake_bitmap_paths(root, rel);
-
-		cheaper = replace_paths(root, rte, &remade, mode, cheaper);
-	}
+	remade = remake_lost_paths(root, rel);
+	cheaper = replace_paths(root, rte, &remade, mode, cheaper);
 	cheaper = replace_paths(root, rte, &rel->pathlist, mode, cheaper);
 	cheaper = replace_paths(root, rte, &rel->partial_pathlist, mode, cheaper);
 

@@ -21,7 +21,7 @@ MAY_INCLUDE["bench/rivals"] = MAY_INCLUDE["common"] | {"common"}
 MAY_INCLUDE["advice"] = MAY_INCLUDE["bench/rivals"] | {"bench/rivals"}
 MAY_INCLUDE["bench/harness"] = MAY_INCLUDE["advice"]
 MAY_INCLUDE["bench"] = MAY_INCLUDE["bench/harness"] | {"bench/harness", "scan"}
-MAY_INCLUDE["bench_radix_tree"] = MAY_INCLUDE["bench"]
+MAY_INCLUDE["bench_radix_tree"] = MAY_INCLUDE["bench"] | {"bench/bitmap"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
