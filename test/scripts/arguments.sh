@@ -72,12 +72,12 @@ fails "--source that is no archive" 1 'cannot unpack .*Makefile' \
 	env BENCH_RADIX_TREE_CACHE="${link%/*}" scripts/test --source Makefile regress
 fails "--cassert with another version" 2 'give --source and no --pg' scripts/test --cassert --pg 17
 is "--cassert takes the server's suites" "$(cut -d/ -f1 <(scripts/test --cassert --list) | uniq | paste -sd ' ')" \
-	'module server pgtap regress isolation'
+	'module scan server pgtap regress isolation'
 fails "unknown test" 2 'no suite or test is named "nothing"' scripts/test nothing
 is "a test by name" "$(scripts/test --list server_order)" scripts/server_order
 is "a test by suite and name" "$(scripts/test --list scripts/arguments)" scripts/arguments
 is "a suite" "$(scripts/test --list package)" "$(printf 'package/%s\n' archive build clone debian)"
-is "slow suites wait to be named" "$(cut -d/ -f1 <(scripts/test --list) | uniq | xargs)" 'unit module server pgtap regress isolation'
-is "or for --all" "$(cut -d/ -f1 <(scripts/test --all --list) | uniq | wc -l)" 14
+is "slow suites wait to be named" "$(cut -d/ -f1 <(scripts/test --list) | uniq | xargs)" 'unit module scan server pgtap regress isolation'
+is "or for --all" "$(cut -d/ -f1 <(scripts/test --all --list) | uniq | wc -l)" 15
 fails "no jobs" 2 '--jobs needs a number' scripts/test --jobs 0
 done_testing
