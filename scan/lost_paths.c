@@ -63,7 +63,7 @@ has_cheap_aggregate(const PlannerInfo *root, Cost cheap)
 static bool
 has_cheaper_way(PlannerInfo *root, const RelOptInfo *rel, double npages)
 {
-	Cost least_startup = npages * cpu_index_tuple_cost;
+	Cost least_startup = npages * (cpu_index_tuple_cost + cpu_operator_cost);
 	Cost least_total;
 	double random_cost;
 	double sequential_cost;
