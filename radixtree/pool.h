@@ -225,6 +225,18 @@ art_pool_pop(ArtSpace *space, ArtPool *pool)
 		art_pool_retreat(space, pool);
 }
 
+/* Free the blocks that a pool keeps only in case it grows again. */
+static inline void
+art_pool_trim(ArtSpace *space, ArtPool *pool)
+{
+	art_block_free(space, pool->spare);
+	pool->spare = 0;
+	if (pool->count > 0)
+		return;
+	art_block_free(space, pool->block);
+	pool->block = pool->start = pool->top = pool->end = 0;
+}
+
 static inline void
 art_pool_destroy(ArtSpace *space, ArtPool *pool)
 {

@@ -306,6 +306,16 @@ art_create_control(ArtTree *tree, Size cell_size)
 	art_use_control(tree, control);
 }
 
+/* For a local tree with values in its slots.  It can save some kilobytes, and moves nothing. */
+static inline void
+art_trim(ArtTree *tree)
+{
+	Assert(!art_is_shared(tree) && tree->ctl->free_leaves.count == 0);
+	art_pool_trim(&tree->space, &tree->ctl->leaves);
+	for (int i = 0; i < ART_NUM_CLASSES; i++)
+		art_pool_trim(&tree->space, &tree->ctl->nodes[i]);
+}
+
 static inline void
 art_destroy_shared(ArtTree *tree)
 {

@@ -42,14 +42,26 @@ end_recheck_all(ArtTIDBitmap *tbm)
 {
 	Large *large = tbm->large;
 
+	Assert(large->recheck_all && !large->has_shed_rechecks);
 	flush(tbm);
 	FOR_EACH_GROUP(group, large, NULL)
 	{
+		if (large->has_shed_rechecks)
+			break;
 		marks_set_group(&large->marks, MARK_RECHECK, group,
 						art_store_group_blocks(large->store, group));
 		check_growth(tbm);
 	}
-	large->recheck_all = false;
+	large->recheck_all = large->has_shed_rechecks;
+}
+
+/* Call this before adding TIDs.  Afterwards a recheck needs a mark, unless recheck_all is set. */
+static inline void
+expect_tids(ArtTIDBitmap *tbm, bool recheck)
+{
+	if (unlikely(tbm->large->recheck_all && !recheck &&
+				 !tbm->large->has_shed_rechecks))
+		end_recheck_all(tbm);
 }
 
 /*
@@ -72,7 +84,8 @@ falls_on_lossy_page(Large *large, BlockNumber blkno)
 static inline bool
 needs_no_marks(const Large *large, bool recheck)
 {
-	return large->marks.nlossy_words == 0 && recheck == large->recheck_all &&
+	return large->marks.nlossy_words == 0 &&
+		   (recheck == large->recheck_all || large->has_shed_rechecks) &&
 		   !large->all_lossy;
 }
 
@@ -91,7 +104,7 @@ add_tid_with_marks(ArtTIDBitmap *tbm, const ItemPointerData *tid, bool recheck)
 		/* The mark is first, so that an error leaves no TID without it. */
 		if (recheck && !large->recheck_all)
 			mark_page(tbm, MARK_RECHECK, blkno);
-		ArtTidStoreWriteTids(large->writer, tid, 1);
+		art_store_write_one(large->writer, tid);
 	}
 	check_growth(tbm);
 }
@@ -104,8 +117,7 @@ add_to_large(ArtTIDBitmap *tbm, const ItemPointerData *tids, int ntids,
 	Large *large = tbm->large;
 
 	check_stack_depth();
-	if (unlikely(large->recheck_all && !recheck))
-		end_recheck_all(tbm);
+	expect_tids(tbm, recheck);
 	while (ntids > 0)
 	{
 		int n = Min(ntids, CHECK_INTERVAL);
@@ -114,7 +126,7 @@ add_to_large(ArtTIDBitmap *tbm, const ItemPointerData *tids, int ntids,
 			make_room(tbm, width);
 		large->allowance -= n;
 		if (needs_no_marks(large, recheck))
-			ArtTidStoreWriteTids(large->writer, tids, n);
+			art_store_write(large->writer, tids, n);
 		else
 			for (int i = 0; i < n; i++)
 				add_tid_with_marks(tbm, &tids[i], recheck);
@@ -183,8 +195,8 @@ make_large(ArtTIDBitmap *tbm)
 									.allocated = note_allocation,
 									.observer = tbm},
 						  .recheck_all = true,
-						  .limit = tbm->maxbytes,
-						  .bytes_a_tid = MOST_BYTES_A_TID};
+						  .is_roomy = tbm->maxbytes >= ROOMY_MAXBYTES,
+						  .limit = tbm->maxbytes};
 	note_allocation(tbm);
 	add_entries_to_large(tbm, tbm->array.entries, tbm->array.count);
 
@@ -263,7 +275,7 @@ art_tbm_add_tuples(ArtTIDBitmap *tbm, const ItemPointerData *tids, int ntids,
 				 large->is_complete && needs_no_marks(large, recheck))
 		{
 			large->allowance--;
-			ArtTidStoreWriteTids(large->writer, tids, 1);
+			art_store_write_one(large->writer, tids);
 			return;
 		}
 	}

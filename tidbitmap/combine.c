@@ -85,8 +85,7 @@ art_tbm_union(ArtTIDBitmap *a, const ArtTIDBitmap *b)
 	if (theirs->store == NULL)
 		return;
 
-	if (a->large->recheck_all && !theirs->recheck_all)
-		end_recheck_all(a);
+	expect_tids(a, theirs->recheck_all);
 	make_room(a, theirs->width);
 	FOR_EACH_GROUP(group, theirs, NULL)
 	{

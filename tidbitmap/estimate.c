@@ -27,14 +27,14 @@ group_bytes(double ntids, double width)
 		   Min(Min(as_shorts, as_bytes), as_bits);
 }
 
-/* The bytes that TIDs and marks have between them, on average between two sheddings. */
+/* The bytes that TIDs and marks have between them, just after a shedding. */
 static double
 usable_bytes(Size maxbytes, uint32 width)
 {
 	Size reserved = reserved_bytes(maxbytes, maxbytes, width);
 
 	return (double) maxbytes - reserved - EMPTY_STORE_BYTES -
-		   EMPTY_MARKS_BYTES - 1.5 * least_room(maxbytes, reserved);
+		   EMPTY_MARKS_BYTES - 2.0 * least_room(maxbytes, reserved);
 }
 
 double
@@ -57,7 +57,7 @@ art_tbm_estimate_lossy_share(Size maxbytes, double ntids, double table_pages,
 
 	exact = ngroups * group_bytes(ntids / ngroups, width);
 	lossy = table_pages / 64 * -expm1(-ntids / (table_pages / 64)) *
-			DENSE_BYTES_A_WORD;
+			FULL_NODE_BYTES / NODE_WORDS;
 	usable = usable_bytes(maxbytes, (uint32) width);
 	if (exact <= usable)
 		return 0;

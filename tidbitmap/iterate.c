@@ -20,24 +20,44 @@ typedef struct LargeReader
 /* A shared iterator reads through one of these too. */
 struct ArtTBMPrivateIterator
 {
+	bool (*next_page)(ArtTBMPrivateIterator *iterator,
+					  ArtTBMIterateResult *result);
+
 	/* What is left of an array. */
 	const Entry *next;
 	const Entry *end;
 
-	/* For a large bitmap, the struct has one of these. */
-	bool is_large;
+	/* Unless it is for an array, the struct has one of these. */
 	LargeReader large[FLEXIBLE_ARRAY_MEMBER];
 };
 
-static inline ArtTBMPrivateIterator *
-begin_array(const Entry *entries, uint32 count)
+static inline bool
+no_more_pages(ArtTBMIterateResult *result)
 {
-	ArtTBMPrivateIterator *iterator = palloc(sizeof(ArtTBMPrivateIterator));
+	result->blockno = InvalidBlockNumber;
+	return false;
+}
 
-	iterator->next = entries;
-	iterator->end = entries + count;
-	iterator->is_large = false;
-	return iterator;
+static bool
+next_of_array(ArtTBMPrivateIterator *iterator, ArtTBMIterateResult *result)
+{
+	const Entry *first = iterator->next;
+	const Entry *entry = first;
+	Entry flags = 0;
+
+	if (first == iterator->end)
+		return no_more_pages(result);
+	do
+		flags |= *entry++;
+	while (entry < iterator->end && entry_block(*entry ^ flags) == 0);
+	iterator->next = entry;
+
+	result->blockno = entry_block(flags);
+	result->lossy = (flags & ENTRY_LOSSY) != 0;
+	result->recheck = (flags & ENTRY_RECHECK) != 0;
+	result->internal_nentries = (uint32) (entry - first);
+	result->internal_page.entries = first;
+	return true;
 }
 
 static inline void
@@ -48,6 +68,88 @@ find_next_lossy(LargeReader *reader)
 		reader->next_lossy += pg_rightmost_one_pos64(reader->lossy.word);
 }
 
+static pg_noinline bool
+take_lossy_page(LargeReader *reader, ArtTBMIterateResult *result)
+{
+	if (reader->next_lossy == NO_PAGE)
+		return no_more_pages(result);
+	if (reader->block != NULL && reader->block->blkno == reader->next_lossy)
+		reader->block = NULL;
+	result->blockno = (BlockNumber) reader->next_lossy;
+	result->lossy = result->recheck = true;
+
+	if ((reader->lossy.word &= reader->lossy.word - 1) == 0)
+		cursor_advance(&reader->lossy);
+	find_next_lossy(reader);
+	return true;
+}
+
+/* Pages must be asked for in ascending order. */
+static inline bool
+is_marked(MarkCursor *cursor, BlockNumber blkno)
+{
+	if (likely(cursor->first_page > blkno))
+		return false;
+	if (blkno - cursor->first_page >= 64)
+		cursor_seek(cursor, cursor->kind + blkno / 64);
+	return cursor->first_page <= blkno && (cursor->word & page_bit(blkno)) != 0;
+}
+
+static inline void
+give_block(const ArtTidStoreIterResult *block, bool recheck,
+		   ArtTBMIterateResult *result)
+{
+	result->blockno = block->blkno;
+	result->lossy = false;
+	result->recheck = recheck;
+	result->internal_nentries = 0;
+	result->internal_page.block = *block;
+}
+
+/* The usual case, with no marks to look at. */
+static bool
+next_of_store(ArtTBMPrivateIterator *iterator, ArtTBMIterateResult *result)
+{
+	const ArtTidStoreIterResult *block =
+		ArtTidStoreIterateNext(iterator->large->iter);
+
+	if (block == NULL)
+		return no_more_pages(result);
+	give_block(block, iterator->large->recheck_all, result);
+	return true;
+}
+
+static bool
+next_with_marks(ArtTBMPrivateIterator *iterator, ArtTBMIterateResult *result)
+{
+	LargeReader *reader = iterator->large;
+	ArtTidStoreIterResult *block = reader->block;
+
+	if (block == NULL && reader->iter != NULL)
+		block = ArtTidStoreIterateNext(reader->iter);
+	if (block == NULL || block->blkno >= reader->next_lossy)
+	{
+		reader->block = block;
+		return take_lossy_page(reader, result);
+	}
+	reader->block = NULL;
+	give_block(block,
+			   reader->recheck_all || is_marked(&reader->recheck, block->blkno),
+			   result);
+	return true;
+}
+
+static inline ArtTBMPrivateIterator *
+begin_array(const Entry *entries, uint32 count)
+{
+	ArtTBMPrivateIterator *iterator = palloc(sizeof(ArtTBMPrivateIterator));
+
+	iterator->next = entries;
+	iterator->end = entries + count;
+	iterator->next_page = next_of_array;
+	return iterator;
+}
+
 static ArtTBMPrivateIterator *
 begin_large(ArtTidStoreIter *iter, MarkCursor lossy, MarkCursor recheck,
 			bool recheck_all)
@@ -55,7 +157,11 @@ begin_large(ArtTidStoreIter *iter, MarkCursor lossy, MarkCursor recheck,
 	ArtTBMPrivateIterator *iterator =
 		palloc0(sizeof(ArtTBMPrivateIterator) + sizeof(LargeReader));
 
-	iterator->is_large = true;
+	if (iter != NULL && lossy.first_page == NO_PAGE &&
+		recheck.first_page == NO_PAGE)
+		iterator->next_page = next_of_store;
+	else
+		iterator->next_page = next_with_marks;
 	iterator->large[0] = (LargeReader){.iter = iter,
 									   .recheck_all = recheck_all,
 									   .lossy = lossy,
@@ -86,96 +192,17 @@ art_tbm_begin_private_iterate(ArtTIDBitmap *tbm)
 		cursor_on_tree(&large->marks, MARK_RECHECK), large->recheck_all);
 }
 
-static inline bool
-no_more_pages(ArtTBMIterateResult *result)
-{
-	result->blockno = InvalidBlockNumber;
-	return false;
-}
-
-static inline bool
-next_of_array(ArtTBMPrivateIterator *iterator, ArtTBMIterateResult *result)
-{
-	const Entry *first = iterator->next;
-	const Entry *entry = first;
-	Entry flags = 0;
-
-	if (first == iterator->end)
-		return no_more_pages(result);
-	do
-		flags |= *entry++;
-	while (entry < iterator->end && entry_block(*entry ^ flags) == 0);
-	iterator->next = entry;
-
-	result->blockno = entry_block(flags);
-	result->lossy = (flags & ENTRY_LOSSY) != 0;
-	result->recheck = (flags & ENTRY_RECHECK) != 0;
-	result->internal_nentries = (uint32) (entry - first);
-	result->internal_page.entries = first;
-	return true;
-}
-
-static pg_noinline bool
-take_lossy_page(LargeReader *reader, ArtTBMIterateResult *result)
-{
-	if (reader->next_lossy == NO_PAGE)
-		return no_more_pages(result);
-	if (reader->block != NULL && reader->block->blkno == reader->next_lossy)
-		reader->block = NULL;
-	result->blockno = (BlockNumber) reader->next_lossy;
-	result->lossy = result->recheck = true;
-
-	if ((reader->lossy.word &= reader->lossy.word - 1) == 0)
-		cursor_advance(&reader->lossy);
-	find_next_lossy(reader);
-	return true;
-}
-
-/* Pages must be asked for in ascending order. */
-static inline bool
-is_marked(MarkCursor *cursor, BlockNumber blkno)
-{
-	if (likely(cursor->first_page > blkno))
-		return false;
-	if (blkno - cursor->first_page >= 64)
-		cursor_seek(cursor, cursor->kind + blkno / 64);
-	return cursor->first_page <= blkno && (cursor->word & page_bit(blkno)) != 0;
-}
-
-static pg_noinline bool
-next_of_large(LargeReader *reader, ArtTBMIterateResult *result)
-{
-	ArtTidStoreIterResult *block = reader->block;
-
-	if (block == NULL && reader->iter != NULL)
-		block = ArtTidStoreIterateNext(reader->iter);
-	if (block == NULL || block->blkno >= reader->next_lossy)
-	{
-		reader->block = block;
-		return take_lossy_page(reader, result);
-	}
-	reader->block = NULL;
-	result->blockno = block->blkno;
-	result->lossy = false;
-	result->internal_nentries = 0;
-	result->internal_page.block = *block;
-	result->recheck =
-		reader->recheck_all || is_marked(&reader->recheck, block->blkno);
-	return true;
-}
-
 bool
 art_tbm_private_iterate(ArtTBMPrivateIterator *iterator,
 						ArtTBMIterateResult *tbmres)
 {
-	return iterator->is_large ? next_of_large(iterator->large, tbmres) :
-								next_of_array(iterator, tbmres);
+	return iterator->next_page(iterator, tbmres);
 }
 
 void
 art_tbm_end_private_iterate(ArtTBMPrivateIterator *iterator)
 {
-	if (iterator->is_large && iterator->large->iter != NULL)
+	if (iterator->next_page != next_of_array && iterator->large->iter != NULL)
 		ArtTidStoreEndIterate(iterator->large->iter);
 	pfree(iterator);
 }

@@ -74,6 +74,12 @@ marks_count_words(const Marks *marks)
 	return marks->tree != NULL ? (uint32) mark_words_num_keys(marks->tree) : 0;
 }
 
+static inline uint32
+marks_count_rechecks(const Marks *marks)
+{
+	return marks_count_words(marks) - marks->nlossy_words;
+}
+
 static inline Size
 marks_bytes(const Marks *marks)
 {
@@ -85,7 +91,7 @@ static inline uint64 *
 marks_find(const Marks *marks, MarkKind kind, BlockNumber blkno)
 {
 	if (kind == MARK_LOSSY ? marks->nlossy_words == 0 :
-							 marks_count_words(marks) == marks->nlossy_words)
+							 marks_count_rechecks(marks) == 0)
 		return NULL;
 	return mark_words_find(marks->tree, kind + blkno / 64);
 }
@@ -147,11 +153,35 @@ marks_set_group(Marks *marks, MarkKind kind, uint32 group, GroupBlocks blocks)
 		marks_set(marks, kind, word_start(group, i), blocks.words[i]);
 }
 
+static inline void
+marks_trim(Marks *marks)
+{
+	if (marks->tree != NULL)
+		art_trim(&marks->tree->base);
+}
+
 static void
 marks_free(Marks *marks)
 {
 	if (marks->tree != NULL)
 		mark_words_free(marks->tree);
+}
+
+/* How many of so many lossy words, from the one with this number on, are not 0. */
+static uint32
+marks_count_lossy(const Marks *marks, uint32 first, uint32 nwords)
+{
+	ArtCursor cursor;
+	uint64 key;
+	uint32 count = 0;
+
+	if (marks->tree == NULL)
+		return 0;
+	art_cursor_init(&cursor, &marks->tree->base, MARK_LOSSY + first,
+					MARK_LOSSY + first + nwords - 1);
+	while (art_cursor_next(&cursor, &key, sizeof(uint64), false) != NULL)
+		count++;
+	return count;
 }
 
 /* Into room for marks_count_words of each. */

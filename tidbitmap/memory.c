@@ -31,22 +31,30 @@
 #define MAX_BUFFER_BYTES ((Size) 1024 * 1024)
 
 /* So many TIDs come between checks: less than fill the smallest buffer. */
-#define CHECK_INTERVAL 256
+#define CHECK_INTERVAL STORE_WRITE_BATCH
 
 /* An empty store with its writer, an empty tree of marks, and what a few marks can add. */
 #define EMPTY_STORE_BYTES (10 * 1024)
 #define EMPTY_MARKS_BYTES (2 * 1024)
 #define MARKS_STEP_BYTES (3 * 1024)
 
-/* A TID that is alone in its part of the table takes the most. */
-#define MOST_BYTES_A_TID 24.0
+/* With so much memory a store starts roomy, and this is what a builder can take. */
+#define ROOMY_MAXBYTES ((Size) 1024 * 1024)
+#define BUILDER_BYTES (2 * BLCKSZ)
 
-/* A word of marks takes so much in a full node of the tree, and about so much in others. */
-#define DENSE_BYTES_A_WORD 8.5
-#define SPARSE_BYTES_A_WORD 12.0
+/* A node of marks has this many words, and what it takes until it is a full one. */
+#define NODE_WORDS 256
+#define NODE_GROUPS (NODE_WORDS / GROUP_WORDS)
+#define NODE_BYTES(nwords) (24 + 14 * (nwords))
+#define FULL_NODE_WORDS 96
+#define FULL_NODE_BYTES 2200
 
-/* A group's data must be larger than this to be worth shedding. */
-#define LEAST_SHED_BYTES 32
+/*
+ * A group's marks take 34 bytes if its neighbours have theirs too, and otherwise up to 90.  Its
+ * data must be over the first size to be worth shedding.  Up to the second, neighbours go together.
+ */
+#define LEAST_SHED_BYTES 40
+#define SMALL_GROUP_BYTES 128
 
 /*
  * Each flush rewrites the store, so it must leave room for many more TIDs: this share of
@@ -127,6 +135,8 @@ committed_bytes(const ArtTIDBitmap *tbm)
 	Size bytes = memory_usage(tbm) +
 				 reserved_bytes(large->limit, tbm->maxbytes, large->width);
 
+	if (large->is_roomy)
+		bytes += BUILDER_BYTES;
 	if (large->marks.tree == NULL)
 		bytes += EMPTY_MARKS_BYTES;
 	if (large->writer == NULL)
@@ -156,19 +166,28 @@ shed_group(Large *large, uint32 group)
 	art_store_drop_group(large->store, group);
 }
 
+static void
+compact(Large *large)
+{
+	art_store_compact(large->store);
+	large->is_roomy = false;
+	marks_trim(&large->marks);
+}
+
 static inline uint32
 size_class(uint32 size)
 {
-	int power = pg_leftmost_one_pos32(size);
+	int power;
 
-	Assert(power >= CLASS_BITS);
+	size = Max(size, SMALL_GROUP_BYTES);
+	power = pg_leftmost_one_pos32(size);
 	return power << CLASS_BITS |
 		   (size >> (power - CLASS_BITS)) % (1 << CLASS_BITS);
 }
 
 /*
  * Shed the largest groups, for about so many bytes.  They save the most for each page that
- * becomes lossy, and have the fewest rows that are read in vain.  False if none is worth it.
+ * becomes lossy, and have the fewest rows that are read in vain.  False if all that are worth it save less.
  */
 static bool
 shed_largest(Large *large, uint64 wanted)
@@ -176,7 +195,9 @@ shed_largest(Large *large, uint64 wanted)
 	uint64 savings[NUM_CLASSES] = {0};
 	uint32 lowest = NUM_CLASSES;
 	uint32 size;
-	bool found = false;
+	Size most_marks = Max(marks_bytes(&large->marks), EMPTY_MARKS_BYTES) +
+					  2 * MARKS_STEP_BYTES;
+	bool is_enough;
 
 	FOR_EACH_GROUP(group, large, &size)
 	{
@@ -187,6 +208,7 @@ shed_largest(Large *large, uint64 wanted)
 	/* All classes above the lowest go whole, and that one gives the rest. */
 	while (--lowest > 0 && savings[lowest] < wanted)
 		wanted -= savings[lowest];
+	is_enough = lowest > 0;
 
 	FOR_EACH_GROUP(group, large, &size)
 	{
@@ -199,10 +221,25 @@ shed_largest(Large *large, uint64 wanted)
 			wanted -= Min(wanted, size - LEAST_SHED_BYTES);
 		}
 		shed_group(large, group);
-		found = true;
+
+		/* Where small groups are far apart, their marks can take more than they did. */
+		most_marks += size;
+		if (marks_bytes(&large->marks) > most_marks)
+		{
+			is_enough = false;
+			break;
+		}
 	}
-	art_store_close_holes(large->store);
-	return found;
+	compact(large);
+	return is_enough;
+}
+
+static inline double
+node_bytes(uint32 nwords)
+{
+	if (nwords == 0)
+		return 0;
+	return nwords > FULL_NODE_WORDS ? FULL_NODE_BYTES : NODE_BYTES(nwords);
 }
 
 /* About what the bitmap would take if all its pages were lossy. */
@@ -210,27 +247,31 @@ static double
 all_lossy_bytes(const ArtTIDBitmap *tbm)
 {
 	const Large *large = tbm->large;
-	double copy = tbm->area != NULL ? FLAT_BYTES_A_WORD : 0;
-	double nwords = 0;
-	uint32 first = NO_GROUP;
-	uint32 last = 0;
+	double bytes = Max(marks_bytes(&large->marks), EMPTY_MARKS_BYTES);
+	double nwords = marks_count_words(&large->marks);
+	uint32 node = NO_GROUP;
+	uint32 in_node = 0;
 
 	FOR_EACH_GROUP(group, large, NULL)
 	{
 		GroupBlocks blocks = art_store_group_blocks(large->store, group);
+		uint32 more = 0;
 
 		for (int i = 0; i < GROUP_WORDS; i++)
-			nwords +=
+			more +=
 				blocks.words[i] != 0 && marks_word(&large->marks, MARK_LOSSY,
 												   word_start(group, i)) == 0;
-		first = Min(first, group);
-		last = group;
+		if (group / NODE_GROUPS != node)
+		{
+			node = group / NODE_GROUPS;
+			in_node =
+				marks_count_lossy(&large->marks, node * NODE_WORDS, NODE_WORDS);
+		}
+		bytes += node_bytes(in_node + more) - node_bytes(in_node);
+		in_node += more;
+		nwords += more;
 	}
-	return marks_bytes(&large->marks) +
-		   (marks_count_words(&large->marks) + nwords) * copy +
-		   Min(nwords * SPARSE_BYTES_A_WORD, (last - Min(first, last) + 1.0) *
-												 GROUP_WORDS *
-												 DENSE_BYTES_A_WORD);
+	return bytes + (tbm->area != NULL ? nwords * FLAT_BYTES_A_WORD : 0);
 }
 
 static void
@@ -239,6 +280,37 @@ shed_all(Large *large)
 	FOR_EACH_GROUP(group, large, NULL)
 	{
 		shed_group(large, group);
+
+		/* Both trees pass through many sizes of node, just when memory is shortest. */
+		art_store_trim(large->store);
+		marks_trim(&large->marks);
+	}
+}
+
+/* To recheck the rows of all pages costs far less than to read all rows of some. */
+static void
+shed_recheck_marks(Large *large)
+{
+	large->recheck_all = large->has_shed_rechecks = true;
+	mark_words_delete_range(large->marks.tree, MARK_RECHECK, PG_UINT64_MAX);
+}
+
+/* When no group is worth shedding, either the store must go, or the limit. */
+static void
+give_way(ArtTIDBitmap *tbm)
+{
+	Large *large = tbm->large;
+	Size bytes = committed_bytes(tbm);
+
+	if (all_lossy_bytes(tbm) < Max(tbm->maxbytes, memory_usage(tbm)))
+	{
+		large->all_lossy = true;
+		shed_all(large);
+	}
+	else
+	{
+		/* By a good part, or there would be a round of this for each TID. */
+		large->limit = Max(large->limit, bytes + bytes / 4);
 	}
 }
 
@@ -249,21 +321,19 @@ shed(ArtTIDBitmap *tbm, Size room)
 	Large *large = tbm->large;
 	Size bytes = committed_bytes(tbm);
 
+	if (bytes + room > large->limit)
+	{
+		if (marks_count_rechecks(&large->marks) * sizeof(uint64) > room / 2)
+			shed_recheck_marks(large);
+		compact(large);
+		bytes = committed_bytes(tbm);
+	}
 	while (bytes + room > large->limit)
 	{
 		if (!shed_largest(large, bytes + 2 * room - large->limit))
 		{
-			bytes = committed_bytes(tbm);
-			if (all_lossy_bytes(tbm) < Max(tbm->maxbytes, memory_usage(tbm)))
-			{
-				large->all_lossy = true;
-				shed_all(large);
-			}
-			else
-			{
-				/* By a good part, or there would be a round of this for each TID. */
-				large->limit = Max(large->limit, bytes + bytes / 4);
-			}
+			if (committed_bytes(tbm) + room > large->limit)
+				give_way(tbm);
 			return;
 		}
 		bytes = committed_bytes(tbm);
@@ -327,11 +397,25 @@ create_store(ArtTIDBitmap *tbm)
 
 		large->store = ArtTidStoreCreateLocal(tbm->maxbytes, false);
 		MemoryContextSwitchTo(old_context);
-		art_store_own(large->store, note_allocation, enforce_limit, tbm);
+		art_store_own(large->store, large->is_roomy, note_allocation,
+					  enforce_limit, tbm);
 	}
 	large->writer =
 		ArtTidStoreBeginWrite(large->store, buffer_bytes(tbm->maxbytes));
 	note_allocation(tbm);
+}
+
+/* Would a flush probably leave so much room? */
+static inline bool
+backlog_fits(const ArtTIDBitmap *tbm, Size room)
+{
+	const Large *large = tbm->large;
+	double growth = art_store_likely_growth(large->writer, large->width);
+
+	/* The next spill can take half a buffer, and must not make the store shed. */
+	return committed_bytes(tbm) + room +
+			   Max(growth, buffer_bytes(tbm->maxbytes) / 2) <=
+		   large->limit;
 }
 
 /* Flush, and shed groups if that leaves little room. */
@@ -339,18 +423,16 @@ static void
 flush_and_shed(ArtTIDBitmap *tbm)
 {
 	Large *large = tbm->large;
-	uint64 ntids;
+	Size room = room_to_keep(tbm);
 
 	flush(tbm);
 	if (large->store == NULL)
 		return;
-	shed(tbm, room_to_keep(tbm));
+	if (large->is_roomy && !backlog_fits(tbm, room + room / 2))
+		compact(large);
+	shed(tbm, room);
 	if (large->all_lossy)
 		flush(tbm);
-	else if ((ntids = ArtTidStoreNumTids(large->store)) > 0)
-		large->bytes_a_tid =
-			Min((double) ArtTidStoreMemoryUsage(large->store) / ntids,
-				MOST_BYTES_A_TID);
 }
 
 /*
@@ -373,9 +455,7 @@ make_room(ArtTIDBitmap *tbm, uint32 width)
 		flush(tbm);
 	else if (large->writer == NULL)
 		create_store(tbm);
-	else if (committed_bytes(tbm) +
-				 art_store_waiting(large->writer) * large->bytes_a_tid >
-			 large->limit)
+	else if (!backlog_fits(tbm, 0))
 		flush_and_shed(tbm);
 	large->allowance = CHECK_INTERVAL;
 }
@@ -386,9 +466,11 @@ check_growth(ArtTIDBitmap *tbm)
 {
 	Large *large = tbm->large;
 
-	if (unlikely(large->has_grown) && large->store != NULL)
-	{
+	if (likely(!large->has_grown))
+		return;
+	if (large->store != NULL)
 		make_room(tbm, 0);
-		large->has_grown = false;
-	}
+	else
+		marks_trim(&large->marks);
+	large->has_grown = false;
 }

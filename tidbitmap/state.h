@@ -28,13 +28,14 @@ typedef struct Large
 	bool recheck_all;
 
 	/* The rest is for tidbitmap/memory.c. */
-	bool has_grown;	  /* since the last check */
-	bool has_shed;	  /* groups have become lossy for want of memory */
-	bool all_lossy;	  /* and so is every page to come */
-	uint32 width;	  /* no offset in the store is higher */
+	bool has_grown;			/* since the last check */
+	bool has_shed_rechecks; /* so recheck_all holds for good */
+	bool has_shed;			/* groups have become lossy for want of memory */
+	bool all_lossy;			/* and so is every page to come */
+	uint32 width;			/* no offset in the store is higher */
 	uint32 allowance; /* so many more TIDs may be written before the next check */
 	Size limit;		  /* maxbytes, unless that has proved impossible */
-	double bytes_a_tid; /* of the store, at the last flush */
+	bool is_roomy;	  /* the store still spends bytes on speed */
 } Large;
 
 struct ArtTIDBitmap

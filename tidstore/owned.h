@@ -30,22 +30,33 @@ typedef void (*BlockFilter)(void *arg, BlockNumber blkno, uint64 *words,
 
 /*
  * For a new local store.  "allocated" must neither change the store nor raise an error.
- * "changed" may read it, and call art_store_drop_group and art_store_close_holes.
+ * "changed" may read it, drop groups, and trim or compact it.
+ *
+ * A roomy store spends bytes on speed, as a small one does, until it is compacted.  That can
+ * borrow one builder more than art_store_most_borrowed counts.
  */
-extern void art_store_own(ArtTidStore *ts, void (*allocated)(void *owner),
+extern void art_store_own(ArtTidStore *ts, bool is_roomy,
+						  void (*allocated)(void *owner),
 						  void (*changed)(void *owner), void *owner);
 
 /*
  * The most memory that any one operation borrows, where the TIDs take "size" bytes and have
- * offsets up to "width"; and how much is borrowed now.  A writer's spills are in neither.
+ * offsets up to "width"; and how much of that is in use, or not needed
+ * by the operation under way.  A writer's spills are in neither.
  */
 extern Size art_store_most_borrowed(Size size, uint32 width, Size buffer_bytes);
 extern Size art_store_borrowed(const ArtTidStoreWriter *writer);
 
-/* How many TIDs wait in the writer's backlog. */
-extern uint64 art_store_waiting(const ArtTidStoreWriter *writer);
+/* A guess at the bytes that a flush would add to the store. */
+extern double art_store_likely_growth(const ArtTidStoreWriter *writer,
+									  uint32 width);
 
-extern uint64 art_store_num_groups(const ArtTidStore *ts);
+/* ArtTidStoreWriteTids, for up to so many TIDs whose offsets have been checked. */
+#define STORE_WRITE_BATCH 256
+extern void art_store_write(ArtTidStoreWriter *writer,
+							const ItemPointerData *tids, int n);
+extern void art_store_write_one(ArtTidStoreWriter *writer,
+								const ItemPointerData *tid);
 
 /* The lowest group from "group" on that has TIDs, or NO_GROUP; and the bytes of its data. */
 extern uint32 art_store_next_group(ArtTidStore *ts, uint32 group, uint32 *size);
@@ -59,8 +70,9 @@ extern void art_store_filter_group(ArtTidStore *ts, uint32 group,
 								   BlockFilter filter, void *arg);
 extern void art_store_drop_group(ArtTidStore *ts, uint32 group);
 
-/* Give back the memory of dropped groups now. */
-extern void art_store_close_holes(ArtTidStore *ts);
+/* The first frees the directory's empty blocks, and is quick.  The second frees all that it can. */
+extern void art_store_trim(ArtTidStore *ts);
+extern void art_store_compact(ArtTidStore *ts);
 
 /*
  * Move the store's data to an area, where any process can iterate it.  The store can still

@@ -13,6 +13,7 @@ flags=(-Wall -Werror -fPIC -fno-strict-aliasing -D_GNU_SOURCE -I"$ours" -isystem
 
 # As with PGXS before 16, no flag hides any symbol.
 ok 'the TidStore compiles' env -C "$work" cc "${flags[@]}" -c "$ours"/tidstore.c
+ok 'and the bitmap' env -C "$work" cc "${flags[@]}" -c "$ours"/tidbitmap.c
 embedder=$PWD/test/server/modules/embedder.cpp
 printf '%s\n' 'extern "C" {' "#include \"$embedder\"" '}' >"$work/wrapped.cpp"
 
@@ -20,9 +21,9 @@ printf '%s\n' 'extern "C" {' "#include \"$embedder\"" '}' >"$work/wrapped.cpp"
 check() {
 	local library=$work/$2-$((++libraries)).so
 
-	ok "$2, $1: it compiles" "${@:2}" "${flags[@]}" -shared "$work/tidstore.o" -o "$library"
+	ok "$2, $1: it compiles" "${@:2}" "${flags[@]}" -shared "$work"/tid{store,bitmap}.o -o "$library"
 	is 'loads and runs' "$(sql "CREATE FUNCTION pg_temp.embedder() RETURNS int8 LANGUAGE C AS '$library'" \
-		'SELECT pg_temp.embedder()')" 54326
+		'SELECT pg_temp.embedder()')" 654326
 	is 'and exports nothing' "$(nm -D --defined-only "$library" | awk '{ print $3 }' | paste -sd ' ')" \
 		'Pg_magic_func embedder pg_finfo_embedder'
 }
@@ -34,6 +35,7 @@ for compiler in g++ clang++; do
 	fi
 	check 'radixtree.h first' $compiler -std=gnu++11 "$embedder"
 	check 'tidstore.h first' $compiler -std=gnu++20 -DTIDSTORE_FIRST "$embedder"
+	check 'tidbitmap.h first' $compiler -std=gnu++14 -DTIDBITMAP_FIRST "$embedder"
 	check 'inside extern "C"' $compiler -std=gnu++17 "$work/wrapped.cpp"
 done
 

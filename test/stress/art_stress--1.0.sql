@@ -8,6 +8,14 @@ AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 CREATE FUNCTION stress_writers(workers int4, rows int4, shuffled bool) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 
+-- These raise an error at a wrong answer.  stress_bitmap.c says what they return.
+CREATE FUNCTION bitmap_shared(workers int4, rows int4, kilobytes int4) RETURNS text
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION bitmap_against_server(seed int4) RETURNS int4
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION bitmap_near_stack_limit(kilobytes_left int4) RETURNS int4
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
 -- The first gives, as text, the first two arguments of the others.
 CREATE FUNCTION trees_create() RETURNS text
 AS 'MODULE_PATHNAME' LANGUAGE C;

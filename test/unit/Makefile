@@ -31,7 +31,7 @@ vector_FLAGS = -Og $(SANITIZE)
 portable_FLAGS = -Og $(SANITIZE) -DART_NO_SIMD $(call simd,none) \
 	-DPG_VERSION_NUM=140000
 work_FLAGS = -O1 -Wl,--wrap=memcpy,--wrap=memmove
-work_TESTS = rig/main.c $(wildcard fake/*.c work/*.c)
+work_TESTS = rig/main.c rig/bitmap_load.c $(wildcard fake/*.c work/*.c)
 build/work/product/%.o: COMMON += -fsanitize-coverage=trace-pc
 statistics_FLAGS = -O1 $(SANITIZE)
 statistics_TESTS = rig/main.c $(wildcard fake/*.c statistics/*.c) product/bench/harness/statistics.c

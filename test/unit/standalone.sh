@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The tree and the TidStore, copied out of the checkout as another extension
+# The tree, the TidStore and the bitmap, copied out of the checkout as another extension
 # would copy them, need nothing else and keep to their own names.
 
 unset CDPATH
@@ -10,10 +10,16 @@ cd "$(dirname "$0")/../.." || exit
 fake=$PWD/test/unit/fake
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-cp -R radixtree.h radixtree tidstore.h tidstore.c tidstore "$copy"
+cp -R radixtree.h radixtree tidstore.h tidstore.c tidstore tidbitmap.h tidbitmap.c tidbitmap "$copy"
 cd "$copy" || exit
 
 compile() { "${CC:-gcc}" -Wall -Werror -I"$fake" "$@"; }
+
+# prefixes OBJECT: those of the global names that it defines.  Any other name is printed whole.
+prefixes() {
+	nm -g --defined-only "$1" | awk 'NF == 3 { print $3 }' |
+		sed -E 's/^(ArtTidStore|art_store_|art_tbm_).*/\1/' | LC_ALL=C sort -u | paste -sd ' '
+}
 
 # tree PREFIX PARAMETER...: prints the source of one use of the template.
 tree() {
@@ -36,8 +42,12 @@ concurrent=$(tree third "${basic[@]}" SHMEM CONCURRENT USE_EXTENDED)
 ok 'the TidStore compiles with no flag and no include path' compile -c tidstore.c
 ok 'it links with nothing but the server' \
 	compile ./*.o -x c "$fake"/*.c - -o program <<<'int main(void) { return 0; }'
-is 'it exports only names that start with ArtTidStore' \
-	"$(nm -g --defined-only ./*.o | awk 'NF == 3 { print substr($3, 1, 11) }' | sort -u)" ArtTidStore
+is 'it defines only names of its own' "$(prefixes tidstore.o)" 'ArtTidStore art_store_'
+
+ok 'the bitmap compiles in the same way' compile -c tidbitmap.c
+ok 'it links with the TidStore and the server' \
+	compile ./*.o -x c "$fake"/*.c - -lm -o program <<<'int main(void) { return 0; }'
+is 'it defines only names that start with art_tbm_' "$(prefixes tidbitmap.o)" art_tbm_
 
 ok 'two trees compile in one file, with no warning about unused functions' \
 	with_source -c <<<"$first"$'\n'"$second"

@@ -171,3 +171,31 @@ TEST(groups_far_apart)
 		store_close(rig);
 	}
 }
+
+/* Each end falls before, on and after each block, in groups with few TIDs and with many. */
+STORE_TEST(a_range_has_both_its_ends_and_nothing_beyond)
+{
+	static const BlockNumber blocks[] = {0,
+										 7,
+										 255,
+										 256,
+										 300,
+										 511,
+										 1024,
+										 1279,
+										 70000,
+										 PG_UINT32_MAX - 1,
+										 PG_UINT32_MAX};
+
+	store_scan_range(rig, 0, PG_UINT32_MAX, MaxOffsetNumber);
+	for (int count = 1; count <= 41; count += 40)
+	{
+		for (Size i = 0; i < lengthof(blocks); i++)
+			store_set_range(rig, blocks[i], 1, count, 2);
+		for (Size first = 0; first < 3 * lengthof(blocks); first++)
+			for (Size last = 0; last < 3 * lengthof(blocks); last++)
+				store_scan_range(rig, blocks[first / 3] + first % 3 - 1,
+								 blocks[last / 3] + last % 3 - 1,
+								 MaxOffsetNumber);
+	}
+}

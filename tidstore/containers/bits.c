@@ -70,6 +70,20 @@ bits_expand(Container container, const void *data, uint32 first_block,
 			   block_positions(container, first_block, nblocks));
 }
 
+/* Most tables have up to 64 rows a block, and those need no strip. */
+static int
+bits_decode(Container container, const void *data, uint32 block,
+			OffsetNumber *offsets)
+{
+	uint32 width = container_width(container);
+	uint64 word;
+
+	if (width > 64)
+		return -1;
+	word = read_word_at(data, block * width) & low_bits(width);
+	return strip_decode(&word, 1, offsets);
+}
+
 static Container
 bits_outgrow(Container container, const void *data)
 {
@@ -82,5 +96,6 @@ static const ContainerOps bits_ops = {
 	.size = bits_size,
 	.list = bits_list,
 	.expand = bits_expand,
+	.decode = bits_decode,
 	.outgrow = bits_outgrow,
 };

@@ -86,6 +86,7 @@ typedef struct Backlog
 	ArtSpace *space;
 
 	/* See backlog_count_distinct. */
+	bool keeps_sketch;
 	uint32 sketch[1 << SKETCH_BITS];
 } Backlog;
 
@@ -111,12 +112,17 @@ piece_make(BlockNumber blkno, uint32 byte, uint8 bits)
 	return (uint64) blkno << PIECE_BLKNO_SHIFT | byte << PIECE_BYTE_SHIFT | bits;
 }
 
+static inline uint64
+piece_of_tid(BlockNumber blkno, uint32 offset)
+{
+	return piece_make(blkno, (offset - 1) / 8, 1 << (offset - 1) % 8);
+}
+
 static inline void
 backlog_add_tid(Backlog *backlog, BlockNumber blkno, uint32 offset)
 {
 	Assert(backlog_has_room(backlog, 1));
-	backlog->pieces[backlog->count++] =
-		piece_make(blkno, (offset - 1) / 8, 1 << (offset - 1) % 8);
+	backlog->pieces[backlog->count++] = piece_of_tid(blkno, offset);
 }
 
 /* Needs room for a piece for each byte. */
@@ -341,6 +347,20 @@ spill_by_counting(Backlog *backlog, uint32 lowest, uint32 ngroups)
 			piece_without_group(pieces[i]);
 }
 
+/* Widen a range to take in the buffer's pieces.  "sketches" is a constant. */
+static pg_always_inline void
+survey_buffer(Backlog *backlog, uint64 *first, uint64 *last, bool sketches)
+{
+	for (const uint64 *piece = backlog->pieces, *end = piece + backlog->count;
+		 piece < end; piece++)
+	{
+		*first = Min(*first, *piece);
+		*last = Max(*last, *piece);
+		if (sketches)
+			add_to_sketch(backlog->sketch, *piece);
+	}
+}
+
 /* Empty the buffer into a spill. */
 static void
 spill_buffer(Backlog *backlog)
@@ -351,13 +371,10 @@ spill_buffer(Backlog *backlog)
 
 	if (backlog->count == 0)
 		return;
-	for (const uint64 *piece = backlog->pieces, *end = piece + backlog->count;
-		 piece < end; piece++)
-	{
-		first = Min(first, *piece);
-		last = Max(last, *piece);
-		add_to_sketch(backlog->sketch, *piece);
-	}
+	if (backlog->keeps_sketch)
+		survey_buffer(backlog, &first, &last, true);
+	else
+		survey_buffer(backlog, &first, &last, false);
 	ngroups = piece_group(last) - piece_group(first) + 1;
 
 	/* The second half of the buffer has room for two counters for each piece. */

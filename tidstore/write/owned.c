@@ -11,6 +11,9 @@
 /* The directory can take a few blocks for one new key, and a node exists twice as it grows. */
 #define DIRECTORY_STEP_BYTES 3072
 
+/* From 8 where groups are neighbours, to 24 where each is alone. */
+#define DIRECTORY_BYTES_A_GROUP 20
+
 /* Closing holes copies TIGHT_MOVED_AT_ONCE and one slab more, into a slab that is not full. */
 #define BORROWED_SHARE 16
 
@@ -18,7 +21,7 @@
 #define BLOCK_OVERHEAD 128
 
 void
-art_store_own(ArtTidStore *ts, void (*allocated)(void *owner),
+art_store_own(ArtTidStore *ts, bool is_roomy, void (*allocated)(void *owner),
 			  void (*changed)(void *owner), void *owner)
 {
 	StoreControl *ctl = ts->ctl;
@@ -28,9 +31,11 @@ art_store_own(ArtTidStore *ts, void (*allocated)(void *owner),
 	store_space(ts)->observer = owner;
 	ts->changed = changed;
 
-	/* It spends nothing on faster lookups.  With this count, a filter is never due. */
 	ctl->arena.is_tight = true;
-	ctl->hints.is_small = false;
+	ctl->hints.is_small = is_roomy;
+	ctl->small_bytes = PG_UINT64_MAX;
+
+	/* A filter would come at a time of its own choosing.  With this count none is ever due. */
 	ctl->filter.ngroups = LAST_GROUP + 1;
 }
 
@@ -41,11 +46,11 @@ art_store_most_borrowed(Size size, uint32 width, Size buffer_bytes)
 	Size buffer = Max(buffer_bytes, MIN_BUFFER_BYTES) + BLOCK_OVERHEAD;
 	Size spill =
 		buffer / BUFFER_BYTES_A_PIECE * (sizeof(uint32) + sizeof(SpilledPiece));
-	Size group = bitmap_size(width) + MIN_SLAB_ROOM + DIRECTORY_STEP_BYTES;
+	Size group = bitmap_size(width) + MIN_SLAB_ROOM + DIRECTORY_STEP_BYTES +
+				 size / BORROWED_SHARE;
 
 	/* A set operation has two builders.  A writer has one, and writes a spill or a group. */
-	return builder + Max(builder + group, buffer + Max(spill, group)) +
-		   size / BORROWED_SHARE;
+	return builder + Max(builder + group, buffer + Max(spill, group));
 }
 
 static inline Size
@@ -59,22 +64,40 @@ builder_bytes(const Builder *builder)
 Size
 art_store_borrowed(const ArtTidStoreWriter *writer)
 {
-	return builder_bytes(writer->builder) +
-		   writer->backlog.capacity * BUFFER_BYTES_A_PIECE +
+	const Backlog *backlog = &writer->backlog;
+	bool is_merging = backlog->capacity == 0 && backlog->spills != NULL;
+
+	/* A merge has freed the buffer, and needs no other.  So its groups may have that room. */
+	return (is_merging ? backlog->max_capacity : backlog->capacity) *
+			   BUFFER_BYTES_A_PIECE +
+		   builder_bytes(writer->builder) +
 		   builder_bytes(writer->ts->scratch[0]) +
 		   builder_bytes(writer->ts->scratch[1]);
 }
 
-uint64
-art_store_waiting(const ArtTidStoreWriter *writer)
+/* Further TIDs take no more each than those that it has, and no group passes a plain bitmap. */
+double
+art_store_likely_growth(const ArtTidStoreWriter *writer, uint32 width)
 {
-	return writer->backlog.count + writer->backlog.spilled_pieces;
-}
+	const StoreControl *ctl = writer->ts->ctl;
+	const Backlog *backlog = &writer->backlog;
+	double ntids = (double) (backlog->count + backlog->spilled_pieces);
+	double ngroups = (double) directory_count(&writer->ts->directory);
+	double bytes = ctl->arena.live + ngroups * DIRECTORY_BYTES_A_GROUP;
+	double span = Max(writer->frontier, ctl->bounds.highest) + 1.0 -
+				  Min(backlog->lowest_group, ctl->bounds.lowest);
+	double as_bitmaps =
+		Max(span * (bitmap_size(width) + DIRECTORY_BYTES_A_GROUP), bytes);
+	double after;
 
-uint64
-art_store_num_groups(const ArtTidStore *ts)
-{
-	return directory_count(&ts->directory);
+	if (ctl->num_tids == 0)
+		return ntids * DIRECTORY_BYTES_A_GROUP;
+	after = bytes + ntids * bytes / ctl->num_tids;
+
+	/* A small store turns to bitmaps at half their size, and many groups get there together. */
+	if (ctl->hints.is_small && after * BYTE_COST / SMALL_BITS_COST > as_bitmaps)
+		after = as_bitmaps;
+	return Min(after, as_bitmaps) - bytes;
 }
 
 uint32
@@ -165,7 +188,78 @@ art_store_drop_group(ArtTidStore *ts, uint32 group)
 }
 
 void
-art_store_close_holes(ArtTidStore *ts)
+art_store_trim(ArtTidStore *ts)
 {
+	art_trim(ts->directory.tree);
+}
+
+void
+art_store_compact(ArtTidStore *ts)
+{
+	if (ts->ctl->hints.is_small)
+		outgrow_small(ts);
 	close_holes(ts);
+	art_store_trim(ts);
+}
+
+/*
+ * Are this TID and those after it likely to fall on plain bitmaps?  Only a roomy store is
+ * changed in place, as it seals those groups again when it is compacted.
+ */
+static inline bool
+may_set_in_place(const StoreControl *ctl, const ItemPointerData *tid)
+{
+	return ctl->hints.neighbour == CONTAINER_BITS && ctl->hints.is_small &&
+		   tid_group(tid) <= ctl->bounds.highest;
+}
+
+/* It then needs no buffer, no spill and no merge.  False if its group has no bit for it. */
+static pg_always_inline bool
+set_in_place(ArtTidStore *ts, const ItemPointerData *tid)
+{
+	uint32 group = tid_group(tid);
+	Container container =
+		region_get(&ts->directory,
+				   directory_region(&ts->directory, group, false), group, false);
+	uint64 *bitmap;
+	uint32 position;
+
+	if (container_kind(container) != CONTAINER_BITS ||
+		!offset_fits(container, tid->ip_posid))
+		return false;
+	bitmap = arena_address(&ts->arena, container_place(container));
+	position = tid_position(container, tid_block(tid), tid->ip_posid);
+	ts->ctl->num_tids += !bit_is_set(bitmap, position);
+	set_bit(bitmap, position);
+	return true;
+}
+
+void
+art_store_write(ArtTidStoreWriter *writer, const ItemPointerData *tids, int n)
+{
+	ArtTidStore *ts = writer->ts;
+	ItemPointerData others[STORE_WRITE_BATCH];
+	int nothers = 0;
+
+	Assert(n > 0 && n <= STORE_WRITE_BATCH);
+	if (!may_set_in_place(ts->ctl, tids))
+	{
+		write_valid_tids(writer, tids, n);
+		return;
+	}
+	ts->ctl->version++;
+	for (int i = 0; i < n; i++)
+		if (!set_in_place(ts, &tids[i]))
+			others[nothers++] = tids[i];
+	write_valid_tids(writer, others, nothers);
+}
+
+void
+art_store_write_one(ArtTidStoreWriter *writer, const ItemPointerData *tid)
+{
+	if (may_set_in_place(writer->ts->ctl, tid))
+		art_store_write(writer, tid, 1);
+	else if (!write_if_ready(writer, ItemPointerGetBlockNumberNoCheck(tid),
+							 tid->ip_posid))
+		write_valid_tids(writer, tid, 1);
 }

@@ -110,6 +110,21 @@ move_out_of_leaving_slabs(ArtTidStore *ts)
 	}
 }
 
+static void
+close_holes(ArtTidStore *ts)
+{
+	while (arena_choose_leaving(&ts->arena))
+		move_out_of_leaving_slabs(ts);
+}
+
+static inline void
+close_holes_if_many(ArtTidStore *ts)
+{
+	if (arena_has_many_holes(&ts->arena, directory_count(&ts->directory) *
+											 SCAN_COST_OF_GROUP))
+		close_holes(ts);
+}
+
 /* Give each group the container of a large store.  An error only leaves some as they are. */
 static pg_noinline void
 outgrow_small(ArtTidStore *ts)
@@ -125,6 +140,7 @@ outgrow_small(ArtTidStore *ts)
 		Container large;
 		Sealed sealed;
 
+		CHECK_FOR_INTERRUPTS();
 		if (group == ts->ctl->draft_group ||
 			container_ops(container)->outgrow == NULL)
 			continue;
@@ -139,23 +155,10 @@ outgrow_small(ArtTidStore *ts)
 		container_seal(ts->scratch[0], ts->ctl->hints, &sealed);
 		if (sealed.parcel.container != container_at(container, 0))
 			store_put(ts, group, container, sealed.parcel.count, &sealed.parcel);
+		if (store_is_owned(ts))
+			close_holes_if_many(ts);
 	}
 	builder_free(&ts->scratch[0]);
-}
-
-static void
-close_holes(ArtTidStore *ts)
-{
-	while (arena_choose_leaving(&ts->arena))
-		move_out_of_leaving_slabs(ts);
-}
-
-static inline void
-close_holes_if_many(ArtTidStore *ts)
-{
-	if (arena_has_many_holes(&ts->arena, directory_count(&ts->directory) *
-											 SCAN_COST_OF_GROUP))
-		close_holes(ts);
 }
 
 /*

@@ -58,6 +58,9 @@ ArtTidStoreBeginWrite(ArtTidStore *ts, size_t buffer_bytes)
 	writer->hints.is_small = true;
 	writer->ts = ts;
 	backlog_init(&writer->backlog, store_space(ts), buffer_bytes);
+
+	/* An owner flushes when memory is short, so repeats need not be looked out for. */
+	writer->backlog.keeps_sketch = !store_is_owned(ts);
 	return writer;
 }
 
@@ -238,7 +241,8 @@ spills_are_due(const ArtTidStoreWriter *writer)
 		return false;
 	if (bytes >= nblocks * SPILLED_BYTES_A_BLOCK)
 		return true;
-	return bytes >= Max(writer->store_tids * SPILLED_BYTES_A_TID,
+	return backlog->keeps_sketch &&
+		   bytes >= Max(writer->store_tids * SPILLED_BYTES_A_TID,
 						backlog->max_capacity * BUFFER_BYTES_A_PIECE) &&
 		   bytes >= backlog_count_distinct(backlog) * SPILLED_BYTES_A_PIECE;
 }
@@ -271,6 +275,68 @@ write_if_ready(ArtTidStoreWriter *writer, BlockNumber blkno, uint32 offset)
 	return true;
 }
 
+/* The same for as many TIDs in a row as go to the buffer.  Returns the first that does not. */
+static inline const ItemPointerData *
+write_to_buffer(ArtTidStoreWriter *writer, const ItemPointerData *tid,
+				const ItemPointerData *end)
+{
+	Backlog *backlog = &writer->backlog;
+	BlockNumber limit = writer->frontier << GROUP_SHIFT;
+	uint64 *next = backlog->pieces + backlog->count;
+
+	end = tid + Min((Size) (end - tid), backlog->capacity - backlog->count);
+	for (; tid < end && ItemPointerGetBlockNumberNoCheck(tid) < limit; tid++)
+		*next++ = piece_of_tid(ItemPointerGetBlockNumberNoCheck(tid),
+							   ItemPointerGetOffsetNumberNoCheck(tid));
+	backlog->count = (uint32) (next - backlog->pieces);
+	return tid;
+}
+
+/* And for those that go to the builder. */
+static inline const ItemPointerData *
+write_to_builder(ArtTidStoreWriter *writer, const ItemPointerData *tid,
+				 const ItemPointerData *end)
+{
+	Filling filling = filling_begin(writer->builder);
+	uint32 width = builder_width(writer->builder);
+	BlockNumber first = writer->open_group << GROUP_SHIFT;
+
+	for (; tid < end; tid++)
+	{
+		uint32 block = ItemPointerGetBlockNumberNoCheck(tid) - first;
+		uint32 bit = ItemPointerGetOffsetNumberNoCheck(tid) - 1;
+
+		if (block >= GROUP_BLOCKS || bit >= width)
+			break;
+		set_bit(filling_claim(&filling, block), bit);
+	}
+	filling_end(&filling);
+	return tid;
+}
+
+static void
+write_valid_tids(ArtTidStoreWriter *writer, const ItemPointerData *tids, int n)
+{
+	for (const ItemPointerData *tid = tids, *end = tids + n; tid < end;)
+	{
+		uint32 group = ItemPointerGetBlockNumberNoCheck(tid) >> GROUP_SHIFT;
+		uint32 offset = ItemPointerGetOffsetNumberNoCheck(tid);
+
+		if (group < writer->frontier)
+		{
+			if (!backlog_has_room(&writer->backlog, 1))
+				make_room(writer, 1);
+			tid = write_to_buffer(writer, tid, end);
+		}
+		else
+		{
+			if (!is_open_for(writer, group, offset))
+				open_group(writer, group, offset);
+			tid = write_to_builder(writer, tid, end);
+		}
+	}
+}
+
 static pg_noinline void
 write_tids(ArtTidStoreWriter *writer, const ItemPointerData *tids, int n)
 {
@@ -280,20 +346,7 @@ write_tids(ArtTidStoreWriter *writer, const ItemPointerData *tids, int n)
 	for (int i = 0; i < n; i++)
 		if (!OffsetNumberIsValid(ItemPointerGetOffsetNumberNoCheck(&tids[i])))
 			offset_reject(ItemPointerGetOffsetNumberNoCheck(&tids[i]));
-
-	for (int i = 0; i < n; i++)
-	{
-		BlockNumber blkno = ItemPointerGetBlockNumberNoCheck(&tids[i]);
-		OffsetNumber offset = ItemPointerGetOffsetNumberNoCheck(&tids[i]);
-
-		while (!write_if_ready(writer, blkno, offset))
-		{
-			if (blkno >> GROUP_SHIFT < writer->frontier)
-				make_room(writer, 1);
-			else
-				open_group(writer, blkno >> GROUP_SHIFT, offset);
-		}
-	}
+	write_valid_tids(writer, tids, n);
 }
 
 void

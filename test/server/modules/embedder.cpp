@@ -1,10 +1,10 @@
 /*-------------------------------------------------------------------------
  *
  * embedder.cpp
- *	  Every kind of tree, and the TidStore, from C++.
+ *	  Every kind of tree, the TidStore and the bitmap, from C++.
  *
  * The first of our headers is the one that brings in the server's, so TIDSTORE_FIRST
- * turns their order round.
+ * and TIDBITMAP_FIRST change their order.
  *
  *-------------------------------------------------------------------------
  */
@@ -21,6 +21,9 @@ PG_FUNCTION_INFO_V1(embedder);
 
 #ifdef TIDSTORE_FIRST
 #include "tidstore.h"
+#endif
+#ifdef TIDBITMAP_FIRST
+#include "tidbitmap.h"
 #endif
 
 typedef struct Triple
@@ -68,6 +71,7 @@ typedef struct Triple
 #define RT_RUNTIME_EMBEDDABLE_VALUE
 #include "radixtree.h"
 
+#include "tidbitmap.h"
 #include "tidstore.h"
 
 #define TRANCHE LWTRANCHE_PARALLEL_QUERY_DSA
@@ -85,6 +89,21 @@ use_store(ArtTidStore *store)
 	ArtTidStoreEndIterate(iter);
 	ArtTidStoreDestroy(store);
 	return count;
+}
+
+static uint64
+use_bitmap(void)
+{
+	ArtTIDBitmap *tbm = art_tbm_create(0, NULL);
+	ArtTBMIterator iterator;
+	ArtTBMIterateResult page;
+
+	art_tbm_add_page(tbm, 600000);
+	iterator = art_tbm_begin_iterate(tbm, NULL, InvalidDsaPointer);
+	art_tbm_iterate(&iterator, &page);
+	art_tbm_end_iterate(&iterator);
+	art_tbm_free(tbm);
+	return page.blockno;
 }
 
 static uint64
@@ -118,7 +137,7 @@ embedder(PG_FUNCTION_ARGS)
 
 	words_set(words, 7, &value);
 	texts_set(texts, 7, text);
-	PG_RETURN_INT64(use_shared_trees() + *words_find(words, 7) +
+	PG_RETURN_INT64(use_bitmap() + use_shared_trees() + *words_find(words, 7) +
 					strlen(texts_find(texts, 7)) +
 					use_store(ArtTidStoreCreateLocal(0, true)) +
 					use_store(ArtTidStoreCreateShared(0, TRANCHE)));

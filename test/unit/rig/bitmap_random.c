@@ -14,7 +14,8 @@ static const int counts[] = {0, 1, 2, 5, 20, 40, 300, 1100, 3000, 12000};
 static const int widths[] = {1, 7, 16, 64, 65, 200, MAX_ROWS};
 static const int spans[] = {1, 3, 64, 300, NUM_SLOTS, NUM_SLOTS};
 static const int batches[] = {1, 1, 7, 256, 1000};
-static const Size sizes[] = {64 * KB, 64 * KB, 96 * KB, 256 * KB, AMPLE, AMPLE};
+static const Size sizes[] = {64 * KB,	64 * KB, 96 * KB, 256 * KB,
+							 1024 * KB, AMPLE,	 AMPLE};
 
 /* Shuffled, in runs of a few ascending pages, or in heap order. */
 static ModelTid *

@@ -245,6 +245,8 @@ rare_step(StoreRig *rig, Dice *dice, BlockNumber blkno)
 			break;
 		case 2:
 			store_scan(rig, choose_width(dice) - 1);
+			store_scan_range(rig, blkno, blkno + dice_below(dice, 3 * GROUP),
+							 MaxOffsetNumber);
 			break;
 		case 3:
 			store_check(rig);

@@ -3,47 +3,18 @@
  * test/unit/work/scaling.c
  *	  The work of setting a block does not grow with the store.
  *
- * Work is counted, not timed: the compiler calls us at each basic block of the
- * store's code, and the linker at each copy of memory.
- *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include "check.h"
 #include "dice.h"
+#include "steps.h"
 #include "tidstore.h"
 
 #define SMALL_STORE 2000
 #define LARGE_STORE 64000
 #define BLOCK_SPACING 8
-#define BYTES_PER_STEP 32
-
-extern void __sanitizer_cov_trace_pc(void);
-extern void *__real_memmove(void *to, const void *from, size_t size);
-extern void *__wrap_memmove(void *to, const void *from, size_t size);
-extern void *__wrap_memcpy(void *to, const void *from, size_t size);
-
-static uint64 steps;
-
-void
-__sanitizer_cov_trace_pc(void)
-{
-	steps++;
-}
-
-void *
-__wrap_memmove(void *to, const void *from, size_t size)
-{
-	steps += size / BYTES_PER_STEP;
-	return __real_memmove(to, from, size);
-}
-
-void *
-__wrap_memcpy(void *to, const void *from, size_t size)
-{
-	return __wrap_memmove(to, from, size);
-}
 
 typedef struct Cost
 {
@@ -217,4 +188,32 @@ TEST(repeats_do_not_pile_up_in_a_writer)
 	ArtTidStoreEndWrite(writer);
 	CHECK_THAT(ArtTidStoreNumTids(ts), ==, 1000);
 	MemoryContextDelete(CurrentMemoryContext);
+}
+
+TEST(a_range_takes_no_work_for_the_blocks_outside_it)
+{
+	uint64 work[2];
+
+	for (int large = 0; large <= 1; large++)
+	{
+		MemoryContext context =
+			AllocSetContextCreate(NULL, "test", ALLOCSET_DEFAULT_SIZES);
+		ArtTidStore *ts = IN_CONTEXT(context, ArtTidStoreCreateLocal(0, false));
+		BlockNumber nblocks = large ? 2048000 : 2048;
+		OffsetNumber offset = 1;
+		ArtTidStoreIter *iter;
+		int count = 0;
+
+		for (BlockNumber blkno = 0; blkno < nblocks; blkno += BLOCK_SPACING)
+			ArtTidStoreSetBlockOffsets(ts, blkno, &offset, 1);
+		steps = 0;
+		iter = IN_CONTEXT(context, ArtTidStoreBeginIterateRange(
+									   ts, nblocks / 2, nblocks / 2 + 799));
+		while (ArtTidStoreIterateNext(iter) != NULL)
+			count++;
+		work[large] = steps;
+		CHECK_THAT(count, ==, 800 / BLOCK_SPACING);
+		MemoryContextDelete(context);
+	}
+	CHECK_THAT(work[1], <, work[0] * 3 / 2);
 }
