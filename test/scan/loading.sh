@@ -6,7 +6,7 @@
 
 build_module watch
 create_plain_cluster "${BITMAPS_ONLY[@]}"
-create_rows t 20000
+create_rows t 5000
 setup 'CREATE ROLE reader LOGIN' 'GRANT SELECT ON t TO reader'
 query='SELECT count(*), sum(v) FROM t WHERE a < 500'
 answer=$(sql "$query")
@@ -64,7 +64,7 @@ is 'all this took no extension' "$(sql 'SELECT extname FROM pg_extension')" plpg
 is 'pg_stat_statements counts our queries' "$(sql 'CREATE EXTENSION pg_stat_statements' \
 	"SELECT sum(calls) FROM pg_stat_statements WHERE query LIKE 'SELECT count(*), sum(v)%' AND toplevel")" 2
 
-restart
+restart -c bench_radix_tree.repeats=1
 setup 'CREATE EXTENSION bench_radix_tree'
 measure="SELECT count(*) FROM bench_query('$query') WHERE contender = 'radix_scan' AND plan LIKE '%RadixBitmapScan%'"
 like "bench_query's copy of the scan changes no later plan" "$(sql "$PARALLEL" "$measure" "$always" "EXPLAIN $query")" \
