@@ -39,7 +39,7 @@ works 'after bench_radix_tree' "LOAD 'bench_radix_tree'" "LOAD 'radix_scan'"
 is 'LOAD while a cursor is open' "$(sql BEGIN "DECLARE c CURSOR FOR SELECT id FROM t WHERE a = 0" 'FETCH c' \
 	"LOAD 'radix_scan'" 'FETCH c' | xargs)" '1000 2000'
 
-for order in "radix_scan,$work/watch" "$work/watch,radix_scan" "bench_radix_tree,$work/watch,radix_scan,auto_explain"; do
+for order in "radix_scan,$work/watch" "$work/watch,radix_scan" "bench_radix_tree,$work/watch,radix_scan"; do
 	name=${order//$work\//} before=$(scans_by radix_scan)
 	PGOPTIONS="-c session_preload_libraries=$order" works "session_preload_libraries = $name"
 	ok "$name: the other's executor hook is called" test "$(scans_by radix_scan)" -gt "$before"
@@ -56,13 +56,20 @@ works shared_preload_libraries
 works 'with bench_radix_tree loaded later' "LOAD 'bench_radix_tree'"
 restart -c shared_preload_libraries=bench_radix_tree
 works 'with only bench_radix_tree preloaded' "LOAD 'radix_scan'"
-restart -c shared_preload_libraries=pg_stat_statements,bench_radix_tree,radix_scan,auto_explain \
-	-c auto_explain.log_min_duration=0 -c auto_explain.log_analyze=on
-works 'with both preloaded, among others'
-ok 'auto_explain shows our counts' grep -q 'Bitmap Memory' "$work/primary.log"
+restart -c shared_preload_libraries=bench_radix_tree,radix_scan
+works 'with both preloaded'
 is 'all this took no extension' "$(sql 'SELECT extname FROM pg_extension')" plpgsql
-is 'pg_stat_statements counts our queries' "$(sql 'CREATE EXTENSION pg_stat_statements' \
-	"SELECT sum(calls) FROM pg_stat_statements WHERE query LIKE 'SELECT count(*), sum(v)%' AND toplevel")" 2
+
+if [[ -e $(pg_config --pkglibdir)/auto_explain.so ]]; then
+	restart -c shared_preload_libraries=pg_stat_statements,radix_scan,auto_explain \
+		-c auto_explain.log_min_duration=0 -c auto_explain.log_analyze=on
+	works 'between pg_stat_statements and auto_explain'
+	ok 'auto_explain shows our counts' grep -q 'Bitmap Memory' "$work/primary.log"
+	is 'pg_stat_statements counts our queries' "$(sql 'CREATE EXTENSION pg_stat_statements' \
+		"SELECT sum(calls) FROM pg_stat_statements WHERE query LIKE 'SELECT count(*), sum(v)%' AND toplevel")" 2
+else
+	skip auto_explain 'the server has no auto_explain'
+fi
 
 restart -c bench_radix_tree.repeats=1
 setup 'CREATE EXTENSION bench_radix_tree'

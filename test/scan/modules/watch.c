@@ -17,6 +17,7 @@
 #include "fmgr.h"
 #include "nodes/extensible.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "utils/guc.h"
@@ -40,7 +41,11 @@ log_first_call(PlanState *node)
 	node->ExecProcNodeReal = ours ? custom_scan_function : bitmap_scan_function;
 	if (node->ExecProcNode == log_first_call)
 		node->ExecProcNode = node->ExecProcNodeReal;
-	ereport(LOG_SERVER_ONLY,
+
+	/* With every kind of scan disabled, the planner may still take the server's. */
+	if (ours || enable_bitmapscan)
+		ereport(
+			LOG_SERVER_ONLY,
 			errmsg_internal("bitmap scan by %s", ours ? "radix_scan" : "core"),
 			errhidestmt(true), errhidecontext(true));
 	return node->ExecProcNodeReal(node);
