@@ -229,20 +229,28 @@ add_through_server(BitmapIndexScanState *input, Target target)
 static void
 collect_through_server(BitmapIndexScanState *input, Target target)
 {
-	Target step;
+	Target all;
+	Target both;
 
 	if (target.filter == NULL)
 	{
 		add_through_server(input, target);
 		return;
 	}
-	step = create_step(target, target.filter);
-	add_through_server(input, step);
-	art_tbm_intersect(step.bitmap, target.filter);
-	art_tbm_union(target.bitmap, step.bitmap);
-	count_memory(step);
-	art_tbm_free(step.bitmap);
+	all = create_step(target, target.filter);
+	add_through_server(input, all);
+
+	/* In this order, the filter's TIDs stay exact where the input is lossy, as all of BRIN is. */
+	both = create_step(all, target.filter);
+	art_tbm_union(both.bitmap, target.filter);
+	art_tbm_intersect(both.bitmap, all.bitmap);
+	count_memory(both);
+	art_tbm_free(all.bitmap);
+
+	art_tbm_union(target.bitmap, both.bitmap);
+	target.other_bytes += art_tbm_memory_usage(both.bitmap);
 	count_memory(target);
+	art_tbm_free(both.bitmap);
 }
 
 static void

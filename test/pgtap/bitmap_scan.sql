@@ -50,9 +50,8 @@ FROM (VALUES (ARRAY['a < 30']), (ARRAY['a < 60', 'b < 70']), (ARRAY['a = 5', 'b 
 SELECT is(array_agg(DISTINCT rows_returned), ARRAY[plain_count(conditions, operation)], operation || ' ' || conditions::text)
 FROM scans GROUP BY conditions, operation;
 
--- Whether BRIN's pages stay lossy in an intersection depends on the bitmap.
 SELECT is(count(DISTINCT (input_tids, pages, rows_visited)), 1::int8, 'with memory, both visit the same: ' || conditions::text)
-FROM scans WHERE work_mem = '4MB' AND (operation = 'or' OR conditions[2] IS DISTINCT FROM 'brin < 20000') GROUP BY conditions, operation;
+FROM scans WHERE work_mem = '4MB' GROUP BY conditions, operation;
 SELECT is(array_agg(DISTINCT input_tids), ARRAY[(SELECT sum(input_tids)::int8 FROM unnest(conditions) c,
               bench_bitmap_scan('"odd name"', ARRAY[c]) WHERE store = 'tidstore')], 'each condition is an input of ' || operation)
 FROM scans WHERE conditions[3] = 'id > 1000' AND work_mem = '4MB' GROUP BY conditions, operation;
@@ -89,8 +88,11 @@ SELECT ok(lossy_pages > 0 AND rows_visited > rows_returned AND note LIKE 'lossy%
               (SELECT count(*) FROM large WHERE CASE operation WHEN 'and' THEN a < 40 AND b < 9 ELSE a < 40 OR b < 9 END),
           format('%s drops no row of a lossy %s', store, operation))
 FROM unnest('{and,or}'::text[]) operation, bench_bitmap_scan('large', '{a < 40, b < 9}', operation, '64kB');
-SELECT is_empty($$SELECT * FROM scans WHERE store = 'tidstore' AND peak_bytes > least(cardinality(conditions), 2) * pg_size_bytes(work_mem)$$,
-                'ours keeps to work_mem');
+SELECT is_empty($$SELECT * FROM scans WHERE store = 'tidstore' AND peak_bytes > least(cardinality(conditions), 2) * pg_size_bytes(work_mem)
+                    AND conditions::text !~ 'tags|brin'$$, 'ours keeps to work_mem');
+SELECT cmp_ok(min(peak_bytes) FILTER (WHERE store = 'tidstore'), '>=', min(peak_bytes) FILTER (WHERE store = 'tidbitmap'),
+              'and counts the server''s bitmap too, where an index fills that')
+FROM bench_bitmap_scan('"odd name"', ARRAY['tags && ''{2, 3}''']);
 SELECT results_eq($$SELECT lossy_pages > 0 FROM bench_bitmap_scan('"odd name"', '{a < 3}', work_mem => '64kB')$$,
                   'VALUES (true), (false)', 'ours stays exact where the server''s cannot');
 SELECT results_eq($$SELECT phase FROM bench_ratios() WHERE contender = 'tidstore'$$,
