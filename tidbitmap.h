@@ -152,6 +152,13 @@ extern ArtTBMSharedIterator *art_tbm_attach_shared_iterate(dsa_area *dsa,
 extern bool art_tbm_shared_iterate(ArtTBMSharedIterator *iterator,
 								   ArtTBMIterateResult *tbmres);
 
+/*
+ * Let this process take runs of neighbouring pages.  That is faster, above all in a new worker,
+ * which then maps only its own part of the shared buffers.  But if it ends its iterator early,
+ * nobody gets the rest of its run, as in a parallel sequential scan.
+ */
+extern void art_tbm_shared_take_runs(ArtTBMSharedIterator *iterator);
+
 /* This does not touch the area, so it may come after the pass is freed. */
 extern void art_tbm_end_shared_iterate(ArtTBMSharedIterator *iterator);
 

@@ -117,9 +117,14 @@ ArtTBMIterator
 shared_scan_begin_iterate(RadixScanState *scan)
 {
 	dsa_area *area = scan->custom.ss.ps.state->es_query_dsa;
+	ArtTBMIterator iterator;
 
 	Assert(scan->shared != NULL && area != NULL);
 	if (become_builder(scan->shared))
 		build(scan, area);
-	return art_tbm_begin_iterate(NULL, area, wait_for_builder(scan->shared));
+	iterator = art_tbm_begin_iterate(NULL, area, wait_for_builder(scan->shared));
+
+	/* A process stops early only if the query needs no more rows from any. */
+	art_tbm_shared_take_runs(iterator.i.shared_iterator);
+	return iterator;
 }

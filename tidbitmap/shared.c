@@ -7,11 +7,14 @@
  * there changes after that, but for two counters.  So there is no lock: each process passes all
  * pages with an iterator of its own, and returns those whose numbers it draws from the counter.
  *
- * Drawing several numbers at once would be faster.  But a process may stop at any page, as
- * under a LIMIT, and the others must then get the rest.
- *
  *-------------------------------------------------------------------------
  */
+
+/* A run is this fraction of the pages so far, so that all processes end at about the same time. */
+#define RUN_FRACTION 64
+
+/* Neighbouring buffers share a page table of the kernel's, which covers 256 of them. */
+#define MAX_RUN 256
 
 /* "words" has an array's entries; or else the words of the marks, and then their keys. */
 typedef struct SharedBitmap
@@ -36,6 +39,11 @@ struct ArtTBMSharedIterator
 	SharedPass *pass;
 	ArtTBMPrivateIterator *pages;
 	uint64 npassed;
+
+	/* The numbers that it has drawn, and not yet returned. */
+	uint64 next;
+	uint64 end;
+	uint32 max_run;
 };
 
 static inline uint32 *
@@ -110,7 +118,8 @@ art_tbm_attach_shared_iterate(dsa_area *dsa, dsa_pointer dp)
 	SharedBitmap *shared = dsa_get_address(dsa, pass->bitmap);
 
 	iterator->pass = pass;
-	iterator->npassed = 0;
+	iterator->npassed = iterator->next = iterator->end = 0;
+	iterator->max_run = 1;
 	if (shared->is_large)
 	{
 		FlatMarks marks = {shared->words, shared_keys(shared), shared->nwords};
@@ -127,12 +136,28 @@ art_tbm_attach_shared_iterate(dsa_area *dsa, dsa_pointer dp)
 	return iterator;
 }
 
+void
+art_tbm_shared_take_runs(ArtTBMSharedIterator *iterator)
+{
+	iterator->max_run = MAX_RUN;
+}
+
 /* No error can come between drawing a page and returning it, so there is no check for one. */
 bool
 art_tbm_shared_iterate(ArtTBMSharedIterator *iterator,
 					   ArtTBMIterateResult *tbmres)
 {
-	uint64 drawn = pg_atomic_fetch_add_u64(&iterator->pass->ndrawn, 1);
+	uint64 drawn;
+
+	if (iterator->next == iterator->end)
+	{
+		uint64 run =
+			Min(1 + iterator->npassed / RUN_FRACTION, iterator->max_run);
+
+		iterator->next = pg_atomic_fetch_add_u64(&iterator->pass->ndrawn, run);
+		iterator->end = iterator->next + run;
+	}
+	drawn = iterator->next++;
 
 	Assert(drawn >= iterator->npassed);
 	while (art_tbm_private_iterate(iterator->pages, tbmres))

@@ -110,6 +110,56 @@ TEST(bitmap_iterators_are_independent_and_forbid_changes)
 	}
 }
 
+TEST(bitmap_shares_its_pages_in_runs)
+{
+	const BlockNumber npages = 40000;
+	BitmapRig *rig = bitmap_open(AMPLE, true, LAYOUT_DENSE);
+	MemoryContext old_context = MemoryContextSwitchTo(rig->context);
+	ArtTIDBitmap *tbm = art_tbm_create(AMPLE, rig->area);
+	ArtTBMSharedIterator *iterators[3];
+	BlockNumber last[lengthof(iterators)] = {0};
+	bool *seen = palloc0(npages);
+	ArtTBMIterateResult page;
+	dsa_pointer pass;
+	uint32 nseen = 0;
+	uint32 nneighbours = 0;
+
+	for (BlockNumber blkno = 0; blkno < npages; blkno++)
+		art_tbm_add_page(tbm, blkno);
+	pass = art_tbm_prepare_shared_iterate(tbm);
+	for (Size i = 0; i < lengthof(iterators); i++)
+	{
+		iterators[i] = art_tbm_attach_shared_iterate(rig->area, pass);
+		if (i > 0)
+			art_tbm_shared_take_runs(iterators[i]);
+	}
+
+	/* They take turns, so only a run gives one of them two neighbours. */
+	for (uint32 turn = 0; turn < 2 * npages; turn++)
+	{
+		Size i = turn % lengthof(iterators);
+
+		if (!art_tbm_shared_iterate(iterators[i], &page))
+			continue;
+		CHECK(page.blockno < npages && page.blockno >= last[i] &&
+			  !seen[page.blockno]);
+		seen[page.blockno] = true;
+		nseen++;
+		nneighbours += i > 0 && page.blockno == last[i] + 1;
+		last[i] = page.blockno;
+	}
+	CHECK_THAT(nseen, ==, npages);
+	CHECK_THAT(nneighbours, >, npages / 2);
+
+	for (Size i = 0; i < lengthof(iterators); i++)
+		art_tbm_end_shared_iterate(iterators[i]);
+	art_tbm_free_shared_area(rig->area, pass);
+	art_tbm_free(tbm);
+	pfree(seen);
+	MemoryContextSwitchTo(old_context);
+	bitmap_close(rig);
+}
+
 TEST(bitmap_shares_the_pages_that_a_process_has_left)
 {
 	for (Size size = 1; size < lengthof(sizes); size++)
