@@ -90,7 +90,8 @@ SELECT ok(lossy_pages > 0 AND rows_visited > rows_returned AND note LIKE 'lossy%
 FROM unnest('{and,or}'::text[]) operation, bench_bitmap_scan('large', '{a < 40, b < 9}', operation, '64kB');
 SELECT is_empty($$SELECT * FROM scans WHERE store = 'tidstore' AND peak_bytes > least(cardinality(conditions), 2) * pg_size_bytes(work_mem)
                     AND conditions::text !~ 'tags|brin'$$, 'ours keeps to work_mem');
-SELECT cmp_ok(min(peak_bytes) FILTER (WHERE store = 'tidstore'), '>=', min(peak_bytes) FILTER (WHERE store = 'tidbitmap'),
+-- The server's own peak also has the hash table before the last.
+SELECT cmp_ok(min(peak_bytes) FILTER (WHERE store = 'tidstore'), '>', min(peak_bytes) FILTER (WHERE store = 'tidbitmap') / 2,
               'and counts the server''s bitmap too, where an index fills that')
 FROM bench_bitmap_scan('"odd name"', ARRAY['tags && ''{2, 3}''']);
 SELECT results_eq($$SELECT lossy_pages > 0 FROM bench_bitmap_scan('"odd name"', '{a < 3}', work_mem => '64kB')$$,
