@@ -25,8 +25,11 @@
 #include "scan/node.h"
 #include "tidbitmap.h"
 
-/* With fewer TIDs from the indexes, our scan is no faster than the server's. */
+/* With fewer TIDs from the indexes, our scan gains too little to be sure of it. */
 #define MIN_TIDS 1000
+
+/* What it costs to put a TID into our bitmap. */
+#define OPERATORS_A_TID 2
 
 static Plan *make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 					   List *tlist, List *clauses, List *child_plans);
@@ -117,6 +120,23 @@ cost_of_row(PlannerInfo *root, const Path *path)
 	return cost / nprocesses;
 }
 
+/*
+ * The server charges next to nothing for filling a bitmap, which only one process does.  At
+ * that price our scan would beat a parallel sequential scan that is in fact faster.
+ */
+static Cost
+cost_saved(PlannerInfo *root, const BitmapHeapPath *theirs, const Inputs *inputs)
+{
+	double nrows;
+
+	if (inputs->is_lossy)
+		return 0;
+	nrows = rows_saved(root, theirs->path.parent, theirs->bitmapqual);
+	return Max(nrows * cost_of_row(root, &theirs->path) -
+				   inputs->direct_tids * OPERATORS_A_TID * cpu_operator_cost,
+			   0);
+}
+
 static bool
 is_heap(const RangeTblEntry *rte)
 {
@@ -192,9 +212,8 @@ make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
 #if PG_VERSION_NUM >= 150000
 	ours->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 #endif
-	if (!inputs.is_lossy)
-		ours->path.total_cost -= rows_saved(root, rel, child->bitmapqual) *
-								 cost_of_row(root, theirs);
+	ours->path.total_cost -=
+		cost_saved(root, (BitmapHeapPath *) theirs, &inputs);
 	return &ours->path;
 }
 
