@@ -55,12 +55,17 @@ end_recheck_all(ArtTIDBitmap *tbm)
 	large->recheck_all = large->has_shed_rechecks;
 }
 
+static inline bool
+ends_recheck_all(const Large *large, bool recheck)
+{
+	return large->recheck_all && !recheck && !large->has_shed_rechecks;
+}
+
 /* Call this before adding TIDs.  Afterwards a recheck needs a mark, unless recheck_all is set. */
 static inline void
 expect_tids(ArtTIDBitmap *tbm, bool recheck)
 {
-	if (unlikely(tbm->large->recheck_all && !recheck &&
-				 !tbm->large->has_shed_rechecks))
+	if (unlikely(ends_recheck_all(tbm->large, recheck)))
 		end_recheck_all(tbm);
 }
 
@@ -89,7 +94,7 @@ needs_no_marks(const Large *large, bool recheck)
 		   !large->all_lossy;
 }
 
-static void
+static pg_noinline void
 add_tid_with_marks(ArtTIDBitmap *tbm, const ItemPointerData *tid, bool recheck)
 {
 	Large *large = tbm->large;
@@ -272,10 +277,13 @@ art_tbm_add_tuples(ArtTIDBitmap *tbm, const ItemPointerData *tids, int ntids,
 				return;
 		}
 		else if (large->allowance > 0 && offset - 1 < large->width &&
-				 large->is_complete && needs_no_marks(large, recheck))
+				 large->is_complete && !ends_recheck_all(large, recheck))
 		{
 			large->allowance--;
-			art_store_write_one(large->writer, tids);
+			if (needs_no_marks(large, recheck))
+				art_store_write_one(large->writer, tids);
+			else
+				add_tid_with_marks(tbm, tids, recheck);
 			return;
 		}
 	}

@@ -127,15 +127,18 @@ array_add(EntryArray *array, Entry entry)
 {
 	Entry *end = array->entries + array->count;
 
-	if (array->count > 0 && entry_key(end[-1] ^ entry) == 0)
-		end[-1] |= entry;
-	else if (likely(array->count < array->capacity))
-	{
-		*end = entry;
-		array->count++;
-	}
-	else
+	/* Join it to its slice's entry if that is among the last, with no other page between. */
+	for (Entry *old = end;
+		 old > array->entries && entry_block(old[-1] ^ entry) == 0; old--)
+		if (entry_key(old[-1] ^ entry) == 0)
+		{
+			old[-1] |= entry;
+			return true;
+		}
+	if (unlikely(array->count == array->capacity))
 		return false;
+	*end = entry;
+	array->count++;
 	return true;
 }
 

@@ -12,6 +12,9 @@
 #define BYTES_A_GROUP 10.0
 #define BYTES_A_CONTAINER 8.0
 
+/* From measurements. */
+#define ROOM_BY_OVERFLOW 0.75
+
 /* What a group with so many TIDs takes, in the smallest kind of container that suits it. */
 static double
 group_bytes(double ntids, double width)
@@ -27,14 +30,12 @@ group_bytes(double ntids, double width)
 		   Min(Min(as_shorts, as_bytes), as_bits);
 }
 
-/* The bytes that TIDs and marks have between them, just after a shedding. */
+/* The bytes that TIDs and marks have between them, the room for flushes included. */
 static double
 usable_bytes(Size maxbytes, uint32 width)
 {
-	Size reserved = reserved_bytes(maxbytes, maxbytes, width);
-
-	return (double) maxbytes - reserved - EMPTY_STORE_BYTES -
-		   EMPTY_MARKS_BYTES - 2.0 * least_room(maxbytes, reserved);
+	return (double) maxbytes - reserved_bytes(maxbytes, maxbytes, width) -
+		   EMPTY_STORE_BYTES - EMPTY_MARKS_BYTES;
 }
 
 double
@@ -58,9 +59,14 @@ art_tbm_estimate_lossy_share(Size maxbytes, double ntids, double table_pages,
 	exact = ngroups * group_bytes(ntids / ngroups, width);
 	lossy = table_pages / 64 * -expm1(-ntids / (table_pages / 64)) *
 			FULL_NODE_BYTES / NODE_WORDS;
-	usable = usable_bytes(maxbytes, (uint32) width);
-	if (exact <= usable)
+	usable = Max(usable_bytes(maxbytes, (uint32) width), 1);
+	if (exact <= usable * (1 - LEAST_ROOM))
 		return 0;
+
+	/* The further it overflows, the more rounds there are, and the more room they leave. */
+	usable *= 1 - Min(LEAST_ROOM + SHED_BEYOND +
+						  (exact / usable - (1 - LEAST_ROOM)) * ROOM_BY_OVERFLOW,
+					  MOST_ROOM + SHED_BEYOND);
 	if (lossy >= usable)
 		return lossy < Max(exact, maxbytes) ? 1 : 0;
 	return (exact - usable) / (exact - lossy);
@@ -73,7 +79,8 @@ art_tbm_calculate_entries(Size maxbytes)
 
 	/* A page takes the most as a bitmap of the widest that there can be. */
 	maxbytes = Min(Max(maxbytes, MIN_MAXBYTES), MAX_MAXBYTES);
-	npages = usable_bytes(maxbytes, ART_TBM_MAX_TUPLES_PER_PAGE) /
+	npages = usable_bytes(maxbytes, ART_TBM_MAX_TUPLES_PER_PAGE) *
+			 (1 - LEAST_ROOM - SHED_BEYOND) /
 			 (ART_TBM_MAX_TUPLES_PER_PAGE / 8.0);
 	return (int) Min(Max(npages, 16), PG_INT32_MAX - 1);
 }

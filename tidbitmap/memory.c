@@ -56,11 +56,20 @@
 #define LEAST_SHED_BYTES 40
 #define SMALL_GROUP_BYTES 128
 
+/* Those 34, less what its place in the directory took. */
+#define MARKS_BYTES_A_GROUP 26
+
 /*
- * Each flush rewrites the store, so it must leave room for many more TIDs: this share of
- * the memory that is for TIDs.  Shedding makes twice as much.
+ * Each flush rewrites the store, so it must leave room for many more TIDs: these shares of the
+ * memory that is for TIDs.  At first that is little, to stay exact.  But a bitmap that keeps
+ * shedding would then spend more on flushes than its exact pages save, so each round adds a step.
  */
-#define ROOM_SHARE 12
+#define LEAST_ROOM 0.10
+#define MOST_ROOM 0.34
+#define ROOM_STEP 0.04
+
+/* A round frees this share more than it must. */
+#define SHED_BEYOND 0.04
 
 /* Groups are ranked by size, in this many classes for each power of two. */
 #define CLASS_BITS 3
@@ -87,11 +96,14 @@ reserved_bytes(Size limit, Size maxbytes, uint32 width)
 		   MARKS_STEP_BYTES;
 }
 
-/* The least room that a flush must leave. */
+/* A part of the memory that is for TIDs. */
 static inline Size
-least_room(Size limit, Size reserved)
+share_of_limit(const ArtTIDBitmap *tbm, double share)
 {
-	return (limit - Min(reserved, limit / 2)) / ROOM_SHARE;
+	Size limit = tbm->large->limit;
+	Size reserved = reserved_bytes(limit, tbm->maxbytes, tbm->large->width);
+
+	return (Size) ((limit - Min(reserved, limit / 2)) * share);
 }
 
 static Size
@@ -164,6 +176,10 @@ shed_group(Large *large, uint32 group)
 		marks_clear(&large->marks, MARK_RECHECK, word_start(group, i),
 					blocks.words[i]);
 	art_store_drop_group(large->store, group);
+
+	/* Both trees pass through many sizes of node, just when memory is shortest. */
+	art_store_trim(large->store);
+	marks_trim(&large->marks);
 }
 
 static void
@@ -187,7 +203,8 @@ size_class(uint32 size)
 
 /*
  * Shed the largest groups, for about so many bytes.  They save the most for each page that
- * becomes lossy, and have the fewest rows that are read in vain.  False if all that are worth it save less.
+ * becomes lossy, and have the fewest rows that are read in vain.  Returns false if the groups
+ * that are worth shedding were not enough.
  */
 static bool
 shed_largest(Large *large, uint64 wanted)
@@ -196,13 +213,13 @@ shed_largest(Large *large, uint64 wanted)
 	uint32 lowest = NUM_CLASSES;
 	uint32 size;
 	Size most_marks = Max(marks_bytes(&large->marks), EMPTY_MARKS_BYTES) +
-					  2 * MARKS_STEP_BYTES;
+					  2 * MARKS_STEP_BYTES + large->limit / 64;
 	bool is_enough;
 
 	FOR_EACH_GROUP(group, large, &size)
 	{
 		if (size > LEAST_SHED_BYTES)
-			savings[size_class(size)] += size - LEAST_SHED_BYTES;
+			savings[size_class(size)] += size - MARKS_BYTES_A_GROUP;
 	}
 
 	/* All classes above the lowest go whole, and that one gives the rest. */
@@ -218,7 +235,7 @@ shed_largest(Large *large, uint64 wanted)
 		{
 			if (wanted == 0)
 				continue;
-			wanted -= Min(wanted, size - LEAST_SHED_BYTES);
+			wanted -= Min(wanted, size - MARKS_BYTES_A_GROUP);
 		}
 		shed_group(large, group);
 
@@ -280,10 +297,6 @@ shed_all(Large *large)
 	FOR_EACH_GROUP(group, large, NULL)
 	{
 		shed_group(large, group);
-
-		/* Both trees pass through many sizes of node, just when memory is shortest. */
-		art_store_trim(large->store);
-		marks_trim(&large->marks);
 	}
 }
 
@@ -310,27 +323,29 @@ give_way(ArtTIDBitmap *tbm)
 	else
 	{
 		/* By a good part, or there would be a round of this for each TID. */
-		large->limit = Max(large->limit, bytes + bytes / 4);
+		large->limit = Max(large->limit, bytes + bytes / 2);
 	}
 }
 
-/* Get the committed memory at least "room" below the limit, and if possible twice that. */
+/* Get the committed memory at least "room" below the limit. */
 static void
 shed(ArtTIDBitmap *tbm, Size room)
 {
 	Large *large = tbm->large;
+	Size beyond = share_of_limit(tbm, SHED_BEYOND);
 	Size bytes = committed_bytes(tbm);
 
 	if (bytes + room > large->limit)
 	{
-		if (marks_count_rechecks(&large->marks) * sizeof(uint64) > room / 2)
+		if (marks_count_rechecks(&large->marks) * sizeof(uint64) > beyond)
 			shed_recheck_marks(large);
 		compact(large);
 		bytes = committed_bytes(tbm);
 	}
+	large->nrounds += bytes + room > large->limit;
 	while (bytes + room > large->limit)
 	{
-		if (!shed_largest(large, bytes + 2 * room - large->limit))
+		if (!shed_largest(large, bytes + room + beyond - large->limit))
 		{
 			if (committed_bytes(tbm) + room > large->limit)
 				give_way(tbm);
@@ -338,15 +353,6 @@ shed(ArtTIDBitmap *tbm, Size room)
 		}
 		bytes = committed_bytes(tbm);
 	}
-}
-
-static inline Size
-room_to_keep(const ArtTIDBitmap *tbm)
-{
-	const Large *large = tbm->large;
-
-	return least_room(large->limit,
-					  reserved_bytes(large->limit, tbm->maxbytes, large->width));
 }
 
 /* The store calls this after each group, and so do loops that add marks or groups. */
@@ -361,7 +367,7 @@ enforce_limit(void *arg)
 	else if (large->has_grown && large->store != NULL)
 	{
 		if (committed_bytes(tbm) > large->limit)
-			shed(tbm, room_to_keep(tbm) / 4);
+			shed(tbm, 0);
 		large->has_grown = false;
 	}
 }
@@ -397,8 +403,8 @@ create_store(ArtTIDBitmap *tbm)
 
 		large->store = ArtTidStoreCreateLocal(tbm->maxbytes, false);
 		MemoryContextSwitchTo(old_context);
-		art_store_own(large->store, large->is_roomy, note_allocation,
-					  enforce_limit, tbm);
+		art_store_own(large->store, tbm->maxbytes, large->is_roomy,
+					  note_allocation, enforce_limit, tbm);
 	}
 	large->writer =
 		ArtTidStoreBeginWrite(large->store, buffer_bytes(tbm->maxbytes));
@@ -423,12 +429,13 @@ static void
 flush_and_shed(ArtTIDBitmap *tbm)
 {
 	Large *large = tbm->large;
-	Size room = room_to_keep(tbm);
+	Size room = share_of_limit(
+		tbm, Min(LEAST_ROOM + large->nrounds * ROOM_STEP, MOST_ROOM));
 
 	flush(tbm);
 	if (large->store == NULL)
 		return;
-	if (large->is_roomy && !backlog_fits(tbm, room + room / 2))
+	if (large->is_roomy && !backlog_fits(tbm, room))
 		compact(large);
 	shed(tbm, room);
 	if (large->all_lossy)

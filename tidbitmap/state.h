@@ -32,6 +32,7 @@ typedef struct Large
 	bool has_shed_rechecks; /* so recheck_all holds for good */
 	bool has_shed;			/* groups have become lossy for want of memory */
 	bool all_lossy;			/* and so is every page to come */
+	uint32 nrounds;			/* of shedding */
 	uint32 width;			/* no offset in the store is higher */
 	uint32 allowance; /* so many more TIDs may be written before the next check */
 	Size limit;		  /* maxbytes, unless that has proved impossible */
@@ -53,6 +54,9 @@ struct ArtTIDBitmap
 	bool is_read_only; /* an iteration has begun */
 	EntryArray array;
 };
+
+StaticAssertDecl(sizeof(ArtTIDBitmap) <= 256,
+				 "a small bitmap must take no more than the server's");
 
 static inline bool
 is_large(const ArtTIDBitmap *tbm)

@@ -35,12 +35,12 @@ typedef void (*BlockFilter)(void *arg, BlockNumber blkno, uint64 *words,
  * A roomy store spends bytes on speed, as a small one does, until it is compacted.  That can
  * borrow one builder more than art_store_most_borrowed counts.
  */
-extern void art_store_own(ArtTidStore *ts, bool is_roomy,
+extern void art_store_own(ArtTidStore *ts, Size limit, bool is_roomy,
 						  void (*allocated)(void *owner),
 						  void (*changed)(void *owner), void *owner);
 
 /*
- * The most memory that any one operation borrows, where the TIDs take "size" bytes and have
+ * The most memory that any one operation borrows, in a store of up to "size" bytes with
  * offsets up to "width"; and how much of that is in use, or not needed
  * by the operation under way.  A writer's spills are in neither.
  */

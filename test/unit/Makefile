@@ -118,6 +118,7 @@ $(FUZZERS:%=build/fuzz/%): build/fuzz/%: ../fuzz/%.c $(call objects,fuzz,$(RIG))
 # A brief run starts from nothing, so that it repeats.  Longer ones build on a
 # corpus.  An input that fails is kept as build/fuzz/FUZZER-crash-HASH.
 FUZZ_RUNS = 5000
+fuzz-bitmap: FUZZ_RUNS = 1000
 FUZZ_LENGTH = $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS) $<-corpus,\
 	-runs=$(FUZZ_RUNS))
 

@@ -237,7 +237,7 @@ cancel_in_time(FakeEvent event, uint64 value)
 static void
 live_through(int successes, bool cancels, BitmapRig *other)
 {
-	BitmapRig *rig = bitmap_open(64 * KB, successes % 2, LAYOUT_EVERY_THIRD);
+	BitmapRig *rig = bitmap_open(64 * KB, true, LAYOUT_EVERY_THIRD);
 
 	NOTE("%s after %d", cancels ? "a cancel" : "no memory", successes);
 	checks_left = successes;

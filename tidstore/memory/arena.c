@@ -40,7 +40,7 @@
 #define HOLES_THAT_STAY 8
 #define MOVED_AT_ONCE 4
 
-/* A tight arena copies more, to need less spare memory: these are its four fractions. */
+/* A tight arena copies more, to need less spare memory.  The last fraction is of its limit. */
 #define TIGHT_GROWTH 64
 #define TIGHT_MOST_HOLES 16
 #define TIGHT_HOLES_THAT_STAY 32
@@ -69,7 +69,7 @@ typedef struct ArenaControl
 	uint64 live;	   /* the sums over all slabs */
 	uint64 holes;
 	Segments segments;
-	bool is_tight;
+	uint64 limit; /* of a tight arena's owner; otherwise 0 */
 } ArenaControl;
 
 /* One process's view of an arena. */
@@ -91,6 +91,12 @@ static inline bool
 arena_is_fresh(const Arena *arena)
 {
 	return arena->seen_layout == arena->ctl->layout;
+}
+
+static inline bool
+arena_is_tight(const Arena *arena)
+{
+	return arena->ctl->limit != 0;
 }
 
 /* The place of a slab's header. */
@@ -281,7 +287,7 @@ next_slab_size(const Arena *arena, uint32 needed)
 {
 	uint64 room =
 		arena->ctl->live / (arena->space->area != NULL ? SHARED_GROWTH :
-							arena->ctl->is_tight	   ? TIGHT_GROWTH :
+							arena_is_tight(arena)	   ? TIGHT_GROWTH :
 														 LOCAL_GROWTH);
 	uint64 segment_room = segments_room(&arena->ctl->segments);
 	Size size;
@@ -369,7 +375,7 @@ arena_has_many_holes(const Arena *arena, uint64 scan_cost)
 {
 	uint64 cost = arena->ctl->live + scan_cost;
 
-	return arena->ctl->holes > MIN_SLAB_ROOM + (arena->ctl->is_tight ?
+	return arena->ctl->holes > MIN_SLAB_ROOM + (arena_is_tight(arena) ?
 													cost / TIGHT_MOST_HOLES :
 													cost / MOST_HOLES);
 }
@@ -378,10 +384,11 @@ arena_has_many_holes(const Arena *arena, uint64 scan_cost)
 static bool
 arena_choose_leaving(Arena *arena)
 {
-	bool is_tight = arena->ctl->is_tight;
+	bool is_tight = arena_is_tight(arena);
 	uint32 stay = is_tight ? TIGHT_HOLES_THAT_STAY : HOLES_THAT_STAY;
-	uint64 most =
-		arena->ctl->live / (is_tight ? TIGHT_MOVED_AT_ONCE : MOVED_AT_ONCE);
+	uint64 most = is_tight ? Max(arena->ctl->live, arena->ctl->limit) /
+								 TIGHT_MOVED_AT_ONCE :
+							 arena->ctl->live / MOVED_AT_ONCE;
 	uint64 chosen = 0;
 
 	for (uint32 number = 0; number < arena->ctl->table_size; number++)

@@ -21,8 +21,9 @@
 #define BLOCK_OVERHEAD 128
 
 void
-art_store_own(ArtTidStore *ts, bool is_roomy, void (*allocated)(void *owner),
-			  void (*changed)(void *owner), void *owner)
+art_store_own(ArtTidStore *ts, Size limit, bool is_roomy,
+			  void (*allocated)(void *owner), void (*changed)(void *owner),
+			  void *owner)
 {
 	StoreControl *ctl = ts->ctl;
 
@@ -31,7 +32,7 @@ art_store_own(ArtTidStore *ts, bool is_roomy, void (*allocated)(void *owner),
 	store_space(ts)->observer = owner;
 	ts->changed = changed;
 
-	ctl->arena.is_tight = true;
+	ctl->arena.limit = limit;
 	ctl->hints.is_small = is_roomy;
 	ctl->small_bytes = PG_UINT64_MAX;
 

@@ -414,15 +414,22 @@ prepare(BitmapRig *rig, dsa_pointer *pass)
 	RETRYING(rig, *pass = art_tbm_prepare_shared_iterate(rig->tbm));
 }
 
+static void
+attach(BitmapRig *rig, dsa_area **area)
+{
+	RETRYING(rig, *area = dsa_attach(dsa_get_handle(rig->area)));
+}
+
 /* Two passes, of which the second outlives the first.  The other process frees them. */
 static int
 scan_shared(BitmapRig *rig)
 {
 	Size bytes_before = fake_shared_bytes;
-	dsa_area *areas[2] = {rig->area, dsa_attach(dsa_get_handle(rig->area))};
+	dsa_area *areas[2] = {rig->area};
 	dsa_pointer passes[2];
 	int nlossy = 0;
 
+	attach(rig, &areas[1]);
 	for (int pass = 0; pass < 2; pass++)
 		prepare(rig, &passes[pass]);
 	for (int pass = 0; pass < 2; pass++)

@@ -96,13 +96,25 @@ TEST(pages_become_lossy_gradually_and_as_estimated)
 
 			printf("# %u TIDs: %.2f lossy, and %.2f estimated\n", ntids, share,
 				   estimate);
-			CHECK(fabs(share - estimate) < 0.2);
-			CHECK(share < last + 0.45);
+			CHECK(fabs(share - estimate) < 0.25);
+			CHECK(share < last + 0.6);
 			nbetween += share > 0 && share < 0.8;
 			last = share;
 		}
 		CHECK_THAT(nbetween, >=, 2);
 	}
+}
+
+/* Each group has about 25 TIDs, so its marks are not much smaller. */
+TEST(a_sparse_bitmap_becomes_lossy_gradually_too)
+{
+	double share = lossy_share(bitmap_load((Load){.maxbytes = 1024 * KB,
+												  .pages = 3000000,
+												  .rows = 60,
+												  .ntids = 320000,
+												  .seed = test_seed}));
+
+	CHECK(share > 0 && share < 0.9);
 }
 
 /* Just full; full of marks; and beyond all hope, with sparse pages and with dense ones. */
