@@ -110,7 +110,8 @@ INSERT INTO shapes (query) VALUES
     ('SELECT array_agg(d) FROM (VALUES (1), (2), (3)) o LEFT JOIN (SELECT %4$s d FROM %1$s t WHERE %2$s) s ON true'),
     ('SELECT count(id) FROM (VALUES (1), (2), (3)) o LEFT JOIN (SELECT id FROM %1$s WHERE %2$s LIMIT 300) s ON true'),
     ('SELECT %4$s FROM (SELECT ctid, id, v FROM %1$s WHERE %2$s UNION ALL SELECT ctid, id, v FROM small WHERE b < 9) t'),
-    ('SELECT %4$s FROM numbers JOIN %1$s t ON %3$s'),
+    -- On the inner side, "numbers" would start workers for each row of the table.
+    ('SELECT %4$s FROM numbers LEFT JOIN %1$s t ON %3$s'),
     ('SELECT sum(hashtext(t::text)) FROM %1$s t WHERE %2$s AND v + id %% 20 = 1');
 
 CREATE TABLE numbers WITH (parallel_workers = 2) AS SELECT unnest('{5,480,810}'::int[]) x;
@@ -179,13 +180,15 @@ BEGIN
     END LOOP;
 END $$;
 
--- Chance seldom finds a set of rows that is too large for our bitmap, so these are fixed.
+-- Chance seldom finds a set of rows that is too large for our bitmap, so these are fixed.  In the
+-- last, the planner takes the large input for the smaller, so a lossy bitmap filters an exact one.
 CREATE PROCEDURE compare_lossy() LANGUAGE plpgsql AS $$
 DECLARE
     condition text;
     workers int;
 BEGIN
-    FOREACH condition IN ARRAY '{"a < 450", "a < 300 OR b < 15", "a < 400 AND b < 20"}'::text[] LOOP
+    FOREACH condition IN ARRAY '{"a < 450", "a < 300 OR b < 15", "a < 400 AND b < 20",
+        "a BETWEEN (SELECT 0) AND (SELECT 600) AND b < 2"}'::text[] LOOP
         FOREACH workers IN ARRAY '{0,2}'::int[] LOOP
             COMMIT;
             SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
