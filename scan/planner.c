@@ -28,8 +28,9 @@
 /* With fewer TIDs from the indexes, our scan gains too little to be sure of it. */
 #define MIN_TIDS 1000
 
-/* What it costs to put a TID into our bitmap. */
+/* What it costs to put a TID into our bitmap, and what more if that must keep making room. */
 #define OPERATORS_A_TID 2
+#define OPERATORS_IF_LOSSY 8
 
 static Plan *make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 					   List *tlist, List *clauses, List *child_plans);
@@ -84,21 +85,6 @@ survey_inputs(PlannerInfo *root, RelOptInfo *rel, Path *input, Inputs *inputs)
 		inputs->is_lossy = true;
 }
 
-/* How many rows fewer than the server we expect to visit, in its own model of lossy pages. */
-static double
-rows_saved(PlannerInfo *root, RelOptInfo *rel, Path *bitmapqual)
-{
-	double exact = exact_rows(rel, bitmapqual);
-	double theirs = server_rows(root, rel, bitmapqual);
-	double lossy_share;
-
-	if (theirs <= exact)
-		return 0;
-	lossy_share = art_tbm_estimate_lossy_share((Size) work_mem * 1024, exact,
-											   rel->pages, rel->tuples);
-	return Max(theirs - (exact + lossy_share * (rel->tuples - exact)), 0);
-}
-
 /* What cost_bitmap_heap_scan has charged this path for each row that it visits. */
 static Cost
 cost_of_row(PlannerInfo *root, const Path *path)
@@ -121,20 +107,31 @@ cost_of_row(PlannerInfo *root, const Path *path)
 }
 
 /*
+ * How much less our scan should cost than the server's, in its own model of lossy pages.
+ * Negative if ours would be so lossy too that it loses more than it saves.
+ *
  * The server charges next to nothing for filling a bitmap, which only one process does.  At
  * that price our scan would beat a parallel sequential scan that is in fact faster.
  */
 static Cost
 cost_saved(PlannerInfo *root, const BitmapHeapPath *theirs, const Inputs *inputs)
 {
-	double nrows;
+	RelOptInfo *rel = theirs->path.parent;
+	double exact = exact_rows(rel, theirs->bitmapqual);
+	double their_rows = server_rows(root, rel, theirs->bitmapqual);
+	double lossy_share;
+	double our_rows;
+	Cost saved;
 
-	if (inputs->is_lossy)
+	if (their_rows <= exact || inputs->is_lossy)
 		return 0;
-	nrows = rows_saved(root, theirs->path.parent, theirs->bitmapqual);
-	return Max(nrows * cost_of_row(root, &theirs->path) -
-				   inputs->direct_tids * OPERATORS_A_TID * cpu_operator_cost,
-			   0);
+	lossy_share = art_tbm_estimate_lossy_share((Size) work_mem * 1024, exact,
+											   rel->pages, rel->tuples);
+	our_rows = exact + lossy_share * (rel->tuples - exact);
+	saved = (their_rows - our_rows) * cost_of_row(root, &theirs->path) -
+			inputs->direct_tids * cpu_operator_cost *
+				(OPERATORS_A_TID + OPERATORS_IF_LOSSY * lossy_share);
+	return lossy_share > 0 ? saved : Max(saved, 0);
 }
 
 static bool
@@ -187,6 +184,7 @@ make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
 {
 	RelOptInfo *rel = theirs->parent;
 	Inputs inputs = {0};
+	Cost saved;
 	BitmapHeapPath *child;
 	CustomPath *ours;
 
@@ -196,7 +194,8 @@ make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
 	if (mode == RADIX_SCAN_AUTO && (inputs.direct_tids < MIN_TIDS ||
 									may_be_inner_of_semijoin(root, theirs)))
 		return NULL;
-	if (!is_heap(rte))
+	saved = cost_saved(root, (BitmapHeapPath *) theirs, &inputs);
+	if ((mode == RADIX_SCAN_AUTO && saved < 0) || !is_heap(rte))
 		return NULL;
 
 	/* Only our bitmap is ever shared, so its inputs are planned as for a serial scan. */
@@ -212,8 +211,7 @@ make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
 #if PG_VERSION_NUM >= 150000
 	ours->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 #endif
-	ours->path.total_cost -=
-		cost_saved(root, (BitmapHeapPath *) theirs, &inputs);
+	ours->path.total_cost -= Max(saved, 0);
 	return &ours->path;
 }
 

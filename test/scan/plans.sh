@@ -38,6 +38,9 @@ keeps_plan 'BRIN alone' "$bitmaps_only" "$sum id < 10000"
 keeps_plan 'the first rows' 'SELECT * FROM t WHERE a < 300 LIMIT 1'
 keeps_plan 'a nested loop of small scans' "$bitmaps_only" 'SELECT sum(v) FROM generate_series(1, 3) x JOIN t ON a = x'
 keeps_plan 'nearly all of a table' "$sum a < 990"
+create_rows large 600000
+keeps_plan 'a scan that would be as lossy with ours' "$bitmaps_only" "${lossy[0]}" 'SELECT sum(v) FROM large WHERE a < 600'
+is 'but not with more memory' "$(scan_of "$bitmaps_only" "SET work_mem = '1MB'" 'SELECT sum(v) FROM large WHERE a < 600')" RadixBitmapScan
 
 # One child has no index for the join, so its scan takes the join's condition as a filter.
 setup 'CREATE TABLE family (LIKE t)' 'CREATE TABLE indexed () INHERITS (family)' 'CREATE TABLE bare () INHERITS (family)' \
