@@ -12,8 +12,6 @@
 
 #include "miscadmin.h"
 #include "nodes/tidbitmap.h"
-#include "optimizer/cost.h"
-#include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "utils/spccache.h"
@@ -34,15 +32,6 @@ loops_of(const PlannerInfo *root, const Path *path)
 	return nloops;
 }
 
-/* Does the query end after a LIMIT's worth of this path's rows? */
-static bool
-stops_at_limit(const PlannerInfo *root, const Path *path)
-{
-	return root->limit_tuples > 0 && path->param_info == NULL &&
-		   bms_membership(root->all_baserels) == BMS_SINGLETON &&
-		   pathkeys_contained_in(root->query_pathkeys, path->pathkeys);
-}
-
 /* The planner has priced min() and max() through an index before it comes to the table. */
 static bool
 has_cheap_aggregate(const PlannerInfo *root, Cost cheap)
@@ -57,13 +46,12 @@ has_cheap_aggregate(const PlannerInfo *root, Cost cheap)
 }
 
 /*
- * A path that is priced as lossy reads more pages than the server's bitmap has entries, and
- * before its first row an index entry for each.  Is there a way that costs less than that?
+ * A path that is priced as lossy reads more pages than the server's bitmap has entries.  Is
+ * there a way that costs less than that?
  */
 static bool
 has_cheaper_way(PlannerInfo *root, const RelOptInfo *rel, double npages)
 {
-	Cost least_startup = npages * (cpu_index_tuple_cost + cpu_operator_cost);
 	Cost least_total;
 	double random_cost;
 	double sequential_cost;
@@ -76,13 +64,8 @@ has_cheaper_way(PlannerInfo *root, const RelOptInfo *rel, double npages)
 	foreach(cell, rel->pathlist)
 	{
 		const Path *path = lfirst(cell);
-		Cost run_cost = path->total_cost - path->startup_cost;
 
 		if (path->total_cost * loops_of(root, path) < least_total)
-			return true;
-		if (stops_at_limit(root, path) &&
-			path->startup_cost + run_cost * root->limit_tuples / path->rows <
-				least_startup)
 			return true;
 	}
 	return has_cheap_aggregate(root, least_total);

@@ -32,6 +32,12 @@
 #define OPERATORS_A_TID 2
 #define OPERATORS_IF_LOSSY 8
 
+/*
+ * Where the planner knows nothing of a bound, it expects a third of the rows.  The truth may
+ * be all of them, so from about there on we do not draw a query away from a sequential scan.
+ */
+#define MOST_SELECTIVITY 0.3
+
 static Plan *make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 					   List *tlist, List *clauses, List *child_plans);
 
@@ -44,6 +50,24 @@ typedef struct Inputs
 	double direct_tids; /* those that go straight into our bitmap */
 	bool is_lossy; /* some other input outgrows the server's bitmap on its way to us */
 } Inputs;
+
+/* Our scan against the server's, where that would be lossy. */
+typedef struct Savings
+{
+	double lossy_share; /* of our pages */
+	Cost filling;		/* what we add before the first row */
+	Cost net;			/* what we save in all; may be negative */
+} Savings;
+
+/* What holds for all paths of a table. */
+typedef struct Planning
+{
+	PlannerInfo *root;
+	const RangeTblEntry *rte;
+	RadixScanMode mode;
+	bool may_be_cheaper; /* or else we only take the place of paths that have won */
+	List *cheaper;		 /* our paths that must compete anew */
+} Planning;
 
 /* The rows that a bitmap heap scan visits if no page is lossy. */
 static double
@@ -106,32 +130,35 @@ cost_of_row(PlannerInfo *root, const Path *path)
 	return cost / nprocesses;
 }
 
-/*
- * How much less our scan should cost than the server's, in its own model of lossy pages.
- * Negative if ours would be so lossy too that it loses more than it saves.
- *
- * The server charges next to nothing for filling a bitmap, which only one process does.  At
- * that price our scan would beat a parallel sequential scan that is in fact faster.
- */
-static Cost
-cost_saved(PlannerInfo *root, const BitmapHeapPath *theirs, const Inputs *inputs)
+/* In the server's own model of lossy pages. */
+static Savings
+estimate_savings(PlannerInfo *root, const BitmapHeapPath *theirs,
+				 const Inputs *inputs)
 {
 	RelOptInfo *rel = theirs->path.parent;
 	double exact = exact_rows(rel, theirs->bitmapqual);
 	double their_rows = server_rows(root, rel, theirs->bitmapqual);
-	double lossy_share;
+	Savings savings = {0};
 	double our_rows;
-	Cost saved;
 
 	if (their_rows <= exact || inputs->is_lossy)
-		return 0;
-	lossy_share = art_tbm_estimate_lossy_share((Size) work_mem * 1024, exact,
-											   rel->pages, rel->tuples);
-	our_rows = exact + lossy_share * (rel->tuples - exact);
-	saved = (their_rows - our_rows) * cost_of_row(root, &theirs->path) -
-			inputs->direct_tids * cpu_operator_cost *
-				(OPERATORS_A_TID + OPERATORS_IF_LOSSY * lossy_share);
-	return lossy_share > 0 ? saved : Max(saved, 0);
+		return savings;
+	savings.lossy_share = art_tbm_estimate_lossy_share(
+		(Size) work_mem * 1024, exact, rel->pages, rel->tuples);
+	our_rows = exact + savings.lossy_share * (rel->tuples - exact);
+
+	/*
+	 * The server charges next to nothing for filling a bitmap, which only one process does.  At
+	 * that price our scan would beat a parallel sequential scan that is in fact faster.
+	 */
+	savings.filling =
+		inputs->direct_tids * cpu_operator_cost *
+		(OPERATORS_A_TID + OPERATORS_IF_LOSSY * savings.lossy_share);
+	savings.net = (their_rows - our_rows) * cost_of_row(root, &theirs->path) -
+				  savings.filling;
+	if (exact > rel->tuples * MOST_SELECTIVITY)
+		savings.net = Min(savings.net, 0);
+	return savings;
 }
 
 static bool
@@ -179,23 +206,26 @@ copy_path(const BitmapHeapPath *path)
 
 /* Our counterpart of any path, or NULL if it should stay as it is. */
 static Path *
-make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
-		  RadixScanMode mode)
+make_path(const Planning *planning, Path *theirs)
 {
-	RelOptInfo *rel = theirs->parent;
+	PlannerInfo *root = planning->root;
+	bool only_for_gain = planning->mode == RADIX_SCAN_AUTO;
 	Inputs inputs = {0};
-	Cost saved;
+	Savings savings;
 	BitmapHeapPath *child;
 	CustomPath *ours;
 
 	if (!IsA(theirs, BitmapHeapPath))
 		return NULL;
-	survey_inputs(root, rel, ((BitmapHeapPath *) theirs)->bitmapqual, &inputs);
-	if (mode == RADIX_SCAN_AUTO && (inputs.direct_tids < MIN_TIDS ||
-									may_be_inner_of_semijoin(root, theirs)))
+	survey_inputs(root, theirs->parent, ((BitmapHeapPath *) theirs)->bitmapqual,
+				  &inputs);
+	if (only_for_gain && (inputs.direct_tids < MIN_TIDS ||
+						  may_be_inner_of_semijoin(root, theirs)))
 		return NULL;
-	saved = cost_saved(root, (BitmapHeapPath *) theirs, &inputs);
-	if ((mode == RADIX_SCAN_AUTO && saved < 0) || !is_heap(rte))
+	savings = estimate_savings(root, (BitmapHeapPath *) theirs, &inputs);
+	if (only_for_gain && savings.lossy_share > 0 && savings.net <= 0)
+		return NULL;
+	if (!is_heap(planning->rte))
 		return NULL;
 
 	/* Only our bitmap is ever shared, so its inputs are planned as for a serial scan. */
@@ -211,36 +241,54 @@ make_path(PlannerInfo *root, const RangeTblEntry *rte, Path *theirs,
 #if PG_VERSION_NUM >= 150000
 	ours->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 #endif
-	ours->path.total_cost -= Max(saved, 0);
+	if (planning->may_be_cheaper && savings.net > 0)
+	{
+		ours->path.startup_cost += savings.filling;
+		ours->path.total_cost -= savings.net;
+	}
 	return &ours->path;
 }
 
-/*
- * Put our paths in the place of the server's.  Those that are cheaper must compete anew,
- * and are appended to "cheaper" instead.
- */
+/* Returns the list with ours in the place of the server's, but for those that are cheaper. */
 static List *
-replace_paths(PlannerInfo *root, const RangeTblEntry *rte, List **paths,
-			  RadixScanMode mode, List *cheaper)
+replace_paths(Planning *planning, List *paths)
 {
 	ListCell *cell;
 
-	foreach(cell, *paths)
+	foreach(cell, paths)
 	{
 		Path *theirs = lfirst(cell);
-		Path *ours = make_path(root, rte, theirs, mode);
+		Path *ours = make_path(planning, theirs);
 
 		if (ours == NULL)
 			continue;
 		if (ours->total_cost < theirs->total_cost)
 		{
-			cheaper = lappend(cheaper, ours);
-			*paths = foreach_delete_current(*paths, cell);
+			planning->cheaper = lappend(planning->cheaper, ours);
+			paths = foreach_delete_current(paths, cell);
 		}
 		else
 			lfirst(cell) = ours;
 	}
-	return cheaper;
+	return paths;
+}
+
+/*
+ * Can a scan of this table stop at the query's LIMIT?  A bitmap scan cannot, so it would be
+ * many times slower if the matches come sooner than the planner expects.
+ */
+static bool
+can_stop_at_limit(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	if (root->limit_tuples <= 0)
+		return false;
+	foreach(cell, rel->pathlist)
+		if (pathkeys_contained_in(root->query_pathkeys,
+								  ((Path *) lfirst(cell))->pathkeys))
+			return true;
+	return false;
 }
 
 /*
@@ -269,8 +317,7 @@ void
 radix_scan_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte,
 					 RadixScanMode mode)
 {
-	List *remade;
-	List *cheaper = NIL;
+	Planning planning = {root, rte, mode};
 	ListCell *cell;
 
 	/* A parent, a sample and a table that is known to be empty get no index paths. */
@@ -279,12 +326,13 @@ radix_scan_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte,
 		return;
 	Assert(rte->rtekind == RTE_RELATION);
 
-	remade = remake_lost_paths(root, rel);
-	cheaper = replace_paths(root, rte, &remade, mode, cheaper);
-	cheaper = replace_paths(root, rte, &rel->pathlist, mode, cheaper);
-	cheaper = replace_paths(root, rte, &rel->partial_pathlist, mode, cheaper);
+	planning.may_be_cheaper = !can_stop_at_limit(root, rel);
+	if (planning.may_be_cheaper)
+		replace_paths(&planning, remake_lost_paths(root, rel));
+	rel->pathlist = replace_paths(&planning, rel->pathlist);
+	rel->partial_pathlist = replace_paths(&planning, rel->partial_pathlist);
 
-	foreach(cell, cheaper)
+	foreach(cell, planning.cheaper)
 	{
 		Path *path = lfirst(cell);
 
