@@ -227,12 +227,18 @@ void
 answers_check(const char *name_a, const Answer *a, const char *name_b,
 			  const Answer *b)
 {
-	if (!answers_equal(a, b))
-		ereport(
-			ERROR, errcode(ERRCODE_DATA_EXCEPTION),
-			errmsg("\"%s\" and \"%s\" returned different rows: %llu and %llu",
-				   name_a, name_b, (unsigned long long) a->rows,
-				   (unsigned long long) b->rows),
-			errdetail(
-				"An index may be damaged, or a function less stable than it is declared to be."));
+	if (answers_equal(a, b))
+		return;
+	ereport(
+		ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+		a->rows == b->rows ?
+			errmsg(
+				"\"%s\" and \"%s\" returned the same number of rows, but not the same rows",
+				name_a, name_b) :
+			errmsg(
+				"\"%s\" and \"%s\" returned different numbers of rows: %llu and %llu",
+				name_a, name_b, (unsigned long long) a->rows,
+				(unsigned long long) b->rows),
+		errdetail(
+			"An index may be damaged, or a function less stable than it is declared to be."));
 }

@@ -335,7 +335,9 @@ make_note(const QueryBench *bench, int which)
 	if (which == RADIX_SCAN && !counts->has_radix_scan)
 		add_note(&note,
 				 "the planner did not take our scan, so nothing is gained");
-	if (which == CORE_EXACT && !counts->has_core_scan)
+	if (which != RADIX_SCAN && counts->has_radix_scan)
+		add_note(&note, "it ran our scan, as the query sets radix_scan.mode");
+	if (which == CORE_EXACT && !counts->has_core_scan && !counts->has_radix_scan)
 		add_note(&note, "the plan has no bitmap scan");
 	if (counts->lossy_pages_without_brin > 0)
 		add_note(&note, NOTE_LOSSY);

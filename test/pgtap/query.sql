@@ -104,6 +104,10 @@ CREATE VIEW wrong AS SELECT id, a, f, CASE WHEN id = (SELECT max(id) FROM t WHER
 SELECT throws_ok(format('SELECT bench_query(%L, %L)', query, '64kB'), '22000', NULL, 'different rows are an error: ' || query)
 FROM unnest(ARRAY['TABLE wrong', 'SELECT FROM wrong WHERE m <= 65536', 'SELECT count(*), sum(m), max(a) FROM wrong',
                   'SELECT DISTINCT m::text FROM wrong', 'SELECT m, m FROM wrong UNION ALL SELECT m, m FROM wrong']) query;
+SELECT throws_like($$SELECT bench_query('SELECT sum(m) FROM wrong', '64kB')$$,
+                   '"core" and "core_exact" returned the same number of rows, but not the same rows', 'the error for other values');
+SELECT throws_like($$SELECT bench_query('SELECT DISTINCT 1 FROM wrong WHERE m > 65536', '64kB')$$,
+                   '"core" and "core_exact" returned different numbers of rows: 0 and 1', 'and for another count');
 SELECT matches(note, 'cannot be checked, as the query has .*' || reason, 'unless they may be: ' || query)
 FROM (VALUES ('SELECT random() FROM wrong', 'volatile'), ('TABLE wrong LIMIT 9999', 'LIMIT'), ('SELECT sum(f * m) FROM wrong', 'aggregate sum'),
         ($$SELECT string_agg(m::text, '') FROM wrong$$, 'aggregate string_agg'), ('SELECT DISTINCT ON (id) m FROM wrong', 'DISTINCT ON'),
@@ -157,6 +161,12 @@ SELECT results_eq($$SELECT plan, exact_pages FROM bench_query('SELECT * FROM t W
                   $$SELECT plan, exact_pages FROM results WHERE name = 'one'$$, 'it makes no difference that radix_scan is loaded');
 SELECT ok(total() > 0, 'a function that has a plan with our scan');
 SELECT cmp_ok(lossy_pages, '>', 0::int8, 'does not keep it for core') FROM bench_query('SELECT total()', '64kB') LIMIT 1;
+ALTER FUNCTION total() SET radix_scan.mode = always;
+SELECT is(note, CASE WHEN contender = 'radix_scan' THEN '' ELSE 'it ran our scan, as the query sets radix_scan.mode; ' END ||
+                'its bitmap scans are inside functions', 'a function that sets the mode: ' || contender)
+FROM bench_query('SELECT total()', '64kB');
+ALTER FUNCTION total() RESET radix_scan.mode SET work_mem = '4MB';
+SELECT results_eq($$SELECT lossy_pages FROM bench_query('SELECT total()', '64kB')$$, '{0, 0, 0}'::int8[], 'or work_mem');
 SELECT throws_ok($$SELECT bench_query('SELECT 1 / a FROM t')$$, '22012', NULL, 'after an error');
 SELECT is(current_setting('radix_scan.mode'), 'always', 'its mode is as it was');
 
