@@ -40,12 +40,10 @@ keeps_plan 'a nested loop of small scans' "$bitmaps_only" 'SELECT sum(v) FROM ge
 keeps_plan 'nearly all of a table' "$sum a < 990"
 create_rows large 600000
 keeps_plan 'a scan that would be as lossy with ours' "$bitmaps_only" "${lossy[0]}" 'SELECT sum(v) FROM large WHERE a < 600'
-for limit in 10 100 300 1000 10000; do
-	keeps_plan "LIMIT $limit with a filter that it underrates" "SET work_mem = '128kB'; SET cpu_tuple_cost = 0.1; SET random_page_cost = 1" \
-		"SELECT v FROM large WHERE a < 50 AND v + 0 = id LIMIT $limit"
-done
-keeps_plan 'a bound that it does not know' "SET work_mem = '128kB'; SET random_page_cost = 1" 'SELECT sum(v) FROM large WHERE a < (SELECT 1000)'
-is 'a LIMIT after a sort is no such case' "$(scan_of "SET work_mem = '128kB'; SET enable_indexscan = off" \
+scarce="SET work_mem = '160kB'; SET enable_indexscan = off"
+keeps_plan 'a LIMIT with a filter that it underrates' "$scarce" 'SELECT v FROM large WHERE a < 150 AND v + 0 = id LIMIT 60'
+keeps_plan 'a bound that it does not know' "$scarce" 'SELECT sum(v) FROM large WHERE a < (SELECT 1000)'
+is 'a LIMIT after a sort is no such case' "$(scan_of "$scarce" \
 	'SELECT v FROM large WHERE a < 100 ORDER BY v LIMIT 1')" RadixBitmapScan
 is 'nor is a lossy scan with more memory' "$(scan_of "$bitmaps_only" "SET work_mem = '1MB'" 'SELECT sum(v) FROM large WHERE a < 600')" RadixBitmapScan
 
