@@ -300,6 +300,22 @@ shed_all(Large *large)
 	}
 }
 
+/*
+ * The same while the writer may be at work.  If marks would not fit beside its buffers, it has
+ * few TIDs left to write.  Small groups, whose marks save nothing, then wait for the flush.
+ */
+static void
+shed_all_that_fit(Large *large)
+{
+	uint32 size;
+
+	FOR_EACH_GROUP(group, large, &size)
+	{
+		if (!large->is_crowded || size > SMALL_GROUP_BYTES)
+			shed_group(large, group);
+	}
+}
+
 /* To recheck the rows of all pages costs far less than to read all rows of some. */
 static void
 shed_recheck_marks(Large *large)
@@ -318,7 +334,7 @@ give_way(ArtTIDBitmap *tbm)
 	if (all_lossy_bytes(tbm) < Max(tbm->maxbytes, memory_usage(tbm)))
 	{
 		large->all_lossy = true;
-		shed_all(large);
+		shed_all_that_fit(large);
 	}
 	else
 	{
@@ -363,7 +379,7 @@ enforce_limit(void *arg)
 	Large *large = tbm->large;
 
 	if (large->all_lossy)
-		shed_all(large);
+		shed_all_that_fit(large);
 	else if (large->has_grown && large->store != NULL)
 	{
 		if (committed_bytes(tbm) > large->limit)
@@ -424,6 +440,25 @@ backlog_fits(const ArtTIDBitmap *tbm, Size room)
 		   large->limit;
 }
 
+/*
+ * A merge keeps its buffers and spills to the end, even if all pages become lossy on the way.
+ * Would they leave too little room for the marks of the whole table?  Then each check flushes.
+ * That is no help where such marks would take nearly all memory anyway.
+ */
+static inline bool
+backlog_crowds_marks(const ArtTIDBitmap *tbm)
+{
+	const Large *large = tbm->large;
+	Size nnodes = art_store_highest_group(large->writer) / NODE_GROUPS + 1;
+	Size marks = nnodes * FULL_NODE_BYTES;
+
+	return marks <= large->limit / 4 * 3 &&
+		   marks + EMPTY_MARKS_BYTES + EMPTY_STORE_BYTES + BUILDER_BYTES +
+				   buffer_bytes(tbm->maxbytes) +
+				   art_store_spilled_bytes(large->writer) >
+			   large->limit;
+}
+
 /* Flush, and shed groups if that leaves little room. */
 static void
 flush_and_shed(ArtTIDBitmap *tbm)
@@ -462,8 +497,9 @@ make_room(ArtTIDBitmap *tbm, uint32 width)
 		flush(tbm);
 	else if (large->writer == NULL)
 		create_store(tbm);
-	else if (!backlog_fits(tbm, 0))
+	else if (!backlog_fits(tbm, 0) || backlog_crowds_marks(tbm))
 		flush_and_shed(tbm);
+	large->is_crowded = large->writer != NULL && backlog_crowds_marks(tbm);
 	large->allowance = CHECK_INTERVAL;
 }
 

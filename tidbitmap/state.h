@@ -32,6 +32,7 @@ typedef struct Large
 	bool has_shed_rechecks; /* so recheck_all holds for good */
 	bool has_shed;			/* groups have become lossy for want of memory */
 	bool all_lossy;			/* and so is every page to come */
+	bool is_crowded;		/* see backlog_crowds_marks; as of the last check */
 	uint32 nrounds;			/* of shedding */
 	uint32 width;			/* no offset in the store is higher */
 	uint32 allowance; /* so many more TIDs may be written before the next check */

@@ -47,6 +47,10 @@ extern void art_store_own(ArtTidStore *ts, Size limit, bool is_roomy,
 extern Size art_store_most_borrowed(Size size, uint32 width, Size buffer_bytes);
 extern Size art_store_borrowed(const ArtTidStoreWriter *writer);
 
+/* The bytes of a writer's spills, and the highest group that it or its store has seen. */
+extern Size art_store_spilled_bytes(const ArtTidStoreWriter *writer);
+extern uint32 art_store_highest_group(const ArtTidStoreWriter *writer);
+
 /* A guess at the bytes that a flush would add to the store. */
 extern double art_store_likely_growth(const ArtTidStoreWriter *writer,
 									  uint32 width);

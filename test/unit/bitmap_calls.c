@@ -342,6 +342,79 @@ TEST(bitmap_of_a_large_table_fits_the_least_memory)
 				   <=, 64 * KB);
 }
 
+/* In these orders, all pages become lossy in the middle of a merge. */
+TEST(bitmap_keeps_its_limit_up_to_five_pages_a_byte)
+{
+	for (Size maxbytes = 64 * KB; maxbytes <= 80 * KB; maxbytes += 16 * KB)
+		for (uint32 pages = maxbytes * 5; pages > maxbytes * 4; pages -= 4421)
+			for (uint32 step = 1; step <= 50; step += 49)
+			{
+				MemoryContext context =
+					AllocSetContextCreate(NULL, "sweep", ALLOCSET_DEFAULT_SIZES);
+				MemoryContext old_context = MemoryContextSwitchTo(context);
+				ArtTIDBitmap *tbm = art_tbm_create(maxbytes, NULL);
+				ItemPointerData tid;
+
+				NOTE("one in %u of %u pages in %zu bytes", step, pages,
+					 maxbytes);
+				for (uint32 i = 0; i < 10000; i++)
+				{
+					ItemPointerSet(&tid, i * 7919 % (pages / step) * step,
+								   1 + i % 60);
+					art_tbm_add_tuples(tbm, &tid, 1, false);
+				}
+				CHECK(art_tbm_test(tbm, &tid) != ART_TBM_NO);
+				CHECK_THAT(art_tbm_peak_memory(tbm), <=, maxbytes);
+				MemoryContextSwitchTo(old_context);
+				MemoryContextDelete(context);
+			}
+}
+
+/* TIDs with their own part of the table, density, order and rechecks. */
+static void
+add_random_phase(ArtTIDBitmap *tbm, Dice *dice, uint32 pages, bool is_last)
+{
+	uint32 first = is_last || dice_below(dice, 2) ? 0 : dice_below(dice, pages);
+	uint32 step = dice_below(dice, 2) ? 1 : 1 + dice_below(dice, 130);
+	uint32 span = Max((pages - first) / step, 1);
+	uint32 ntids = is_last ? 8000 : dice_below(dice, 4000);
+	uint32 order = dice_below(dice, 3);
+	uint32 rows = dice_below(dice, 2) ? 60 : 291;
+	uint32 rechecks = dice_below(dice, 4);
+
+	for (uint64 i = 0; i < ntids; i++)
+	{
+		uint32 at = order == 0 ? dice_below(dice, span) : i * span / ntids;
+		ItemPointerData tid;
+
+		ItemPointerSet(&tid, first + (order == 2 ? span - 1 - at : at) * step,
+					   1 + dice_below(dice, rows));
+		art_tbm_add_tuples(tbm, &tid, 1,
+						   rechecks == 0 || (rechecks == 1 && i / 300 % 2));
+	}
+}
+
+TEST(bitmap_keeps_its_limit_when_its_input_changes)
+{
+	Dice dice = dice_from_seed(test_seed);
+
+	for (int round = 0; round < 60 * test_rounds; round++)
+	{
+		MemoryContext context =
+			AllocSetContextCreate(NULL, "phases", ALLOCSET_DEFAULT_SIZES);
+		MemoryContext old_context = MemoryContextSwitchTo(context);
+		ArtTIDBitmap *tbm = art_tbm_create(64 * KB, NULL);
+		uint32 pages = 5 * 64 * KB - dice_below(&dice, 30000);
+
+		for (int left = dice_below(&dice, 3); left >= 0; left--)
+			add_random_phase(tbm, &dice, pages, left == 0);
+		art_tbm_begin_private_iterate(tbm);
+		CHECK_THAT(art_tbm_peak_memory(tbm), <=, 64 * KB);
+		MemoryContextSwitchTo(old_context);
+		MemoryContextDelete(context);
+	}
+}
+
 /* The server's takes 48 bytes for each slot of a hash table that is never full. */
 TEST(bitmap_passes_its_limit_rather_than_gain_pages)
 {

@@ -76,6 +76,18 @@ art_store_borrowed(const ArtTidStoreWriter *writer)
 		   builder_bytes(writer->ts->scratch[1]);
 }
 
+Size
+art_store_spilled_bytes(const ArtTidStoreWriter *writer)
+{
+	return writer->backlog.spilled_bytes;
+}
+
+uint32
+art_store_highest_group(const ArtTidStoreWriter *writer)
+{
+	return Max(writer->frontier, writer->ts->ctl->bounds.highest);
+}
+
 /* Further TIDs take no more each than those that it has, and no group passes a plain bitmap. */
 double
 art_store_likely_growth(const ArtTidStoreWriter *writer, uint32 width)
