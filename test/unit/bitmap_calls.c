@@ -370,6 +370,31 @@ TEST(bitmap_keeps_its_limit_up_to_five_pages_a_byte)
 			}
 }
 
+/* Wide pages need the largest builder, and the marks of this table do not fit beside that. */
+TEST(bitmap_sheds_small_groups_only_after_a_merge)
+{
+	MemoryContext context =
+		AllocSetContextCreate(NULL, "wide", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old_context = MemoryContextSwitchTo(context);
+	ArtTIDBitmap *tbm = art_tbm_create(64 * KB, NULL);
+	ItemPointerData tid;
+
+	for (uint32 i = 0; i < 3600; i++)
+	{
+		ItemPointerSet(&tid, 319999 - i * 88, 1 + i % 60);
+		art_tbm_add_tuples(tbm, &tid, 1, false);
+	}
+	for (uint32 i = 0; i < 2400; i++)
+	{
+		ItemPointerSet(&tid, 300000 + i / 4 * 7919 % 725, 1 + i * 37 % 291);
+		art_tbm_add_tuples(tbm, &tid, 1, false);
+	}
+	CHECK(art_tbm_test(tbm, &tid) != ART_TBM_NO);
+	CHECK_THAT(art_tbm_peak_memory(tbm), <=, 64 * KB);
+	MemoryContextSwitchTo(old_context);
+	MemoryContextDelete(context);
+}
+
 /* TIDs with their own part of the table, density, order and rechecks. */
 static void
 add_random_phase(ArtTIDBitmap *tbm, Dice *dice, uint32 pages, bool is_last)
