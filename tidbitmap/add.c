@@ -182,7 +182,7 @@ sort_array(ArtTIDBitmap *tbm)
 		return;
 	if (array_sort_bytes(&tbm->array) > 0)
 		note_peak(tbm, array_sort_bytes(&tbm->array));
-	array_sort(&tbm->array, tbm->context);
+	array_sort_entries(&tbm->array, tbm->context);
 }
 
 /* The array stays until all of it is copied, so an error loses nothing. */

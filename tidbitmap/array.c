@@ -194,7 +194,7 @@ sort_by_radix(Entry *entries, Entry *scratch, uint32 count)
 		memcpy(entries, from, count * sizeof(Entry));
 }
 
-/* The bytes that array_sort will allocate for a moment. */
+/* The bytes that array_sort_entries will allocate for a moment. */
 static inline Size
 array_sort_bytes(const EntryArray *array)
 {
@@ -228,7 +228,7 @@ array_is_sorted(EntryArray *array)
 
 /* Sort it, and join the entries of each slice.  An error leaves it as it was. */
 static void
-array_sort(EntryArray *array, MemoryContext context)
+array_sort_entries(EntryArray *array, MemoryContext context)
 {
 	Entry *entries = array->entries;
 	uint32 last = 0;
