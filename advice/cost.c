@@ -58,39 +58,39 @@ typedef struct IndexBasis
 /* Tells whether a TID will be dead, and how far into the dead pages VACUUM meets it. */
 typedef struct Prober
 {
-	const Scene *scene;
-	double dying_share; /* at random, beside those in the scene's store */
+	const HeapState *state;
+	double dying_share; /* at random, beside those in the heap state's store */
 	Rng rng;
 	double before[PROFILE_RANGES + 1]; /* the dead pages in all earlier ranges */
 } Prober;
 
 static double
-dead_share(const SceneTotals *totals)
+dead_share(const HeapTotals *totals)
 {
 	return totals->dead_items / Max(totals->dead_items + totals->rows, 1);
 }
 
 static void
-prober_begin(Prober *prober, const Scene *scene, double dying_share)
+prober_begin(Prober *prober, const HeapState *state, double dying_share)
 {
-	const Survey *survey = scene->survey;
-	const uint8 *outline = survey->outline;
+	const TableInfo *table = state->table;
+	const uint8 *outline = table->outline;
 	OutlinePage page = {0};
 	double dying_per_range =
-		Min(dying_share * scene->totals.rows, scene->totals.pages) /
+		Min(dying_share * state->totals.rows, state->totals.pages) /
 		PROFILE_RANGES;
 
-	*prober = (Prober){scene, dying_share, rng_start(STREAM_PLAN_LEAVES)};
+	*prober = (Prober){state, dying_share, rng_start(STREAM_PLAN_LEAVES)};
 
 	/* The blocks of a miniature are not the table's. */
-	if (scene->shrink > 1)
-		prober->dying_share += (1 - dying_share) * dead_share(&scene->totals);
+	if (state->shrink > 1)
+		prober->dying_share += (1 - dying_share) * dead_share(&state->totals);
 
-	for (uint32 left = survey->stored_pages; left > 0; left--)
+	for (uint32 left = table->stored_pages; left > 0; left--)
 	{
 		outline_next(&outline, &page);
 		prober->before[1 + (uint64) page.block * PROFILE_RANGES /
-							   survey->heap.rel_pages] += scene->shrink;
+							   table->heap.rel_pages] += state->shrink;
 	}
 	for (int range = 1; range <= PROFILE_RANGES; range++)
 		prober->before[range] += prober->before[range - 1] + dying_per_range;
@@ -99,8 +99,8 @@ prober_begin(Prober *prober, const Scene *scene, double dying_share)
 static bool
 will_be_dead(Prober *prober, ItemPointer tid)
 {
-	return (prober->scene->shrink == 1 &&
-			ArtTidStoreIsMember(prober->scene->survey->dead, tid)) ||
+	return (prober->state->shrink == 1 &&
+			ArtTidStoreIsMember(prober->state->table->dead, tid)) ||
 		   rng_fraction(&prober->rng) < prober->dying_share;
 }
 
@@ -110,7 +110,7 @@ progress_at(const Prober *prober, BlockNumber block)
 {
 	const double *before = prober->before;
 	double place =
-		Min(block / Max(prober->scene->totals.pages, 1), 1) * PROFILE_RANGES;
+		Min(block / Max(prober->state->totals.pages, 1), 1) * PROFILE_RANGES;
 	int range = Min(place, PROFILE_RANGES - 1);
 
 	return (before[range] +
@@ -187,11 +187,11 @@ project_cache(CacheShares now, double all_pages, double scale, bool is_present)
 }
 
 CostBasis
-cost_observe(Relation heap, const Scene *scene, const Visibility *visibility,
+cost_observe(Relation heap, const HeapState *state, const Visibility *visibility,
 			 double scale, double dying_share, int64 max_leaves, bool is_present)
 {
-	double all_pages = scene->totals.pages + scene->survey->index_bytes / BLCKSZ;
-	bool has_dead = scene->totals.dead_items > 0 || dying_share > 0;
+	double all_pages = state->totals.pages + state->table->index_bytes / BLCKSZ;
+	bool has_dead = state->totals.dead_items > 0 || dying_share > 0;
 	CostBasis basis = {
 		.heap_cache =
 			project_cache(cache_shares(heap), all_pages, scale, is_present),
@@ -202,7 +202,7 @@ cost_observe(Relation heap, const Scene *scene, const Visibility *visibility,
 	Prober prober;
 	ListCell *cell;
 
-	prober_begin(&prober, scene, dying_share);
+	prober_begin(&prober, state, dying_share);
 	foreach(cell, indexes)
 	{
 		Relation rel = lfirst(cell);
@@ -255,7 +255,7 @@ charge_visits(CostEstimate *cost, Visits visits, CacheShares cache,
 }
 
 static Visits
-heap_visits(const CostBasis *basis, const SceneTotals *totals, bool has_pass,
+heap_visits(const CostBasis *basis, const HeapTotals *totals, bool has_pass,
 			const CostRequest *request)
 {
 	double aggressive_age =
@@ -296,12 +296,12 @@ count_passes_that_dirty(const Leaf *leaf, double fills)
 }
 
 static Visits
-index_visits(const IndexBasis *index, const SceneTotals *totals,
-			 const Outlook *outlook, double share)
+index_visits(const IndexBasis *index, const HeapTotals *totals,
+			 const PassEstimate *passes, double share)
 {
 	double pages = index->pages * share;
-	double fills = outlook->index_passes > 1 ? outlook->fills : 0;
-	Visits visits = {pages * outlook->index_passes};
+	double fills = passes->index_passes > 1 ? passes->fills : 0;
+	Visits visits = {pages * passes->index_passes};
 	ListCell *cell;
 
 	/* With no sample, we take the entries to be in random order. */
@@ -309,11 +309,11 @@ index_visits(const IndexBasis *index, const SceneTotals *totals,
 	{
 		double entries =
 			(totals->rows + totals->dead_items) / Max(index->pages, 1);
-		double passes = Max(fills, 1);
+		double npasses = Max(fills, 1);
 
 		visits.dirtied = pages * (1 - pow(1 - dead_share(totals), entries));
-		visits.dirtyings = pages * passes *
-						   (1 - pow(1 - dead_share(totals) / passes, entries));
+		visits.dirtyings = pages * npasses *
+						   (1 - pow(1 - dead_share(totals) / npasses, entries));
 		return visits;
 	}
 
@@ -331,7 +331,7 @@ index_visits(const IndexBasis *index, const SceneTotals *totals,
  */
 static double
 charge_indexes(CostEstimate *cost, const CostBasis *basis,
-			   const SceneTotals *totals, const Outlook *outlook,
+			   const HeapTotals *totals, const PassEstimate *passes,
 			   const CostRequest *request)
 {
 	const double *value = request->settings->value;
@@ -339,7 +339,7 @@ charge_indexes(CostEstimate *cost, const CostBasis *basis,
 		1 + request->is_parallel * Min(value[SETTING_PARALLEL_WORKERS],
 									   value[SETTING_ALL_PARALLEL_WORKERS]);
 	double *busy = palloc0(nprocesses * sizeof(double));
-	double share = 1 - (1 - request->share_of_pass) / outlook->index_passes;
+	double share = 1 - (1 - request->share_of_pass) / passes->index_passes;
 	double longest = 0;
 	ListCell *cell;
 
@@ -356,7 +356,7 @@ charge_indexes(CostEstimate *cost, const CostBasis *basis,
 				taker = i;
 		}
 		busy[taker] +=
-			charge_visits(cost, index_visits(index, totals, outlook, share),
+			charge_visits(cost, index_visits(index, totals, passes, share),
 						  index->cache, request->settings);
 		longest = Max(longest, busy[taker]);
 	}
@@ -364,18 +364,17 @@ charge_indexes(CostEstimate *cost, const CostBasis *basis,
 }
 
 CostEstimate
-cost_estimate(const CostBasis *basis, const Scene *scene,
-			  const Outlook *outlook, const CostRequest *request)
+cost_estimate(const CostBasis *basis, const HeapState *state,
+			  const PassEstimate *passes, const CostRequest *request)
 {
-	bool has_pass = outlook->index_passes > 0;
+	bool has_pass = passes->index_passes > 0;
 	CostEstimate cost = {0};
 	double seconds = charge_visits(
-		&cost, heap_visits(basis, &scene->totals, has_pass, request),
+		&cost, heap_visits(basis, &state->totals, has_pass, request),
 		basis->heap_cache, request->settings);
 
 	if (has_pass)
-		seconds +=
-			charge_indexes(&cost, basis, &scene->totals, outlook, request);
+		seconds += charge_indexes(&cost, basis, &state->totals, passes, request);
 
 	/* The failsafe turns the delay off. */
 	cost.seconds = request->policy == INDEXES_FAILSAFE ? 0 : seconds;

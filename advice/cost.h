@@ -8,7 +8,7 @@
 #ifndef BENCH_ADVICE_COST_H
 #define BENCH_ADVICE_COST_H
 
-#include "advice/outlook.h"
+#include "advice/index_passes.h"
 #include "common/relation/cache.h"
 
 /* What must be found out while the heap is open. */
@@ -39,18 +39,18 @@ typedef struct CostEstimate
 } CostEstimate;
 
 /*
- * "scene" is of the real table, and the two numbers are those of its projection.  Up to
+ * "state" is of the real table, and the two numbers are those of its projection.  Up to
  * "max_leaves" pages of each B-tree are read.  What is dirty now stays so only if
  * "is_present".
  */
-extern CostBasis cost_observe(Relation heap, const Scene *scene,
+extern CostBasis cost_observe(Relation heap, const HeapState *state,
 							  const Visibility *visibility, double scale,
 							  double dying_share, int64 max_leaves,
 							  bool is_present);
 
-/* Here "scene" is the projection. */
-extern CostEstimate cost_estimate(const CostBasis *basis, const Scene *scene,
-								  const Outlook *outlook,
+/* Here "state" is the projection. */
+extern CostEstimate cost_estimate(const CostBasis *basis, const HeapState *state,
+								  const PassEstimate *passes,
 								  const CostRequest *request);
 
 #endif /* BENCH_ADVICE_COST_H */

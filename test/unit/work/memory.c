@@ -124,7 +124,7 @@ TEST(interleaved_streams_take_little_more_than_one)
 	MemoryContextDelete(CurrentMemoryContext);
 }
 
-/* advice/forecast.c tries one setting for each power of two. */
+/* advice/store_simulator.c tries one setting for each power of two. */
 TEST(usage_depends_only_on_the_power_of_two_in_max_bytes)
 {
 	ArtTidStore *low;

@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * planner.c
+ * plan_heap.c
  *	  The plan of one heap: every kind of VACUUM, at the moment that was asked for.
  *
  * All that needs the heap is observed first.  The forecasts come after its lock is gone.
@@ -12,7 +12,7 @@
 #include "access/xlog.h"
 #include "miscadmin.h"
 
-#include "advice/planner.h"
+#include "advice/plan.h"
 #include "advice/progress.h"
 #include "common/args.h"
 #include "common/relation/gate.h"
@@ -23,7 +23,7 @@
 
 typedef struct Observation
 {
-	Scene scene;
+	HeapState state;
 	double dying_share;
 	CostBasis basis;
 } Observation;
@@ -52,29 +52,30 @@ plan_request_begin(FunctionCallInfo fcinfo, int moment_argno, int scale_argno,
 	return request;
 }
 
-static Scene
-observe_scene(Relation heap, const PlanRequest *request,
-			  const Visibility *visibility, ArtTidStore *purged)
+static HeapState
+observe_heap(Relation heap, const PlanRequest *request,
+			 const Visibility *visibility, ArtTidStore *purged)
 {
-	SurveyScope scope = {.setting_kb = maintenance_work_mem,
-						 .scale = request->scale,
-						 .autovacuum = &request->autovacuum};
-	Survey *survey = survey_begin(heap, &scope);
+	TableScope scope = {.setting_kb = maintenance_work_mem,
+						.scale = request->scale,
+						.autovacuum = &request->autovacuum};
+	TableInfo *table = table_info_begin(heap, &scope);
 
 	/* Whatever holds rows back now will be gone some day, and memory must allow for that. */
 	HeapSelection selection = {purged, .wants_details = true,
 							   .is_released = request->moment != MOMENT_NOW};
 
 	if (request->sample_pages == 0)
-		return scene_guess(heap, survey, visibility, expected_dead_items(heap));
+		return heap_state_guess(heap, table, visibility,
+								expected_dead_items(heap));
 	if (request->sample_pages < visibility->open_pages)
-		return scene_sample(heap, survey, visibility, selection.is_released,
-							request->sample_pages);
-	return scene_read(heap, survey, visibility, &selection);
+		return heap_state_sample(heap, table, visibility, selection.is_released,
+								 request->sample_pages);
+	return heap_state_read(heap, table, visibility, &selection);
 }
 
 static double
-share_dying_for_fraction(const SceneTotals *totals, double dead_fraction)
+share_dying_for_fraction(const HeapTotals *totals, double dead_fraction)
 {
 	double dead = totals->dead_items + totals->held_items;
 	double missing = (totals->rows + dead) * dead_fraction - dead;
@@ -86,69 +87,69 @@ static Observation
 observe(Relation heap, const PlanRequest *request, ArtTidStore *purged)
 {
 	Visibility visibility = visibility_read(heap);
-	Observation seen = {observe_scene(heap, request, &visibility, purged)};
-	Survey *survey = seen.scene.survey;
+	Observation seen = {observe_heap(heap, request, &visibility, purged)};
+	TableInfo *table = seen.state.table;
 
-	if (request->moment == MOMENT_THRESHOLD && !survey->is_temp)
+	if (request->moment == MOMENT_THRESHOLD && !table->is_temp)
 		seen.dying_share = share_dying_before_autovacuum(
-			heap, &seen.scene, request->scale, &survey->notes);
+			heap, &seen.state, request->scale, &table->notes);
 	else
-		seen.dying_share = share_dying_for_fraction(&seen.scene.totals,
+		seen.dying_share = share_dying_for_fraction(&seen.state.totals,
 													request->dead_fraction);
 	if (seen.dying_share > 0)
-		survey->notes = lappend(
-			survey->notes,
+		table->notes = lappend(
+			table->notes,
 			"the rows still to die are spread at random over the whole table");
 	if (RecoveryInProgress() &&
 		(request->moment == MOMENT_THRESHOLD || request->sample_pages == 0))
-		survey->notes = lappend(
-			survey->notes,
+		table->notes = lappend(
+			table->notes,
 			"a standby has no statistics of dead rows, so ask the primary");
 	if (RecoveryInProgress() || request->moment == MOMENT_THRESHOLD ||
 		request->dead_fraction > 0)
-		seen.scene.is_exact = false;
+		seen.state.is_exact = false;
 
 	if (!request->for_settings)
 		seen.basis = cost_observe(
-			heap, &seen.scene, &visibility, request->scale, seen.dying_share,
+			heap, &seen.state, &visibility, request->scale, seen.dying_share,
 			request->sample_pages,
 			purged == NULL && seen.dying_share == 0 && request->scale == 1);
 	return seen;
 }
 
 static RunPlan *
-begin_run(RunKind kind, const Scene *scene, const VacuumSettings *settings,
+begin_run(RunKind kind, const HeapState *state, const VacuumSettings *settings,
 		  bool is_autovacuum, bool may_be_parallel, int64 work_mem_kb)
 {
-	const Survey *survey = scene->survey;
+	const TableInfo *table = state->table;
 	IndexPolicy policy =
-		is_autovacuum ? survey->autovacuum_policy : survey->policy;
+		is_autovacuum ? table->autovacuum_policy : table->policy;
 	bool is_parallel =
-		may_be_parallel && survey_is_parallel(survey, policy, settings);
+		may_be_parallel && vacuum_is_parallel(table, policy, settings);
 	RunPlan *run = palloc0(sizeof(RunPlan));
 
 	run->kind = kind;
-	run->how = (OutlookRequest){
+	run->how = (PassRequest){
 		.store = advice_server_store(settings, is_parallel),
 		.policy = policy,
 		.setting_kb =
 			work_mem_kb > 0 ? work_mem_kb : settings->value[SETTING_WORK_MEM],
 		.is_parallel = is_parallel,
 	};
-	run->is_exact = scene->is_exact;
-	run->held_items = scene->totals.held_items;
+	run->is_exact = state->is_exact;
+	run->held_items = state->totals.held_items;
 
-	/* As survey_dead_items(). */
-	if (PG_VERSION_NUM < 170000 || survey->policy != INDEXES_NONE)
-		run->dead_items = scene->totals.dead_items;
+	/* As reported_dead_items(). */
+	if (PG_VERSION_NUM < 170000 || table->policy != INDEXES_NONE)
+		run->dead_items = state->totals.dead_items;
 	return run;
 }
 
 static void
-finish_run(RunPlan *run, const Scene *scene, const VacuumSettings *settings,
+finish_run(RunPlan *run, const HeapState *state, const VacuumSettings *settings,
 		   bool is_autovacuum, List *notes)
 {
-	notes = list_concat(notes, run->outlook.notes);
+	notes = list_concat(notes, run->passes.notes);
 	if (run->how.store == ADVICE_ARRAY && run->how.setting_kb < MIN_ARRAY_KB &&
 		run->kind != RUN_RUNNING)
 		notes =
@@ -157,24 +158,24 @@ finish_run(RunPlan *run, const Scene *scene, const VacuumSettings *settings,
 		notes = lappend(notes, "the time assumes one autovacuum worker");
 	if (settings->doubt != NULL)
 		notes = lappend(notes, unconstify(char *, settings->doubt));
-	run->note = join_notes(scene->survey->notes, notes);
+	run->note = join_notes(state->table->notes, notes);
 }
 
 static RunPlan *
-plan_future_run(RunKind kind, const Scene *scene, const CostBasis *basis,
+plan_future_run(RunKind kind, const HeapState *state, const CostBasis *basis,
 				const VacuumSettings *settings, const PlanRequest *request)
 {
 	bool is_autovacuum = kind == RUN_AUTOVACUUM;
-	RunPlan *run = begin_run(kind, scene, settings, is_autovacuum, true,
+	RunPlan *run = begin_run(kind, state, settings, is_autovacuum, true,
 							 request->work_mem_kb);
 	CostRequest pricing = {settings, run->how.policy, run->how.is_parallel, 1,
 						   1};
 
 	run->how.wants_shared_need = request->for_settings;
-	run->outlook = scene_outlook(scene, &run->how);
+	run->passes = estimate_passes(state, &run->how);
 	if (!request->for_settings)
-		run->cost = cost_estimate(basis, scene, &run->outlook, &pricing);
-	finish_run(run, scene, settings, is_autovacuum, NIL);
+		run->cost = cost_estimate(basis, state, &run->passes, &pricing);
+	finish_run(run, state, settings, is_autovacuum, NIL);
 	return run;
 }
 
@@ -186,11 +187,12 @@ static RunPlan *
 plan_running(const Observation *seen, const Progress *progress,
 			 const VacuumSettings *settings)
 {
-	Scene left = scene_slice(&seen->scene, progress->unfreed, progress->end);
-	Scene to_store =
+	HeapState left =
+		heap_state_slice(&seen->state, progress->unfreed, progress->end);
+	HeapState to_store =
 		progress->is_filling ?
 			left :
-			scene_slice(&seen->scene, progress->scanned, progress->end);
+			heap_state_slice(&seen->state, progress->scanned, progress->end);
 	RunPlan *run =
 		begin_run(RUN_RUNNING, &left, settings, progress->is_autovacuum,
 				  progress->may_be_parallel, progress->work_mem_kb);
@@ -203,14 +205,14 @@ plan_running(const Observation *seen, const Progress *progress,
 		run->how.policy = pricing.policy = INDEXES_FAILSAFE;
 	else if (progress->has_scanned_indexes && run->how.policy == INDEXES_AUTO)
 		run->how.policy = INDEXES_ALWAYS;
-	run->outlook = scene_outlook(&to_store, &run->how);
+	run->passes = estimate_passes(&to_store, &run->how);
 	if (progress->pass_left > 0)
 	{
-		run->outlook.index_passes++;
-		run->outlook.fills++;
+		run->passes.index_passes++;
+		run->passes.fills++;
 		pricing.share_of_pass = progress->pass_left;
 	}
-	run->cost = cost_estimate(&seen->basis, &left, &run->outlook, &pricing);
+	run->cost = cost_estimate(&seen->basis, &left, &run->passes, &pricing);
 	finish_run(
 		run, &left, settings, progress->is_autovacuum,
 		list_make1(
@@ -238,8 +240,8 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 		!request->for_settings && progress_find(plan->relid, &progress);
 	Observation seen = observe(heap, request, purged);
 	Observation as_it_is = seen;
-	Scene scene = seen.scene;
-	const VacuumSettings *autovacuum = &seen.scene.survey->autovacuum;
+	HeapState state = seen.state;
+	const VacuumSettings *autovacuum = &seen.state.table->autovacuum;
 
 	/* A VACUUM that has begun meets the table as it is. */
 	if (is_running && asks_what_if(request))
@@ -266,14 +268,15 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 	}
 
 	if (request->scale != 1 || seen.dying_share > 0)
-		scene = scene_project(&seen.scene, request->scale, seen.dying_share);
-	if (!scene.survey->is_temp)
+		state =
+			heap_state_project(&seen.state, request->scale, seen.dying_share);
+	if (!state.table->is_temp)
 		plan->runs = lappend(plan->runs,
-							 plan_future_run(RUN_AUTOVACUUM, &scene,
+							 plan_future_run(RUN_AUTOVACUUM, &state,
 											 &seen.basis, autovacuum, request));
 	plan->runs =
-		lappend(plan->runs, plan_future_run(RUN_MANUAL, &scene, &seen.basis,
+		lappend(plan->runs, plan_future_run(RUN_MANUAL, &state, &seen.basis,
 											&request->manual, request));
-	plan->index_pages = scene.survey->index_bytes / BLCKSZ * request->scale;
-	plan->dead_or_held_items = scene.totals.dead_items + scene.totals.held_items;
+	plan->index_pages = state.table->index_bytes / BLCKSZ * request->scale;
+	plan->dead_or_held_items = state.totals.dead_items + state.totals.held_items;
 }

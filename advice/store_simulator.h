@@ -1,14 +1,14 @@
 /*-------------------------------------------------------------------------
  *
- * forecast.h
- *	  What VACUUM would do with a surveyed relation, for a store and a setting.
+ * store_simulator.h
+ *	  What VACUUM would do with a table, for a store and a setting.
  *
  *-------------------------------------------------------------------------
  */
-#ifndef BENCH_ADVICE_FORECAST_H
-#define BENCH_ADVICE_FORECAST_H
+#ifndef BENCH_ADVICE_STORE_SIMULATOR_H
+#define BENCH_ADVICE_STORE_SIMULATOR_H
 
-#include "advice/survey.h"
+#include "advice/table_info.h"
 
 typedef enum AdviceStore
 {
@@ -27,7 +27,7 @@ typedef enum AdviceStore
 #define MIN_ARRAY_KB 1024
 #define MIN_TIDSTORE_KB 64
 
-/* From forecast_one_pass_kb(): the array's cap of 1GB rules out one pass. */
+/* From simulate_one_pass_kb(): the array's cap of 1GB rules out one pass. */
 #define NO_ONE_PASS_SETTING (-1)
 
 /* VACUUM may bypass the indexes below both of these. */
@@ -37,21 +37,21 @@ typedef enum AdviceStore
 /* The most of a setting that the array can use. */
 #define MAX_ARRAY_KB (1024 * 1024)
 
-typedef struct Forecast
+typedef struct Simulation
 {
 	int64 index_passes;
 	double fills; /* of the memory: the passes, with the last as a fraction */
 	bool bypassed;
 	int64 peak_bytes;
-} Forecast;
+} Simulation;
 
 /* Settings of 2^n kB up to, but not including, 2^(n+1) kB are octave n. */
 #define NUM_OCTAVES 32
 
-/* Makes the forecasts for one survey and one store. */
-typedef struct Forecaster
+/* Makes the forecasts for one table and one store. */
+typedef struct Simulator
 {
-	const Survey *survey;
+	const TableInfo *table;
 	AdviceStore store;
 	bool modelled;	/* the real store is not run */
 	bool too_large; /* to be run; unless modelled, there is no forecast */
@@ -59,14 +59,14 @@ typedef struct Forecaster
 	/* Private. */
 	const struct StoreType *type;
 	const struct StoreType *beside; /* a second store that counts too, or NULL */
-	struct Forecaster *model;		/* guides the search on a real store */
+	struct Simulator *model;		/* guides the search on a real store */
 	size_t estimate;				/* of the size that holds every dead TID */
 	size_t need[NUM_OCTAVES];		/* for one pass; 0 until known */
-} Forecaster;
+} Simulator;
 
 /*
  * The shared memory that a parallel VACUUM takes for its dead TIDs, at any setting
- * from one that makes at most one pass upwards.  A copy outlives its survey.
+ * from one that makes at most one pass upwards.  A copy outlives its table.
  */
 typedef struct SharedNeed
 {
@@ -79,18 +79,17 @@ extern const char *advice_store_name(AdviceStore store);
 extern AdviceStore advice_server_store(const VacuumSettings *settings,
 									   bool parallel);
 
-extern Forecaster *forecaster_create(const Survey *survey, AdviceStore store,
-									 bool use_model);
-extern Forecaster *forecaster_require(const Survey *survey, AdviceStore store,
-									  bool use_model);
-extern Forecast forecast_at(Forecaster *forecaster, int64 setting_kb);
-extern int64 forecast_one_pass_kb(Forecaster *forecaster);
-extern int64 forecast_recommend_kb(AdviceStore store, int64 one_pass_kb,
-								   int64 setting_kb);
-extern int64 forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb);
-extern SharedNeed *forecast_shared_need(Forecaster *forecaster,
-										int64 setting_kb);
+extern Simulator *simulator_create(const TableInfo *table, AdviceStore store,
+								   bool use_model);
+extern Simulator *simulator_require(const TableInfo *table, AdviceStore store,
+									bool use_model);
+extern Simulation simulate_at(Simulator *simulator, int64 setting_kb);
+extern int64 simulate_one_pass_kb(Simulator *simulator);
+extern int64 recommend_memory_kb(AdviceStore store, int64 one_pass_kb,
+								 int64 setting_kb);
+extern int64 simulate_shared_bytes(Simulator *simulator, int64 setting_kb);
+extern SharedNeed *simulate_shared_need(Simulator *simulator, int64 setting_kb);
 extern int64 shared_need_at(const SharedNeed *need, int64 setting_kb);
-extern List *forecaster_notes(const Forecaster *forecaster, int64 one_pass_kb);
+extern List *simulator_notes(const Simulator *simulator, int64 one_pass_kb);
 
-#endif /* BENCH_ADVICE_FORECAST_H */
+#endif /* BENCH_ADVICE_STORE_SIMULATOR_H */

@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * trigger.c
+ * autovacuum_threshold.c
  *	  When autovacuum will next start on a heap.
  *
  * It starts when the statistics count enough dead rows or enough inserted ones, or when the
@@ -18,7 +18,7 @@
 #include "storage/bufmgr.h"
 #include "utils/fmgrprotos.h"
 
-#include "advice/scene.h"
+#include "advice/heap_state.h"
 
 /* Fewer changes, or a smaller part of the way to a trigger, tell nothing of the future. */
 #define ENOUGH_CHANGES 100
@@ -120,12 +120,12 @@ is_near_wraparound(const AutoVacOpts *options, Relation heap)
 }
 
 double
-share_dying_before_autovacuum(Relation heap, const Scene *scene, double scale,
-							  List **notes)
+share_dying_before_autovacuum(Relation heap, const HeapState *state,
+							  double scale, List **notes)
 {
 	const AutoVacOpts *options = autovacuum_options(heap);
 	double rows = Max(heap->rd_rel->reltuples, 0) * scale;
-	double items_now = scene->totals.dead_items * scale;
+	double items_now = state->totals.dead_items * scale;
 
 	/* The statistics lag, by as much as a whole transaction. */
 	double dead_now =
@@ -168,5 +168,5 @@ share_dying_before_autovacuum(Relation heap, const Scene *scene, double scale,
 
 	new_items = items_among(heap, dead_then, scale) -
 				items_among(heap, dead_now, scale);
-	return Min(Max(new_items, 0) / Max(scene->totals.rows * scale, 1), 1);
+	return Min(Max(new_items, 0) / Max(state->totals.rows * scale, 1), 1);
 }

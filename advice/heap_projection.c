@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
- * projection.c
- *	  One scene from another: a larger table, more dead rows, or a part of it.
+ * heap_projection.c
+ *	  One heap state from another: a larger table, more dead rows, or a part of it.
  *
  * A larger table is copies of the real one, end to end.  A part of a copy takes whole groups
  * of pages from all over it, so that the mix of pages and their clustering stay the same.
@@ -15,19 +15,19 @@
 #include "access/htup_details.h"
 #include "miscadmin.h"
 
-#include "advice/scene.h"
+#include "advice/heap_state.h"
 #include "common/random.h"
 
 /* Beyond the slots of any table. */
 #define NO_SLOT 1e15
 
 /*
- * Adds blocks to a survey, and rows that die at random among and between them.  The
+ * Adds blocks to a TableInfo, and rows that die at random among and between them.  The
  * places for rows, "slots", are numbered through the table, with as many on every page.
  */
 typedef struct Painter
 {
-	Survey *survey;
+	TableInfo *table;
 	Rng rng;
 	double dying_share;
 	int slots_per_page;
@@ -73,7 +73,7 @@ paint_block(Painter *painter, BlockNumber block, const OffsetNumber *dead,
 	}
 	while (i < ndead)
 		merged[count++] = dead[i++];
-	survey_add_block(painter->survey, block, merged, count);
+	table_info_add_block(painter->table, block, merged, count);
 }
 
 static void
@@ -85,7 +85,7 @@ paint_up_to(Painter *painter, BlockNumber block)
 
 /* Paint that share of the groups of "source", up to all, from block "start" on. */
 static void
-paint_copy(Painter *painter, const Survey *source, uint64 start, double share)
+paint_copy(Painter *painter, const TableInfo *source, uint64 start, double share)
 {
 	ArtTidStoreIter *iter = ArtTidStoreBeginIterate(source->dead);
 	ArtTidStoreIterResult *page;
@@ -98,7 +98,7 @@ paint_copy(Painter *painter, const Survey *source, uint64 start, double share)
 		OffsetNumber offsets[MaxHeapTuplesPerPage];
 
 		if ((uint64) ((group + 1) * share + 0.5) == place ||
-			block >= painter->survey->heap.rel_pages)
+			block >= painter->table->heap.rel_pages)
 			continue;
 		paint_up_to(painter, block);
 		paint_block(painter, block, offsets,
@@ -115,7 +115,7 @@ spread(double *count, double pages, double share)
 }
 
 static void
-add_deaths(SceneTotals *totals, double dying_share, double slots_per_page)
+add_deaths(HeapTotals *totals, double dying_share, double slots_per_page)
 {
 	double hit = 1 - pow(1 - dying_share, slots_per_page);
 
@@ -131,16 +131,16 @@ add_deaths(SceneTotals *totals, double dying_share, double slots_per_page)
 	totals->rows *= 1 - dying_share;
 }
 
-Scene
-scene_project(const Scene *scene, double scale, double dying_share)
+HeapState
+heap_state_project(const HeapState *state, double scale, double dying_share)
 {
-	const Survey *source = scene->survey;
-	const SceneTotals *real = &scene->totals;
+	const TableInfo *source = state->table;
+	const HeapTotals *real = &state->totals;
 	double slots = (real->rows + real->dead_items + real->held_items) /
 				   Max(real->pages, 1);
-	Scene future = {survey_begin_like(source)};
+	HeapState future = {table_info_begin_like(source)};
 	Painter painter = {
-		.survey = future.survey,
+		.table = future.table,
 		.rng = rng_start(STREAM_PLAN_DEATHS),
 		.slots_per_page = Min(Max(ceil(slots), 1), MaxHeapTuplesPerPage),
 		.next_slot = -1,
@@ -148,13 +148,13 @@ scene_project(const Scene *scene, double scale, double dying_share)
 	double copies;
 
 	Assert(scale > 0 && dying_share >= 0 && dying_share <= 1);
-	future.totals = scene_scale_totals(real, scale);
+	future.totals = heap_totals_scale(real, scale);
 	if (future.totals.pages > MaxBlockNumber)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("at this scale it has more pages than a table can have"));
 	add_deaths(&future.totals, dying_share, slots);
-	future.shrink = scene_shrink_for(&future.totals);
-	future.survey->heap.rel_pages = future.survey->heap.scan_end =
+	future.shrink = heap_totals_shrink(&future.totals);
+	future.table->heap.rel_pages = future.table->heap.scan_end =
 		ceil(future.totals.pages / future.shrink);
 	if (source->policy == INDEXES_NONE)
 		return future;
@@ -164,34 +164,34 @@ scene_project(const Scene *scene, double scale, double dying_share)
 	find_next_death(&painter);
 
 	copies =
-		source->heap.dead_pages > 0 ? scale * scene->shrink / future.shrink : 0;
+		source->heap.dead_pages > 0 ? scale * state->shrink / future.shrink : 0;
 	for (uint64 copy = 0; copy < copies; copy++)
 		paint_copy(&painter, source, copy * source->heap.rel_pages,
 				   Min(copies - copy, 1));
-	paint_up_to(&painter, future.survey->heap.rel_pages);
+	paint_up_to(&painter, future.table->heap.rel_pages);
 	return future;
 }
 
-Scene
-scene_slice(const Scene *scene, BlockNumber first, BlockNumber end)
+HeapState
+heap_state_slice(const HeapState *state, BlockNumber first, BlockNumber end)
 {
-	ArtTidStoreIter *iter = ArtTidStoreBeginIterate(scene->survey->dead);
+	ArtTidStoreIter *iter = ArtTidStoreBeginIterate(state->table->dead);
 	ArtTidStoreIterResult *page;
-	Scene slice = {survey_begin_like(scene->survey), scene->shrink,
-				   scene->totals};
-	HeapCensus *census = &slice.survey->heap;
+	HeapState slice = {table_info_begin_like(state->table), state->shrink,
+					   state->totals};
+	HeapCensus *census = &slice.table->heap;
 
-	census->rel_pages = scene->survey->heap.rel_pages;
-	census->scan_end = scene->survey->heap.scan_end;
+	census->rel_pages = state->table->heap.rel_pages;
+	census->scan_end = state->table->heap.scan_end;
 	while ((page = ArtTidStoreIterateNext(iter)) != NULL)
 	{
-		uint64 real_block = (uint64) page->blkno * scene->shrink;
+		uint64 real_block = (uint64) page->blkno * state->shrink;
 		OffsetNumber offsets[MaxHeapTuplesPerPage];
 
 		CHECK_FOR_INTERRUPTS();
 		if (real_block >= first && real_block < end)
-			survey_add_block(
-				slice.survey, page->blkno, offsets,
+			table_info_add_block(
+				slice.table, page->blkno, offsets,
 				ArtTidStoreGetBlockOffsets(page, offsets, lengthof(offsets)));
 	}
 	ArtTidStoreEndIterate(iter);

@@ -1,27 +1,27 @@
 /*-------------------------------------------------------------------------
  *
- * outlook.h
- *	  The forecast for a scene, which may be a miniature.
+ * index_passes.h
+ *	  The index passes and the memory for a heap state, which may be a miniature.
  *
  *-------------------------------------------------------------------------
  */
-#ifndef BENCH_ADVICE_OUTLOOK_H
-#define BENCH_ADVICE_OUTLOOK_H
+#ifndef BENCH_ADVICE_INDEX_PASSES_H
+#define BENCH_ADVICE_INDEX_PASSES_H
 
-#include "advice/forecast.h"
-#include "advice/scene.h"
+#include "advice/store_simulator.h"
+#include "advice/heap_state.h"
 
 /* How one VACUUM will go about it. */
-typedef struct OutlookRequest
+typedef struct PassRequest
 {
 	AdviceStore store;
 	IndexPolicy policy;
 	int64 setting_kb;
 	bool is_parallel;
 	bool wants_shared_need;
-} OutlookRequest;
+} PassRequest;
 
-typedef struct Outlook
+typedef struct PassEstimate
 {
 	int64 index_passes;
 	double fills;
@@ -29,8 +29,9 @@ typedef struct Outlook
 	int64 shared_bytes;		 /* 0 unless it is parallel */
 	SharedNeed *shared_need; /* if it is parallel, and that was wanted */
 	List *notes;
-} Outlook;
+} PassEstimate;
 
-extern Outlook scene_outlook(const Scene *scene, const OutlookRequest *request);
+extern PassEstimate estimate_passes(const HeapState *state,
+									const PassRequest *request);
 
-#endif /* BENCH_ADVICE_OUTLOOK_H */
+#endif /* BENCH_ADVICE_INDEX_PASSES_H */

@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * unattended.c
+ * plan_tables.c
  *	  Planning many heaps, whatever is wrong with some of them.
  *
  * Each heap is planned in a subtransaction that is always rolled back.  So an error only
@@ -18,7 +18,7 @@
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
-#include "advice/planner.h"
+#include "advice/plan.h"
 #include "advice/progress.h"
 #include "advice/purge.h"
 #include "common/memory.h"

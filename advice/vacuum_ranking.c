@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * ranking.c
+ * vacuum_ranking.c
  *	  bench_vacuum_ranking: which relations lose most to extra index passes,
  *	  and the settings that would prevent them.
  *
@@ -12,7 +12,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "advice/forecast.h"
+#include "advice/store_simulator.h"
 #include "common/call.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_ranking);
@@ -49,74 +49,74 @@ typedef struct Ranking
 } Ranking;
 
 static Verdict
-judge_setting(Forecaster *forecaster, int64 setting_kb, List **notes)
+judge_setting(Simulator *simulator, int64 setting_kb, List **notes)
 {
-	Verdict verdict = {forecast_at(forecaster, setting_kb).index_passes, 0,
+	Verdict verdict = {simulate_at(simulator, setting_kb).index_passes, 0,
 					   setting_kb};
 	int64 one_pass_kb = 0;
 
 	if (verdict.passes > 1)
 	{
-		one_pass_kb = forecast_one_pass_kb(forecaster);
+		one_pass_kb = simulate_one_pass_kb(simulator);
 		verdict.extra_bytes =
-			(verdict.passes - 1) * forecaster->survey->index_bytes;
+			(verdict.passes - 1) * simulator->table->index_bytes;
 		verdict.recommended_kb =
-			forecast_recommend_kb(forecaster->store, one_pass_kb, setting_kb);
+			recommend_memory_kb(simulator->store, one_pass_kb, setting_kb);
 	}
 	if (*notes == NIL)
-		*notes = forecaster_notes(forecaster, one_pass_kb);
+		*notes = simulator_notes(simulator, one_pass_kb);
 	return verdict;
 }
 
 static void
-add_entry(const Survey *survey, void *arg)
+add_entry(const TableInfo *table, void *arg)
 {
 	Ranking *ranking = arg;
 	Entry *entry = MemoryContextAllocZero(ranking->context, sizeof(Entry));
 	VacuumSettings session = session_vacuum_settings();
-	bool parallel = survey_is_parallel(survey, survey->policy, &session);
-	Forecaster *manual = forecaster_require(
-		survey, advice_server_store(&session, parallel), false);
+	bool parallel = vacuum_is_parallel(table, table->policy, &session);
+	Simulator *manual =
+		simulator_require(table, advice_server_store(&session, parallel), false);
 	MemoryContext old_context;
 	List *notes = NIL;
 	const char *note;
 
-	entry->relid = survey->relid;
-	entry->dead_items = survey_dead_items(survey);
-	entry->not_yet_removable = survey->heap.not_yet_removable;
-	entry->index_bytes = survey->index_bytes;
-	entry->is_temp = survey->is_temp;
+	entry->relid = table->relid;
+	entry->dead_items = reported_dead_items(table);
+	entry->not_yet_removable = table->heap.not_yet_removable;
+	entry->index_bytes = table->index_bytes;
+	entry->is_temp = table->is_temp;
 	entry->manual = judge_setting(manual, maintenance_work_mem, &notes);
 	ranking->most_recommended_kb =
 		Max(ranking->most_recommended_kb, entry->manual.recommended_kb);
 	if (parallel)
 	{
 		entry->shared_bytes =
-			forecast_shared_bytes(manual, maintenance_work_mem);
+			simulate_shared_bytes(manual, maintenance_work_mem);
 		entry->shared_need =
 			MemoryContextAlloc(ranking->context, sizeof(SharedNeed));
 		*entry->shared_need =
-			*forecast_shared_need(manual, entry->manual.recommended_kb);
+			*simulate_shared_need(manual, entry->manual.recommended_kb);
 	}
 
-	if (!survey->is_temp)
+	if (!table->is_temp)
 	{
-		Survey as_autovacuum = *survey;
-		const VacuumSettings *settings = &survey->autovacuum;
+		TableInfo as_autovacuum = *table;
+		const VacuumSettings *settings = &table->autovacuum;
 		AdviceStore store = advice_server_store(
 			settings,
-			survey_is_parallel(survey, survey->autovacuum_policy, settings));
-		Forecaster *automatic = manual;
+			vacuum_is_parallel(table, table->autovacuum_policy, settings));
+		Simulator *automatic = manual;
 
-		as_autovacuum.policy = survey->autovacuum_policy;
-		if (store != manual->store || as_autovacuum.policy != survey->policy)
-			automatic = forecaster_require(&as_autovacuum, store, false);
+		as_autovacuum.policy = table->autovacuum_policy;
+		if (store != manual->store || as_autovacuum.policy != table->policy)
+			automatic = simulator_require(&as_autovacuum, store, false);
 		entry->automatic =
 			judge_setting(automatic, settings->value[SETTING_WORK_MEM], &notes);
 		if (settings->doubt != NULL)
 			notes = lappend(notes, unconstify(char *, settings->doubt));
 	}
-	note = join_notes(survey->notes, notes);
+	note = join_notes(table->notes, notes);
 
 	old_context = MemoryContextSwitchTo(ranking->context);
 	entry->note = note != NULL ? pstrdup(note) : NULL;
@@ -195,13 +195,13 @@ Datum
 bench_vacuum_ranking(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin(fcinfo);
-	SurveyScope scope = arg_survey_scope(fcinfo, 0, 1);
+	TableScope scope = arg_table_scope(fcinfo, 0, 1);
 	VacuumSettings autovacuum = autovacuum_settings(fcinfo->flinfo->fn_oid);
 	Ranking ranking = {CurrentMemoryContext};
 	ListCell *cell;
 
 	scope.autovacuum = &autovacuum;
-	survey_each_heap(&scope, add_entry, &ranking);
+	read_each_table(&scope, add_entry, &ranking);
 	list_sort(ranking.entries, compare_entries);
 	foreach(cell, ranking.entries)
 	{

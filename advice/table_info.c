@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * survey.c
+ * table_info.c
  *	  All that the advice needs to know of a relation, from one scan.
  *
  * We note how VACUUM would treat the indexes, collect the dead TIDs in our own
@@ -20,7 +20,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "advice/survey.h"
+#include "advice/table_info.h"
 #include "common/args.h"
 #include "common/memory.h"
 #include "common/relation/gate.h"
@@ -56,7 +56,7 @@ store_of_tids(const ItemPointerData *tids, int ntids)
 
 /* NULL is the database, for which InvalidOid stands. */
 Oid
-arg_survey_root(FunctionCallInfo fcinfo, int argno)
+arg_root_table(FunctionCallInfo fcinfo, int argno)
 {
 	if (PG_ARGISNULL(argno))
 		return InvalidOid;
@@ -66,14 +66,14 @@ arg_survey_root(FunctionCallInfo fcinfo, int argno)
 	return PG_GETARG_OID(argno);
 }
 
-SurveyScope
-arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
+TableScope
+arg_table_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
 {
-	SurveyScope scope = {.setting_kb = maintenance_work_mem, .scale = 1};
+	TableScope scope = {.setting_kb = maintenance_work_mem, .scale = 1};
 	const ItemPointerData *tids;
 	Relation heap;
 
-	scope.root = arg_survey_root(fcinfo, rel_argno);
+	scope.root = arg_root_table(fcinfo, rel_argno);
 	if (PG_ARGISNULL(extra_dead_argno))
 		return scope;
 
@@ -118,7 +118,7 @@ keep_largest_two(double *largest, double pages)
 }
 
 static void
-survey_indexes(Survey *survey, Relation heap, const SurveyScope *scope)
+inspect_indexes(TableInfo *table, Relation heap, const TableScope *scope)
 {
 	VacuumSettings session = session_vacuum_settings();
 	List *indexes = gate_open_indexes(heap);
@@ -134,7 +134,7 @@ survey_indexes(Survey *survey, Relation heap, const SurveyScope *scope)
 
 		/* BRIN holds no TIDs, so a pass has nothing to read there. */
 		if (index->rd_amhandler != F_BRINHANDLER)
-			survey->index_bytes += (int64) nblocks * BLCKSZ;
+			table->index_bytes += (int64) nblocks * BLCKSZ;
 		if (options & VACUUM_OPTION_PARALLEL_BULKDEL)
 			keep_largest_two(for_bulk_delete, nblocks * scope->scale);
 		if (options & (VACUUM_OPTION_PARALLEL_CLEANUP |
@@ -142,83 +142,83 @@ survey_indexes(Survey *survey, Relation heap, const SurveyScope *scope)
 			keep_largest_two(for_cleanup, nblocks * scope->scale);
 	}
 
-	survey->policy = choose_policy(heap, indexes, &session);
+	table->policy = choose_policy(heap, indexes, &session);
 	if (scope->autovacuum != NULL)
 	{
-		survey->autovacuum = with_table_options(*scope->autovacuum, heap);
-		survey->autovacuum_policy =
-			choose_policy(heap, indexes, &survey->autovacuum);
+		table->autovacuum = with_table_options(*scope->autovacuum, heap);
+		table->autovacuum_policy =
+			choose_policy(heap, indexes, &table->autovacuum);
 	}
-	survey->shared_out_pages = Max(for_bulk_delete[1], for_cleanup[1]);
+	table->shared_out_pages = Max(for_bulk_delete[1], for_cleanup[1]);
 	gate_close_indexes(indexes);
 }
 
 /* VACUUM goes parallel when one phase has two large indexes to share out. */
 bool
-survey_is_parallel(const Survey *survey, IndexPolicy policy,
+vacuum_is_parallel(const TableInfo *table, IndexPolicy policy,
 				   const VacuumSettings *settings)
 {
-	return scans_indexes(policy) && !survey->is_temp && IsUnderPostmaster &&
+	return scans_indexes(policy) && !table->is_temp && IsUnderPostmaster &&
 		   settings->value[SETTING_PARALLEL_WORKERS] > 0 &&
-		   survey->shared_out_pages >=
+		   table->shared_out_pages >=
 			   settings->value[SETTING_PARALLEL_INDEX_PAGES];
 }
 
 static void
-append_number(Survey *survey, uint32 number)
+append_number(TableInfo *table, uint32 number)
 {
 	for (; number >= 0x80; number >>= 7)
-		survey->outline[survey->outline_length++] = (number & 0x7F) | 0x80;
-	survey->outline[survey->outline_length++] = number;
+		table->outline[table->outline_length++] = (number & 0x7F) | 0x80;
+	table->outline[table->outline_length++] = number;
 }
 
 void
-survey_store_block(Survey *survey, BlockNumber block, OffsetNumber *offsets,
-				   int noffsets)
+table_info_store_block(TableInfo *table, BlockNumber block,
+					   OffsetNumber *offsets, int noffsets)
 {
 	const char *what = "the dead TIDs";
 	size_t usage;
 
 	/* With no index, VACUUM keeps no TID beyond its page. */
-	if (noffsets == 0 || survey->policy == INDEXES_NONE)
+	if (noffsets == 0 || table->policy == INDEXES_NONE)
 		return;
 
-	ArtTidStoreSetBlockOffsets(survey->dead, block, offsets, noffsets);
-	usage = ArtTidStoreMemoryUsage(survey->dead);
-	survey->dead_peak = Max(survey->dead_peak, usage);
-	if (++survey->stored_pages % PAGES_PER_LIMIT_CHECK == 0 &&
+	ArtTidStoreSetBlockOffsets(table->dead, block, offsets, noffsets);
+	usage = ArtTidStoreMemoryUsage(table->dead);
+	table->dead_peak = Max(table->dead_peak, usage);
+	if (++table->stored_pages % PAGES_PER_LIMIT_CHECK == 0 &&
 		memory_limit_remaining() == 0)
 		memory_limit_exceeded(what);
 
-	survey->outline = memory_limit_grow(
-		survey->outline, &survey->outline_capacity,
-		survey->outline_length + MAX_OUTLINE_PAGE_BYTES, sizeof(uint8), what);
-	append_number(survey, block - survey->last_block);
-	append_number(survey, noffsets);
-	append_number(survey, offsets[noffsets - 1] - noffsets);
-	survey->last_block = block;
+	table->outline = memory_limit_grow(
+		table->outline, &table->outline_capacity,
+		table->outline_length + MAX_OUTLINE_PAGE_BYTES, sizeof(uint8), what);
+	append_number(table, block - table->last_block);
+	append_number(table, noffsets);
+	append_number(table, offsets[noffsets - 1] - noffsets);
+	table->last_block = block;
 }
 
 void
-survey_add_block(Survey *survey, BlockNumber block, OffsetNumber *offsets,
-				 int noffsets)
+table_info_add_block(TableInfo *table, BlockNumber block, OffsetNumber *offsets,
+					 int noffsets)
 {
-	Assert(noffsets > 0 && block < survey->heap.rel_pages);
-	survey->heap.dead_items += noffsets;
-	survey->heap.dead_pages++;
-	survey_store_block(survey, block, offsets, noffsets);
+	Assert(noffsets > 0 && block < table->heap.rel_pages);
+	table->heap.dead_items += noffsets;
+	table->heap.dead_pages++;
+	table_info_store_block(table, block, offsets, noffsets);
 }
 
 static void
-collect_block(void *survey, const HeapPageReport *page)
+collect_block(void *table, const HeapPageReport *page)
 {
-	survey_store_block(survey, page->block, page->offsets, page->noffsets);
+	table_info_store_block(table, page->block, page->offsets, page->noffsets);
 }
 
 List *
-survey_notes(const Survey *survey, Relation rel)
+table_info_notes(const TableInfo *table, Relation rel)
 {
-	const HeapCensus *heap = &survey->heap;
+	const HeapCensus *heap = &table->heap;
 	List *notes = NIL;
 
 	if (RecoveryInProgress())
@@ -226,14 +226,14 @@ survey_notes(const Survey *survey, Relation rel)
 			notes,
 			"a standby cannot see the primary's snapshots or settings, so VACUUM there may collect fewer items");
 
-	if (survey->policy == INDEXES_NONE && heap->dead_items > 0)
+	if (table->policy == INDEXES_NONE && heap->dead_items > 0)
 		notes = lappend(
 			notes,
 			psprintf("no index: VACUUM frees its %lld dead items page by page",
 					 (long long) heap->dead_items));
-	else if (survey->policy == INDEXES_OFF)
+	else if (table->policy == INDEXES_OFF)
 		notes = lappend(notes, "vacuum_index_cleanup is off");
-	else if (survey->policy == INDEXES_FAILSAFE)
+	else if (table->policy == INDEXES_FAILSAFE)
 		notes = lappend(notes, "the wraparound failsafe skips the indexes");
 
 	if (heap->not_yet_removable > 0)
@@ -247,12 +247,12 @@ survey_notes(const Survey *survey, Relation rel)
 }
 
 static List *
-add_scope_notes(List *notes, const Survey *survey, const SurveyScope *scope)
+add_scope_notes(List *notes, const TableInfo *table, const TableScope *scope)
 {
-	const HeapCensus *heap = &survey->heap;
+	const HeapCensus *heap = &table->heap;
 
-	if (survey->relid == scope->root &&
-		find_inheritance_children(survey->relid, NoLock) != NIL)
+	if (table->relid == scope->root &&
+		find_inheritance_children(table->relid, NoLock) != NIL)
 	{
 		notes = lappend(
 			notes,
@@ -263,10 +263,10 @@ add_scope_notes(List *notes, const Survey *survey, const SurveyScope *scope)
 				"extra_dead is taken as TIDs of this table, not of its children: select them FROM ONLY it");
 	}
 
-	if (scope->nextra_dead > 0 && survey->relid != scope->root)
+	if (scope->nextra_dead > 0 && table->relid != scope->root)
 		notes = lappend(notes, "the TOAST values of extra_dead are not counted");
 	else if (scope->nextra_dead > heap->assumed_dead &&
-			 survey->relid == scope->root)
+			 table->relid == scope->root)
 		notes = lappend(
 			notes,
 			psprintf("ignored %lld of extra_dead: repeated, or not a row",
@@ -274,27 +274,27 @@ add_scope_notes(List *notes, const Survey *survey, const SurveyScope *scope)
 	return notes;
 }
 
-Survey *
-survey_begin(Relation heap, const SurveyScope *scope)
+TableInfo *
+table_info_begin(Relation heap, const TableScope *scope)
 {
-	Survey *survey = palloc0(sizeof(Survey));
+	TableInfo *table = palloc0(sizeof(TableInfo));
 
 	report_progress("reading table \"%s\"", RelationGetRelationName(heap));
-	survey->relid = RelationGetRelid(heap);
-	survey->is_temp = RelationUsesLocalBuffers(heap);
-	survey_indexes(survey, heap, scope);
-	survey->dead_max_bytes = (size_t) scope->setting_kb * 1024;
-	survey->dead = ArtTidStoreCreateLocal(survey->dead_max_bytes, true);
-	return survey;
+	table->relid = RelationGetRelid(heap);
+	table->is_temp = RelationUsesLocalBuffers(heap);
+	inspect_indexes(table, heap, scope);
+	table->dead_max_bytes = (size_t) scope->setting_kb * 1024;
+	table->dead = ArtTidStoreCreateLocal(table->dead_max_bytes, true);
+	return table;
 }
 
 /* The same table and indexes, with no pages. */
-Survey *
-survey_begin_like(const Survey *other)
+TableInfo *
+table_info_begin_like(const TableInfo *other)
 {
-	Survey *survey = palloc(sizeof(Survey));
+	TableInfo *table = palloc(sizeof(TableInfo));
 
-	*survey = (Survey){
+	*table = (TableInfo){
 		.relid = other->relid,
 		.is_temp = other->is_temp,
 		.policy = other->policy,
@@ -306,32 +306,32 @@ survey_begin_like(const Survey *other)
 		.dead = ArtTidStoreCreateLocal(other->dead_max_bytes, true),
 		.dead_max_bytes = other->dead_max_bytes,
 	};
-	return survey;
+	return table;
 }
 
-static Survey *
-survey_heap(Relation heap, const SurveyScope *scope)
+static TableInfo *
+read_table(Relation heap, const TableScope *scope)
 {
 	HeapSelection selection = {
 		RelationGetRelid(heap) == scope->root ? scope->extra_dead : NULL};
-	Survey *survey;
+	TableInfo *table;
 
 	/* Again, under the lock that we read with. */
 	if (scope->nextra_dead > 0)
 		rights_require_every_row(RelationGetRelid(heap));
 
-	survey = survey_begin(heap, scope);
-	survey->heap = heap_read_pages(heap, &selection, collect_block, survey);
-	survey->notes = add_scope_notes(survey_notes(survey, heap), survey, scope);
-	return survey;
+	table = table_info_begin(heap, scope);
+	table->heap = heap_read_pages(heap, &selection, collect_block, table);
+	table->notes = add_scope_notes(table_info_notes(table, heap), table, scope);
+	return table;
 }
 
 void
-survey_each_heap(const SurveyScope *scope, SurveyCallback callback, void *arg)
+read_each_table(const TableScope *scope, TableCallback callback, void *arg)
 {
 	List *relids = listing_of_heaps(scope->root);
 	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "vacuum survey", ALLOCSET_DEFAULT_SIZES);
+		CurrentMemoryContext, "vacuum advice", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old_context = MemoryContextSwitchTo(context);
 	SkippedTables skipped = {0};
 	ListCell *cell;
@@ -344,10 +344,10 @@ survey_each_heap(const SurveyScope *scope, SurveyCallback callback, void *arg)
 		CHECK_FOR_INTERRUPTS();
 		if (heap != NULL)
 		{
-			Survey *survey = survey_heap(heap, scope);
+			TableInfo *table = read_table(heap, scope);
 
 			gate_close_heap(heap);
-			callback(survey, arg);
+			callback(table, arg);
 		}
 		MemoryContextReset(context);
 	}

@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * plan.c
+ * vacuum_plan.c
  *	  bench_vacuum_plan: what each kind of VACUUM will take, the worst heap first.
  *
  *-------------------------------------------------------------------------
@@ -12,7 +12,7 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 
-#include "advice/planner.h"
+#include "advice/plan.h"
 #include "common/args.h"
 #include "common/call.h"
 
@@ -38,7 +38,7 @@ typedef struct Row
 	double extra_index_pages; /* that are read after the first pass */
 	double dead_or_held_items;
 
-	RunPlan run; /* with its own copy of the note, and no outlook.notes */
+	RunPlan run; /* with its own copy of the note, and no passes.notes */
 } Row;
 
 typedef struct Result
@@ -57,7 +57,7 @@ keep_rows(const HeapPlan *plan, void *arg)
 
 	foreach(cell, plan->runs)
 		extra_passes +=
-			Max(((RunPlan *) lfirst(cell))->outlook.index_passes - 1, 0);
+			Max(((RunPlan *) lfirst(cell))->passes.index_passes - 1, 0);
 	foreach(cell, plan->runs)
 	{
 		const RunPlan *run = lfirst(cell);
@@ -72,7 +72,7 @@ keep_rows(const HeapPlan *plan, void *arg)
 			.dead_or_held_items = plan->dead_or_held_items,
 			.run = *run,
 		};
-		row->run.outlook.notes = NIL;
+		row->run.passes.notes = NIL;
 		row->run.note = note != NULL ? pstrdup(note) : NULL;
 		result->rows = lappend(result->rows, row);
 	}
@@ -109,12 +109,12 @@ add_figures(BenchCall *call, const RunPlan *run)
 	row_int8(call, llround(run->dead_items));
 	row_int8(call, llround(run->held_items));
 	row_int8(call, run->how.setting_kb);
-	row_int8(call, run->outlook.index_passes);
-	if (run->outlook.one_pass_kb == NO_ONE_PASS_SETTING)
+	row_int8(call, run->passes.index_passes);
+	if (run->passes.one_pass_kb == NO_ONE_PASS_SETTING)
 		row_nulls(call, 1);
 	else
-		row_int8(call, run->outlook.one_pass_kb);
-	row_int8(call, run->outlook.shared_bytes);
+		row_int8(call, run->passes.one_pass_kb);
+	row_int8(call, run->passes.shared_bytes);
 	add_pages(call, run->cost.pages_read);
 	add_pages(call, run->cost.pages_dirtied);
 	row_float8(call, run->cost.seconds);
@@ -156,7 +156,7 @@ read_arguments(FunctionCallInfo fcinfo)
 	PlanRequest request =
 		plan_request_begin(fcinfo, ARG_MOMENT, ARG_SCALE, ARG_SAMPLE_PAGES);
 
-	request.root = arg_survey_root(fcinfo, ARG_REL);
+	request.root = arg_root_table(fcinfo, ARG_REL);
 	request.work_mem_kb = arg_work_mem(fcinfo, ARG_WORK_MEM) / 1024;
 	if (!PG_ARGISNULL(ARG_DEAD_FRACTION))
 	{

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
- * scene.c
- *	  A scene from a scan of the heap, and what all ways to make one share.
+ * heap_state.c
+ *	  A heap state from a scan of the heap, and what all ways to make one share.
  *
  *-------------------------------------------------------------------------
  */
@@ -10,7 +10,7 @@
 #include "access/htup_details.h"
 #include "optimizer/plancat.h"
 
-#include "advice/scene.h"
+#include "advice/heap_state.h"
 #include "common/relation/give_way.h"
 
 /* About a millisecond of cached pages, and well under a second of slow reads. */
@@ -26,14 +26,14 @@
 typedef struct FullScan
 {
 	Relation heap;
-	Scene *scene;
+	HeapState *state;
 	uint32 npages;
 } FullScan;
 
-SceneTotals
-scene_scale_totals(const SceneTotals *totals, double factor)
+HeapTotals
+heap_totals_scale(const HeapTotals *totals, double factor)
 {
-	return (SceneTotals){
+	return (HeapTotals){
 		.pages = totals->pages * factor,
 		.scanned_pages = totals->scanned_pages * factor,
 		.dirtied_pages = totals->dirtied_pages * factor,
@@ -46,7 +46,7 @@ scene_scale_totals(const SceneTotals *totals, double factor)
 }
 
 int64
-scene_shrink_for(const SceneTotals *totals)
+heap_totals_shrink(const HeapTotals *totals)
 {
 	int64 shrink = 1;
 
@@ -58,7 +58,7 @@ scene_shrink_for(const SceneTotals *totals)
 
 /* The planner's estimate, which falls back on the columns' widths. */
 double
-scene_rows_per_page(Relation heap)
+estimate_rows_per_page(Relation heap)
 {
 	BlockNumber pages;
 	double rows;
@@ -70,8 +70,8 @@ scene_rows_per_page(Relation heap)
 
 /* "number" counts the pages that were read before this one. */
 void
-scene_count_page(Relation heap, SceneTotals *totals, uint32 number,
-				 const HeapPageReport *page)
+heap_totals_add_page(Relation heap, HeapTotals *totals, uint32 number,
+					 const HeapPageReport *page)
 {
 	if (number % PAGES_PER_GIVE_WAY == PAGES_PER_GIVE_WAY - 1)
 		give_way_to_waiter(heap);
@@ -85,28 +85,27 @@ scene_count_page(Relation heap, SceneTotals *totals, uint32 number,
 
 /* The totals cover all pages but the all-visible ones that were not read. */
 void
-scene_finish(Scene *scene, Relation heap, const Visibility *visibility,
-			 double unread_pages, bool is_released)
+heap_state_finish(HeapState *state, Relation heap, const Visibility *visibility,
+				  double unread_pages, bool is_released)
 {
-	SceneTotals *totals = &scene->totals;
-	Survey *survey = scene->survey;
-	Survey for_notes = *survey;
+	HeapTotals *totals = &state->totals;
+	TableInfo *table = state->table;
+	TableInfo for_notes = *table;
 
 	totals->pages = visibility->pages;
 	totals->scanned_pages =
 		Max(visibility->scanned_pages, totals->touched_pages);
-	totals->rows += Max(unread_pages, 0) * scene_rows_per_page(heap);
+	totals->rows += Max(unread_pages, 0) * estimate_rows_per_page(heap);
 
 	for_notes.heap.dead_items = totals->dead_items;
 	if (is_released)
 		for_notes.heap.not_yet_removable = 0;
-	survey->notes = list_concat(survey_notes(&for_notes, heap), survey->notes);
+	table->notes = list_concat(table_info_notes(&for_notes, heap), table->notes);
 	if (is_released && totals->held_items > 0)
 	{
-		survey->notes =
-			lappend(survey->notes,
-					psprintf("includes %.0f items that are held back now",
-							 totals->held_items));
+		table->notes = lappend(
+			table->notes, psprintf("includes %.0f items that are held back now",
+								   totals->held_items));
 		totals->held_items = 0;
 	}
 }
@@ -116,21 +115,21 @@ take_page(void *arg, const HeapPageReport *page)
 {
 	FullScan *scan = arg;
 
-	scene_count_page(scan->heap, &scan->scene->totals, scan->npages++, page);
-	survey_store_block(scan->scene->survey, page->block, page->offsets,
-					   page->noffsets);
+	heap_totals_add_page(scan->heap, &scan->state->totals, scan->npages++, page);
+	table_info_store_block(scan->state->table, page->block, page->offsets,
+						   page->noffsets);
 }
 
-Scene
-scene_read(Relation heap, Survey *survey, const Visibility *visibility,
-		   const HeapSelection *selection)
+HeapState
+heap_state_read(Relation heap, TableInfo *table, const Visibility *visibility,
+				const HeapSelection *selection)
 {
-	Scene scene = {survey, .shrink = 1, .is_exact = true};
-	FullScan scan = {heap, &scene};
+	HeapState state = {table, .shrink = 1, .is_exact = true};
+	FullScan scan = {heap, &state};
 
-	survey->heap = heap_read_pages(heap, selection, take_page, &scan);
-	scene_finish(&scene, heap, visibility,
-				 (double) visibility->pages - scan.npages,
-				 selection->is_released);
-	return scene;
+	table->heap = heap_read_pages(heap, selection, take_page, &scan);
+	heap_state_finish(&state, heap, visibility,
+					  (double) visibility->pages - scan.npages,
+					  selection->is_released);
+	return state;
 }

@@ -1,12 +1,12 @@
 /*-------------------------------------------------------------------------
  *
- * model.h
+ * core_store_model.h
  *	  The sizes of PostgreSQL's TidStore, computed without building one.
  *
  *-------------------------------------------------------------------------
  */
-#ifndef BENCH_ADVICE_MODEL_H
-#define BENCH_ADVICE_MODEL_H
+#ifndef BENCH_ADVICE_CORE_STORE_MODEL_H
+#define BENCH_ADVICE_CORE_STORE_MODEL_H
 
 #include "bench/rivals/store.h"
 
@@ -17,4 +17,4 @@
 extern const StoreType core_tidstore_model;
 extern const StoreType core_tidstore_shared_model;
 
-#endif /* BENCH_ADVICE_MODEL_H */
+#endif /* BENCH_ADVICE_CORE_STORE_MODEL_H */

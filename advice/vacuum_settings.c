@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * recommend.c
+ * vacuum_settings.c
  *	  bench_vacuum_settings: the memory that gives every heap of the database one pass.
  *
  *-------------------------------------------------------------------------
@@ -17,7 +17,7 @@
 #include "storage/dsm_impl.h"
 #include "utils/builtins.h"
 
-#include "advice/planner.h"
+#include "advice/plan.h"
 #include "common/call.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_settings);
@@ -74,26 +74,26 @@ add_heap(const HeapPlan *plan, void *arg)
 	foreach(cell, plan->runs)
 	{
 		const RunPlan *run = lfirst(cell);
-		const Outlook *outlook = &run->outlook;
+		const PassEstimate *passes = &run->passes;
 		MemoryNeed *need =
 			run->kind == RUN_MANUAL ? &needs->manual : &needs->autovacuum;
 
-		need->is_short |= outlook->index_passes > 1;
-		if (outlook->index_passes > 0)
+		need->is_short |= passes->index_passes > 1;
+		if (passes->index_passes > 0)
 			keep_most(&need->one_pass_kb,
-					  outlook->one_pass_kb == NO_ONE_PASS_SETTING ?
+					  passes->one_pass_kb == NO_ONE_PASS_SETTING ?
 						  PG_INT64_MAX :
-						  outlook->one_pass_kb,
+						  passes->one_pass_kb,
 					  plan->relid);
 		if (!run->how.is_parallel)
 			continue;
-		keep_most(&need->shared_now, outlook->shared_bytes, plan->relid);
-		if (outlook->shared_need->is_array)
+		keep_most(&need->shared_now, passes->shared_bytes, plan->relid);
+		if (passes->shared_need->is_array)
 			keep_most(&need->array_pages,
-					  Max(outlook->shared_need->rel_pages, 1), plan->relid);
+					  Max(passes->shared_need->rel_pages, 1), plan->relid);
 		for (int octave = 0; octave < NUM_OCTAVES; octave++)
 			keep_most(&need->shared_bytes[octave],
-					  outlook->shared_need->bytes[octave], plan->relid);
+					  passes->shared_need->bytes[octave], plan->relid);
 	}
 }
 
@@ -104,9 +104,9 @@ recommended_kb(const MemoryNeed *need)
 
 	if (!need->is_short)
 		return need->current_kb;
-	return forecast_recommend_kb(need->store,
-								 kb == PG_INT64_MAX ? NO_ONE_PASS_SETTING : kb,
-								 need->current_kb);
+	return recommend_memory_kb(need->store,
+							   kb == PG_INT64_MAX ? NO_ONE_PASS_SETTING : kb,
+							   need->current_kb);
 }
 
 static const char *

@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * model.c
+ * core_store_model.c
  *	  The sizes of PostgreSQL's TidStore, computed without building one.
  *
  * That store is a radix tree from block number to a bitmap of offsets.  VACUUM
@@ -19,7 +19,7 @@
 
 #include "port/pg_bitutils.h"
 
-#include "advice/model.h"
+#include "advice/core_store_model.h"
 #include "common/compat.h"
 
 #define KB ((size_t) 1024)

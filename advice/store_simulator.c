@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
- * forecast.c
- *	  What VACUUM would do with a surveyed relation, for a store and a setting.
+ * store_simulator.c
+ *	  What VACUUM would do with a table, for a store and a setting.
  *
  * We replay the dead pages into the store, and empty it whenever VACUUM would.
  * The array needs only a count.  The others are really built, and for
@@ -19,8 +19,8 @@
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
-#include "advice/forecast.h"
-#include "advice/model.h"
+#include "advice/store_simulator.h"
+#include "advice/core_store_model.h"
 #include "bench/rivals/store.h"
 #include "common/compat.h"
 #include "common/memory.h"
@@ -104,9 +104,9 @@ has_our_store(AdviceStore store)
 }
 
 static int64
-pages_to_store(const Survey *survey)
+pages_to_store(const TableInfo *table)
 {
-	return survey->policy == INDEXES_NONE ? 0 : survey->heap.dead_pages;
+	return table->policy == INDEXES_NONE ? 0 : table->heap.dead_pages;
 }
 
 static int
@@ -129,23 +129,23 @@ octave_start(int octave)
  * we show 18's.
  */
 static bool
-store_is_checked_after(const Survey *survey, AdviceStore store,
+store_is_checked_after(const TableInfo *table, AdviceStore store,
 					   BlockNumber block)
 {
 	if (store != ADVICE_ARRAY && PG_VERSION_NUM / 10000 != 17)
 		return true;
-	return block + 1 < survey->heap.scan_end;
+	return block + 1 < table->heap.scan_end;
 }
 
 static Trial
-try_array(const Survey *survey, size_t limit)
+try_array(const TableInfo *table, size_t limit)
 {
-	const uint8 *outline = survey->outline;
+	const uint8 *outline = table->outline;
 	OutlinePage page = {0};
 	Trial trial = {0};
 	uint64 ntids = 0;
 
-	for (int64 left = pages_to_store(survey); left > 0; left--)
+	for (int64 left = pages_to_store(table); left > 0; left--)
 	{
 		CHECK_FOR_INTERRUPTS();
 		outline_next(&outline, &page);
@@ -153,7 +153,7 @@ try_array(const Survey *survey, size_t limit)
 		ntids += page.noffsets;
 		trial.peak = Max(trial.peak, ntids * sizeof(ItemPointerData));
 		if (limit != 0 && array_store_is_full(ntids, limit) &&
-			store_is_checked_after(survey, ADVICE_ARRAY, page.block))
+			store_is_checked_after(table, ADVICE_ARRAY, page.block))
 		{
 			trial.times_full++;
 			ntids = 0;
@@ -165,14 +165,14 @@ try_array(const Survey *survey, size_t limit)
 }
 
 static void
-replay_create_stores(Replay *replay, const Forecaster *forecaster,
+replay_create_stores(Replay *replay, const Simulator *simulator,
 					 size_t max_bytes)
 {
 	StoreParams params = {.work_mem = max_bytes};
 
-	replay->store = store_create(forecaster->type, &params);
-	if (forecaster->beside != NULL)
-		replay->beside = store_create(forecaster->beside, &params);
+	replay->store = store_create(simulator->type, &params);
+	if (simulator->beside != NULL)
+		replay->beside = store_create(simulator->beside, &params);
 }
 
 static size_t
@@ -225,17 +225,17 @@ replay_next_page(Replay *replay)
  * With a max_passes of 0 it is never emptied.
  */
 static Trial
-try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
+try_store(const Simulator *simulator, size_t max_bytes, int64 max_passes)
 {
-	const Survey *survey = forecaster->survey;
-	Replay replay = {survey->outline};
-	Trial trial = {.pages_left = pages_to_store(survey)};
+	const TableInfo *table = simulator->table;
+	Replay replay = {table->outline};
+	Trial trial = {.pages_left = pages_to_store(table)};
 	size_t usage;
 
-	replay_create_stores(&replay, forecaster, max_bytes);
+	replay_create_stores(&replay, simulator, max_bytes);
 	trial.peak = usage = replay_usage(&replay);
-	if (has_our_store(forecaster->store))
-		replay.iter = ArtTidStoreBeginIterate(survey->dead);
+	if (has_our_store(simulator->store))
+		replay.iter = ArtTidStoreBeginIterate(table->dead);
 
 	while (trial.pages_left > 0)
 	{
@@ -245,16 +245,16 @@ try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
 		trial.pages_left--;
 		trial.peak_before_last_page = trial.peak;
 		trial.peak = Max(trial.peak, usage);
-		trial.items_left = max_passes == 0 || usage <= max_bytes ||
-						   !store_is_checked_after(survey, forecaster->store,
-												   replay.page.block);
+		trial.items_left =
+			max_passes == 0 || usage <= max_bytes ||
+			!store_is_checked_after(table, simulator->store, replay.page.block);
 		if (trial.items_left)
 			continue;
 
 		if (++trial.times_full == max_passes)
 			break;
 		replay_destroy_stores(&replay, &trial);
-		replay_create_stores(&replay, forecaster, max_bytes);
+		replay_create_stores(&replay, simulator, max_bytes);
 	}
 	trial.usage_at_end = usage;
 
@@ -266,9 +266,9 @@ try_store(const Forecaster *forecaster, size_t max_bytes, int64 max_passes)
 
 /* A setting that holds every dead TID: rounding up never adds a half. */
 static uint64
-surely_enough(const Forecaster *forecaster)
+surely_enough(const Simulator *simulator)
 {
-	return (uint64) forecaster->estimate * 3 / 2;
+	return (uint64) simulator->estimate * 3 / 2;
 }
 
 /*
@@ -276,12 +276,12 @@ surely_enough(const Forecaster *forecaster)
  * Overflowing on the last dead page only brings the one pass forward.
  */
 static size_t
-octave_need(Forecaster *forecaster, int octave)
+octave_need(Simulator *simulator, int octave)
 {
-	if (forecaster->need[octave] == 0)
-		forecaster->need[octave] =
-			try_store(forecaster, octave_start(octave), 0).peak_before_last_page;
-	return forecaster->need[octave];
+	if (simulator->need[octave] == 0)
+		simulator->need[octave] =
+			try_store(simulator, octave_start(octave), 0).peak_before_last_page;
+	return simulator->need[octave];
 }
 
 /*
@@ -290,19 +290,19 @@ octave_need(Forecaster *forecaster, int octave)
  * for the highest octave with any failure.  Returns that, or -1.
  */
 static int
-highest_failing_octave(Forecaster *forecaster)
+highest_failing_octave(Simulator *simulator)
 {
-	uint64 enough = surely_enough(forecaster);
+	uint64 enough = surely_enough(simulator);
 	int octave = octave_of(enough);
 
 	if (enough <= octave_start(LOWEST_OCTAVE))
 		return -1;
 	while (octave < HIGHEST_OCTAVE &&
-		   octave_need(forecaster, octave) > octave_start(octave + 1))
+		   octave_need(simulator, octave) > octave_start(octave + 1))
 		octave++;
 	for (; octave >= LOWEST_OCTAVE; octave--)
 	{
-		if (octave_need(forecaster, octave) > octave_start(octave))
+		if (octave_need(simulator, octave) > octave_start(octave))
 			return octave;
 	}
 	return -1;
@@ -310,13 +310,13 @@ highest_failing_octave(Forecaster *forecaster)
 
 /* Does the real store need just what the model says, where one pass begins? */
 static bool
-model_is_confirmed(Forecaster *forecaster)
+model_is_confirmed(Simulator *simulator)
 {
-	int octave = highest_failing_octave(forecaster->model);
+	int octave = highest_failing_octave(simulator->model);
 
 	octave = Max(octave, LOWEST_OCTAVE);
-	return octave_need(forecaster, octave) ==
-		   octave_need(forecaster->model, octave);
+	return octave_need(simulator, octave) ==
+		   octave_need(simulator->model, octave);
 }
 
 /*
@@ -325,54 +325,54 @@ model_is_confirmed(Forecaster *forecaster)
  * it has just proved exact: far above one pass, and after the first passes.
  */
 static Trial
-try_real_core_store(Forecaster *forecaster, size_t bytes)
+try_real_core_store(Simulator *simulator, size_t bytes)
 {
 	Trial real;
 	Trial model;
 
-	if (bytes >= surely_enough(forecaster) && model_is_confirmed(forecaster))
-		return try_store(forecaster->model, bytes, 0);
+	if (bytes >= surely_enough(simulator) && model_is_confirmed(simulator))
+		return try_store(simulator->model, bytes, 0);
 
-	real = try_store(forecaster, bytes, REAL_PASSES);
+	real = try_store(simulator, bytes, REAL_PASSES);
 	if (real.pages_left == 0)
 		return real;
-	model = try_store(forecaster->model, bytes, REAL_PASSES);
+	model = try_store(simulator->model, bytes, REAL_PASSES);
 	if (model.pages_left == real.pages_left && model.peak == real.peak)
-		forecaster = forecaster->model;
-	return try_store(forecaster, bytes, PG_INT64_MAX);
+		simulator = simulator->model;
+	return try_store(simulator, bytes, PG_INT64_MAX);
 }
 
 static Trial
-try_setting(Forecaster *forecaster, int64 setting_kb)
+try_setting(Simulator *simulator, int64 setting_kb)
 {
-	const Survey *survey = forecaster->survey;
+	const TableInfo *table = simulator->table;
 	size_t bytes = (size_t) setting_kb * 1024;
 	Trial trial;
 
-	if (forecaster->store == ADVICE_ARRAY)
-		return try_array(survey, bytes);
+	if (simulator->store == ADVICE_ARRAY)
+		return try_array(table, bytes);
 
 	/* The scan may have been this very trial. */
-	if (forecaster->store == ADVICE_TIDSTORE &&
-		bytes == survey->dead_max_bytes && bytes >= survey->dead_peak)
+	if (simulator->store == ADVICE_TIDSTORE && bytes == table->dead_max_bytes &&
+		bytes >= table->dead_peak)
 		return (Trial){.items_left = true,
-					   .usage_at_end = survey->dead_peak,
-					   .peak = survey->dead_peak};
+					   .usage_at_end = table->dead_peak,
+					   .peak = table->dead_peak};
 
-	if (forecaster->model != NULL)
-		return try_real_core_store(forecaster, bytes);
+	if (simulator->model != NULL)
+		return try_real_core_store(simulator, bytes);
 
-	trial = try_store(forecaster, bytes, PG_INT64_MAX);
+	trial = try_store(simulator, bytes, PG_INT64_MAX);
 	if (trial.times_full == 0)
-		forecaster->need[octave_of(bytes)] = trial.peak_before_last_page;
+		simulator->need[octave_of(bytes)] = trial.peak_before_last_page;
 	return trial;
 }
 
 static int64
-array_one_pass_kb(const Survey *survey)
+array_one_pass_kb(const TableInfo *table)
 {
 	uint64 ntids =
-		try_array(survey, 0).peak_before_last_page / sizeof(ItemPointerData);
+		try_array(table, 0).peak_before_last_page / sizeof(ItemPointerData);
 	uint64 bytes = ARRAY_HEADER_BYTES +
 				   (ntids + MaxHeapTuplesPerPage) * sizeof(ItemPointerData);
 
@@ -383,60 +383,60 @@ array_one_pass_kb(const Survey *survey)
 
 /* The smallest setting at and above which there is at most one pass. */
 int64
-forecast_one_pass_kb(Forecaster *forecaster)
+simulate_one_pass_kb(Simulator *simulator)
 {
-	const Survey *survey = forecaster->survey;
-	bool is_array = forecaster->store == ADVICE_ARRAY;
+	const TableInfo *table = simulator->table;
+	bool is_array = simulator->store == ADVICE_ARRAY;
 	int octave;
 	uint64 bytes;
 
-	if (!scans_indexes(survey->policy) || survey->heap.dead_pages <= 1)
+	if (!scans_indexes(table->policy) || table->heap.dead_pages <= 1)
 		return is_array ? MIN_ARRAY_KB : MIN_TIDSTORE_KB;
 	if (is_array)
-		return array_one_pass_kb(survey);
+		return array_one_pass_kb(table);
 
-	if (forecaster->model != NULL && model_is_confirmed(forecaster))
-		forecaster = forecaster->model;
-	octave = highest_failing_octave(forecaster);
+	if (simulator->model != NULL && model_is_confirmed(simulator))
+		simulator = simulator->model;
+	octave = highest_failing_octave(simulator);
 	if (octave < 0)
 		return MIN_TIDSTORE_KB;
-	bytes = Min(octave_need(forecaster, octave), octave_start(octave + 1));
+	bytes = Min(octave_need(simulator, octave), octave_start(octave + 1));
 	return (bytes + 1023) / 1024;
 }
 
-Forecast
-forecast_at(Forecaster *forecaster, int64 setting_kb)
+Simulation
+simulate_at(Simulator *simulator, int64 setting_kb)
 {
-	const Survey *survey = forecaster->survey;
-	BlockNumber few_pages = survey->heap.rel_pages * BYPASS_SHARE_OF_PAGES;
+	const TableInfo *table = simulator->table;
+	BlockNumber few_pages = table->heap.rel_pages * BYPASS_SHARE_OF_PAGES;
 	size_t few_bytes =
 		BYPASS_BYTES -
-		(forecaster->store == ADVICE_ARRAY ? ARRAY_HEADER_BYTES : 0);
-	Forecast forecast = {.bypassed = survey->policy == INDEXES_OFF ||
-									 survey->policy == INDEXES_FAILSAFE};
+		(simulator->store == ADVICE_ARRAY ? ARRAY_HEADER_BYTES : 0);
+	Simulation simulation = {.bypassed = table->policy == INDEXES_OFF ||
+										 table->policy == INDEXES_FAILSAFE};
 	Trial trial;
 
-	if (pages_to_store(survey) == 0)
-		return forecast;
+	if (pages_to_store(table) == 0)
+		return simulation;
 
-	trial = try_setting(forecaster, setting_kb);
-	forecast.peak_bytes = trial.peak;
-	if (survey->policy == INDEXES_AUTO && trial.times_full == 0 &&
-		trial.usage_at_end < few_bytes && survey->heap.dead_pages < few_pages)
-		forecast.bypassed = true;
-	if (forecast.bypassed)
-		return forecast;
+	trial = try_setting(simulator, setting_kb);
+	simulation.peak_bytes = trial.peak;
+	if (table->policy == INDEXES_AUTO && trial.times_full == 0 &&
+		trial.usage_at_end < few_bytes && table->heap.dead_pages < few_pages)
+		simulation.bypassed = true;
+	if (simulation.bypassed)
+		return simulation;
 
-	forecast.index_passes = trial.times_full + trial.items_left;
-	forecast.fills = trial.times_full;
+	simulation.index_passes = trial.times_full + trial.items_left;
+	simulation.fills = trial.times_full;
 	if (trial.items_left)
-		forecast.fills += Min(trial.usage_at_end / (setting_kb * 1024.0), 1);
-	return forecast;
+		simulation.fills += Min(trial.usage_at_end / (setting_kb * 1024.0), 1);
+	return simulation;
 }
 
 /* Never less than the setting now: index builds use it too. */
 int64
-forecast_recommend_kb(AdviceStore store, int64 one_pass_kb, int64 setting_kb)
+recommend_memory_kb(AdviceStore store, int64 one_pass_kb, int64 setting_kb)
 {
 	int64 most = store == ADVICE_ARRAY ? MAX_ARRAY_KB : MAX_KILOBYTES;
 	int64 wanted =
@@ -460,12 +460,11 @@ array_shared_bytes(BlockNumber rel_pages, int64 setting_kb)
 
 /* The shared memory that a parallel VACUUM takes for its dead TIDs. */
 int64
-forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb)
+simulate_shared_bytes(Simulator *simulator, int64 setting_kb)
 {
-	if (forecaster->store == ADVICE_ARRAY)
-		return array_shared_bytes(forecaster->survey->heap.rel_pages,
-								  setting_kb);
-	return try_setting(forecaster, setting_kb).peak_held;
+	if (simulator->store == ADVICE_ARRAY)
+		return array_shared_bytes(simulator->table->heap.rel_pages, setting_kb);
+	return try_setting(simulator, setting_kb).peak_held;
 }
 
 /*
@@ -473,15 +472,15 @@ forecast_shared_bytes(Forecaster *forecaster, int64 setting_kb)
  * once the whole store is smaller than that, a larger setting changes nothing.
  */
 SharedNeed *
-forecast_shared_need(Forecaster *forecaster, int64 setting_kb)
+simulate_shared_need(Simulator *simulator, int64 setting_kb)
 {
 	SharedNeed *need = palloc0(sizeof(SharedNeed));
-	const Forecaster *model =
-		forecaster->model != NULL ? forecaster->model : forecaster;
+	const Simulator *model =
+		simulator->model != NULL ? simulator->model : simulator;
 	int first = octave_of((uint64) setting_kb * 1024);
 
-	need->is_array = forecaster->store == ADVICE_ARRAY;
-	need->rel_pages = forecaster->survey->heap.rel_pages;
+	need->is_array = simulator->store == ADVICE_ARRAY;
+	need->rel_pages = simulator->table->heap.rel_pages;
 	for (int octave = first; !need->is_array && octave <= HIGHEST_OCTAVE;
 		 octave++)
 	{
@@ -507,92 +506,92 @@ shared_need_at(const SharedNeed *need, int64 setting_kb)
 }
 
 static size_t
-whole_size(const Forecaster *forecaster)
+whole_size(const Simulator *simulator)
 {
-	if (pages_to_store(forecaster->survey) == 0)
+	if (pages_to_store(simulator->table) == 0)
 		return 0;
-	return try_store(forecaster, (size_t) MAX_KILOBYTES * 1024, 0).peak;
+	return try_store(simulator, (size_t) MAX_KILOBYTES * 1024, 0).peak;
 }
 
 /* The model of a store of PostgreSQL's, or the real one if we can afford it. */
 static void
-choose_core_type(Forecaster *forecaster, bool use_model)
+choose_core_type(Simulator *simulator, bool use_model)
 {
 	const StoreType *real = NULL;
 
 #ifdef HAVE_CORE_RADIX_TREE
 	if (!use_model)
-		real = store_type_by_name(advice_store_name(forecaster->store));
+		real = store_type_by_name(advice_store_name(simulator->store));
 #endif
-	forecaster->type = forecaster->store == ADVICE_CORE ?
-						   &core_tidstore_model :
-						   &core_tidstore_shared_model;
-	forecaster->estimate = whole_size(forecaster);
-	forecaster->too_large =
-		real != NULL && forecaster->estimate >
+	simulator->type = simulator->store == ADVICE_CORE ?
+						  &core_tidstore_model :
+						  &core_tidstore_shared_model;
+	simulator->estimate = whole_size(simulator);
+	simulator->too_large =
+		real != NULL && simulator->estimate >
 							Min(MAX_REAL_CORE_BYTES, memory_limit_remaining());
-	forecaster->modelled = real == NULL || forecaster->too_large;
-	if (forecaster->modelled)
+	simulator->modelled = real == NULL || simulator->too_large;
+	if (simulator->modelled)
 		return;
 
-	forecaster->model =
-		memcpy(palloc(sizeof(Forecaster)), forecaster, sizeof(Forecaster));
-	forecaster->type = real;
+	simulator->model =
+		memcpy(palloc(sizeof(Simulator)), simulator, sizeof(Simulator));
+	simulator->type = real;
 }
 
-/* The survey has our local store, and so tells what another one will take. */
+/* The TableInfo has our local store, and so tells what another one will take. */
 static void
-choose_our_type(Forecaster *forecaster)
+choose_our_type(Simulator *simulator)
 {
-	AdviceStore store = forecaster->store;
+	AdviceStore store = simulator->store;
 	bool shared =
 		store == ADVICE_TIDSTORE_SHARED || store == ADVICE_CHECKED_SHARED;
 
-	forecaster->type = store_type_by_name(
+	simulator->type = store_type_by_name(
 		advice_store_name(shared ? ADVICE_TIDSTORE_SHARED : ADVICE_TIDSTORE));
 	if (store == ADVICE_CHECKED || store == ADVICE_CHECKED_SHARED)
-		forecaster->beside =
+		simulator->beside =
 			shared ? &core_tidstore_shared_model : &core_tidstore_model;
-	forecaster->estimate = forecaster->survey->dead_peak;
-	forecaster->too_large = forecaster->estimate > memory_limit_remaining();
-	if (store != ADVICE_TIDSTORE && !forecaster->too_large)
-		forecaster->estimate = whole_size(forecaster);
+	simulator->estimate = simulator->table->dead_peak;
+	simulator->too_large = simulator->estimate > memory_limit_remaining();
+	if (store != ADVICE_TIDSTORE && !simulator->too_large)
+		simulator->estimate = whole_size(simulator);
 }
 
-Forecaster *
-forecaster_create(const Survey *survey, AdviceStore store, bool use_model)
+Simulator *
+simulator_create(const TableInfo *table, AdviceStore store, bool use_model)
 {
-	Forecaster *forecaster = palloc0(sizeof(Forecaster));
+	Simulator *simulator = palloc0(sizeof(Simulator));
 
-	forecaster->survey = survey;
-	forecaster->store = store;
+	simulator->table = table;
+	simulator->store = store;
 	if (has_our_store(store))
-		choose_our_type(forecaster);
+		choose_our_type(simulator);
 	else if (store != ADVICE_ARRAY)
-		choose_core_type(forecaster, use_model);
-	return forecaster;
+		choose_core_type(simulator, use_model);
+	return simulator;
 }
 
 /* For a caller that cannot do without figures.  Our store has no model to fall back on. */
-Forecaster *
-forecaster_require(const Survey *survey, AdviceStore store, bool use_model)
+Simulator *
+simulator_require(const TableInfo *table, AdviceStore store, bool use_model)
 {
-	Forecaster *forecaster = forecaster_create(survey, store, use_model);
+	Simulator *simulator = simulator_create(table, store, use_model);
 
-	if (forecaster->too_large && !forecaster->modelled)
+	if (simulator->too_large && !simulator->modelled)
 		memory_limit_exceeded("a second copy of the dead TIDs");
-	return forecaster;
+	return simulator;
 }
 
 List *
-forecaster_notes(const Forecaster *forecaster, int64 one_pass_kb)
+simulator_notes(const Simulator *simulator, int64 one_pass_kb)
 {
 	if (one_pass_kb == NO_ONE_PASS_SETTING)
 		return list_make1(
 			"the array cannot exceed 1GB, so no setting makes one pass");
-	if (forecaster->too_large && forecaster->modelled)
+	if (simulator->too_large && simulator->modelled)
 		return list_make1("modelled, to spare the memory of the real store");
-	if (forecaster->too_large)
+	if (simulator->too_large)
 		return list_make1("would exceed bench_radix_tree.memory_limit");
 	return NIL;
 }

@@ -1,12 +1,12 @@
 /*-------------------------------------------------------------------------
  *
- * planner.h
+ * plan.h
  *	  The plan of each heap: every kind of VACUUM, at the moment that was asked for.
  *
  *-------------------------------------------------------------------------
  */
-#ifndef BENCH_ADVICE_PLANNER_H
-#define BENCH_ADVICE_PLANNER_H
+#ifndef BENCH_ADVICE_PLAN_H
+#define BENCH_ADVICE_PLAN_H
 
 #include "advice/cost.h"
 
@@ -46,8 +46,8 @@ typedef enum RunKind
 typedef struct RunPlan
 {
 	RunKind kind;
-	OutlookRequest how;
-	Outlook outlook;
+	PassRequest how;
+	PassEstimate passes;
 	CostEstimate cost;
 	bool is_exact;
 	double dead_items;
@@ -71,12 +71,12 @@ typedef void (*PlanCallback)(const HeapPlan *plan, void *arg);
 extern PlanRequest plan_request_begin(FunctionCallInfo fcinfo, int moment_argno,
 									  int scale_argno, int sample_argno);
 
-/* unattended.c */
+/* plan_tables.c */
 extern void plan_each_heap(const PlanRequest *request, PlanCallback callback,
 						   void *arg);
 
-/* planner.c.  This closes the heap, as soon as it can.  "purged" may be NULL. */
+/* plan_heap.c.  This closes the heap, as soon as it can.  "purged" may be NULL. */
 extern void plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 					  ArtTidStore *purged);
 
-#endif /* BENCH_ADVICE_PLANNER_H */
+#endif /* BENCH_ADVICE_PLAN_H */

@@ -1,12 +1,12 @@
 /*-------------------------------------------------------------------------
  *
- * survey.h
+ * table_info.h
  *	  All that the advice needs to know of a relation, from one scan.
  *
  *-------------------------------------------------------------------------
  */
-#ifndef BENCH_ADVICE_SURVEY_H
-#define BENCH_ADVICE_SURVEY_H
+#ifndef BENCH_ADVICE_TABLE_INFO_H
+#define BENCH_ADVICE_TABLE_INFO_H
 
 #include "fmgr.h"
 
@@ -30,7 +30,7 @@ scans_indexes(IndexPolicy policy)
 	return policy == INDEXES_AUTO || policy == INDEXES_ALWAYS;
 }
 
-typedef struct Survey
+typedef struct TableInfo
 {
 	Oid relid;
 	bool is_temp;
@@ -51,10 +51,10 @@ typedef struct Survey
 	uint64 outline_capacity;
 	BlockNumber last_block;
 	uint32 stored_pages;
-} Survey;
+} TableInfo;
 
-/* The arguments that say what to survey. */
-typedef struct SurveyScope
+/* The arguments that say what to read. */
+typedef struct TableScope
 {
 	Oid root;				 /* InvalidOid for the database */
 	ArtTidStore *extra_dead; /* or NULL */
@@ -62,41 +62,41 @@ typedef struct SurveyScope
 	int64 setting_kb;		 /* the one most likely to be asked about */
 	double scale; /* of the indexes, which decides whether VACUUM is parallel */
 	const VacuumSettings *autovacuum; /* or NULL */
-} SurveyScope;
+} TableScope;
 
 /* Called with no lock held, in a context that is reset afterwards. */
-typedef void (*SurveyCallback)(const Survey *survey, void *arg);
+typedef void (*TableCallback)(const TableInfo *table, void *arg);
 
-extern Oid arg_survey_root(FunctionCallInfo fcinfo, int argno);
-extern SurveyScope arg_survey_scope(FunctionCallInfo fcinfo, int rel_argno,
-									int extra_dead_argno);
-extern void survey_each_heap(const SurveyScope *scope, SurveyCallback callback,
-							 void *arg);
+extern Oid arg_root_table(FunctionCallInfo fcinfo, int argno);
+extern TableScope arg_table_scope(FunctionCallInfo fcinfo, int rel_argno,
+								  int extra_dead_argno);
+extern void read_each_table(const TableScope *scope, TableCallback callback,
+							void *arg);
 
 /* For a caller that has the dead TIDs from elsewhere.  These count no TID. */
-extern Survey *survey_begin(Relation heap, const SurveyScope *scope);
-extern Survey *survey_begin_like(const Survey *other);
-extern void survey_store_block(Survey *survey, BlockNumber block,
-							   OffsetNumber *offsets, int noffsets);
+extern TableInfo *table_info_begin(Relation heap, const TableScope *scope);
+extern TableInfo *table_info_begin_like(const TableInfo *other);
+extern void table_info_store_block(TableInfo *table, BlockNumber block,
+								   OffsetNumber *offsets, int noffsets);
 
 /* This one does.  In both, the blocks must ascend. */
-extern void survey_add_block(Survey *survey, BlockNumber block,
-							 OffsetNumber *offsets, int noffsets);
+extern void table_info_add_block(TableInfo *table, BlockNumber block,
+								 OffsetNumber *offsets, int noffsets);
 
-extern bool survey_is_parallel(const Survey *survey, IndexPolicy policy,
+extern bool vacuum_is_parallel(const TableInfo *table, IndexPolicy policy,
 							   const VacuumSettings *settings);
 
 /* Those that hold whatever the call's arguments were. */
-extern List *survey_notes(const Survey *survey, Relation heap);
+extern List *table_info_notes(const TableInfo *table, Relation heap);
 extern char *join_notes(List *first, List *more);
 
 /* The dead items that VACUUM (VERBOSE) would report on this server. */
 static inline int64
-survey_dead_items(const Survey *survey)
+reported_dead_items(const TableInfo *table)
 {
-	if (PG_VERSION_NUM >= 170000 && survey->policy == INDEXES_NONE)
+	if (PG_VERSION_NUM >= 170000 && table->policy == INDEXES_NONE)
 		return 0;
-	return survey->heap.dead_items;
+	return table->heap.dead_items;
 }
 
 /*
@@ -126,7 +126,7 @@ outline_number(const uint8 **cursor)
 	}
 }
 
-/* Step to the next page.  Start from survey->outline and a zeroed page. */
+/* Step to the next page.  Start from table->outline and a zeroed page. */
 static inline void
 outline_next(const uint8 **cursor, OutlinePage *page)
 {
@@ -135,4 +135,4 @@ outline_next(const uint8 **cursor, OutlinePage *page)
 	page->last_offset = page->noffsets + outline_number(cursor);
 }
 
-#endif /* BENCH_ADVICE_SURVEY_H */
+#endif /* BENCH_ADVICE_TABLE_INFO_H */

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
- * sample.c
- *	  A scene from a sample of the heap, or from its statistics.
+ * heap_sample.c
+ *	  A heap state from a sample of the heap, or from its statistics.
  *
  * The visibility map tells which pages can have dead items, so we sample only those, and
  * know where they lie.  They are cut into equal strata, and one run of neighbours is read
@@ -20,7 +20,7 @@
 #include "access/htup_details.h"
 #include "miscadmin.h"
 
-#include "advice/scene.h"
+#include "advice/heap_state.h"
 #include "common/memory.h"
 #include "common/random.h"
 
@@ -32,7 +32,7 @@
 /* Where pages die independently, a group mixes this many of the sample. */
 #define MIXED_PAGES 128
 
-/* What scene_guess() makes up in place of a sample. */
+/* What heap_state_guess() makes up in place of a sample. */
 #define GUESSED_PAGES 4096
 
 typedef struct Sample
@@ -43,19 +43,18 @@ typedef struct Sample
 	uint32 run_pages;
 	uint32 npages;
 	ArtTidStore *dead; /* by a page's number in the sample */
-	SceneTotals sums;
+	HeapTotals sums;
 } Sample;
 
 static Sample
-sample_begin(Relation heap, const Survey *survey, const Visibility *visibility,
-			 uint32 run_pages)
+sample_begin(Relation heap, const TableInfo *table,
+			 const Visibility *visibility, uint32 run_pages)
 {
 	return (Sample){.heap = heap,
 					.visibility = visibility,
 					.rng = rng_start(STREAM_PLAN_SAMPLE),
 					.run_pages = run_pages,
-					.dead =
-						ArtTidStoreCreateLocal(survey->dead_max_bytes, true)};
+					.dead = ArtTidStoreCreateLocal(table->dead_max_bytes, true)};
 }
 
 static uint32
@@ -115,7 +114,7 @@ take_page(void *arg, const HeapPageReport *page)
 {
 	Sample *sample = arg;
 
-	scene_count_page(sample->heap, &sample->sums, sample->npages, page);
+	heap_totals_add_page(sample->heap, &sample->sums, sample->npages, page);
 	ArtTidStoreSetBlockOffsets(sample->dead, sample->npages++, page->offsets,
 							   page->noffsets);
 }
@@ -181,10 +180,10 @@ describe_error(const Sample *sample)
 			 sample->sums.dead_items));
 }
 
-/* Give the open pages of a group, which start at "rank", their place in the scene. */
+/* Give the open pages of a group, which start at "rank", their place in the heap state. */
 static void
-fill_group(Sample *sample, Survey *survey, uint32 group, uint64 rank,
-		   uint32 group_in_scene, uint32 mixed_runs)
+fill_group(Sample *sample, TableInfo *table, uint32 group, uint64 rank,
+		   uint32 group_in_state, uint32 mixed_runs)
 {
 	const Visibility *visibility = sample->visibility;
 	uint32 nruns = count_runs(sample);
@@ -194,7 +193,7 @@ fill_group(Sample *sample, Survey *survey, uint32 group, uint64 rank,
 
 	for (int i = 0; i < nopen; i++, rank++)
 	{
-		BlockNumber block = group_in_scene * GROUP_PAGES + open[i] % GROUP_PAGES;
+		BlockNumber block = group_in_state * GROUP_PAGES + open[i] % GROUP_PAGES;
 		OffsetNumber offsets[MaxHeapTuplesPerPage];
 		int noffsets;
 
@@ -207,13 +206,13 @@ fill_group(Sample *sample, Survey *survey, uint32 group, uint64 rank,
 			sample->dead, run * sample->run_pages + rank % sample->run_pages,
 			offsets, lengthof(offsets));
 		if (noffsets > 0)
-			survey_add_block(survey, block, offsets, noffsets);
+			table_info_add_block(table, block, offsets, noffsets);
 	}
 }
 
 /* A miniature takes one group at random of every "shrink". */
 static void
-fill_scene(Sample *sample, Scene *scene)
+fill_state(Sample *sample, HeapState *state)
 {
 	const Visibility *visibility = sample->visibility;
 	double wanted =
@@ -224,70 +223,70 @@ fill_scene(Sample *sample, Scene *scene)
 
 	for (uint32 group = 0; group < visibility->ngroups; group++)
 	{
-		if (group % scene->shrink == 0)
-			taken = group + rng_below(&sample->rng, scene->shrink);
+		if (group % state->shrink == 0)
+			taken = group + rng_below(&sample->rng, state->shrink);
 		if (group == taken && visibility->open_in_group[group] > 0)
-			fill_group(sample, scene->survey, group, rank,
-					   group / scene->shrink, mixed_runs);
+			fill_group(sample, state->table, group, rank, group / state->shrink,
+					   mixed_runs);
 		rank += visibility->open_in_group[group];
 	}
 }
 
-static Scene
-expand_sample(Sample *sample, Survey *survey, bool is_released)
+static HeapState
+expand_sample(Sample *sample, TableInfo *table, bool is_released)
 {
 	const Visibility *visibility = sample->visibility;
 	double factor = (double) visibility->open_pages / Max(sample->npages, 1);
-	Scene scene = {survey};
+	HeapState state = {table};
 
-	scene.totals = scene_scale_totals(&sample->sums, factor);
-	scene.shrink = scene_shrink_for(&scene.totals);
-	survey->heap.rel_pages = survey->heap.scan_end =
-		scene.shrink == 1 ?
+	state.totals = heap_totals_scale(&sample->sums, factor);
+	state.shrink = heap_totals_shrink(&state.totals);
+	table->heap.rel_pages = table->heap.scan_end =
+		state.shrink == 1 ?
 			visibility->pages :
-			(visibility->ngroups / scene.shrink + 1) * GROUP_PAGES;
+			(visibility->ngroups / state.shrink + 1) * GROUP_PAGES;
 	if (sample->sums.dead_items > 0 && count_runs(sample) > 0)
-		fill_scene(sample, &scene);
+		fill_state(sample, &state);
 	ArtTidStoreDestroy(sample->dead);
 
-	scene_finish(&scene, sample->heap, visibility,
-				 visibility->pages - visibility->open_pages, is_released);
-	return scene;
+	heap_state_finish(&state, sample->heap, visibility,
+					  visibility->pages - visibility->open_pages, is_released);
+	return state;
 }
 
-Scene
-scene_sample(Relation heap, Survey *survey, const Visibility *visibility,
-			 bool is_released, uint32 npages)
+HeapState
+heap_state_sample(Relation heap, TableInfo *table, const Visibility *visibility,
+				  bool is_released, uint32 npages)
 {
 	uint32 run_pages = Min(Max(npages / WANTED_RUNS, SHORTEST_RUN), LONGEST_RUN);
 	Sample sample =
-		sample_begin(heap, survey, visibility, Min(run_pages, npages));
+		sample_begin(heap, table, visibility, Min(run_pages, npages));
 	HeapSelection selection = {.wants_details = true,
 							   .is_released = is_released};
 
 	Assert(npages > 0 && npages < visibility->open_pages);
 	choose_blocks(&sample, npages / sample.run_pages, &selection);
-	survey->heap.not_yet_removable =
+	table->heap.not_yet_removable =
 		heap_read_pages(heap, &selection, take_page, &sample).not_yet_removable;
-	survey->notes = list_make1(psprintf(
+	table->notes = list_make1(psprintf(
 		"read %u of the %u pages that can have dead items: %s", sample.npages,
 		visibility->open_pages, describe_error(&sample)));
-	return expand_sample(&sample, survey, is_released);
+	return expand_sample(&sample, table, is_released);
 }
 
-Scene
-scene_guess(Relation heap, Survey *survey, const Visibility *visibility,
-			double dead_items)
+HeapState
+heap_state_guess(Relation heap, TableInfo *table, const Visibility *visibility,
+				 double dead_items)
 {
-	Sample sample = sample_begin(heap, survey, visibility, 1);
+	Sample sample = sample_begin(heap, table, visibility, 1);
 	double open_pages = visibility->open_pages;
 	double per_page = Min(dead_items / Max(open_pages, 1), MaxHeapTuplesPerPage);
-	int slots = Max(ceil(Max(scene_rows_per_page(heap), per_page)), 1);
+	int slots = Max(ceil(Max(estimate_rows_per_page(heap), per_page)), 1);
 
 	/* Where the rest of the table is all-visible, a page is open for a reason. */
 	int sure = per_page >= 1 && visibility->open_pages < visibility->pages;
 	double share = slots > sure ? (per_page - sure) / (slots - sure) : 0;
-	Scene scene;
+	HeapState state;
 
 	for (uint32 left = Min(visibility->open_pages, GUESSED_PAGES); left > 0;
 		 left--)
@@ -305,9 +304,9 @@ scene_guess(Relation heap, Survey *survey, const Visibility *visibility,
 		take_page(&sample, &page);
 	}
 
-	survey->notes = list_make1(
+	table->notes = list_make1(
 		"no page was read: the statistics' dead rows, held or not, are spread over the pages that are not all-visible");
-	scene = expand_sample(&sample, survey, false);
-	scene.totals.dead_items = per_page * open_pages;
-	return scene;
+	state = expand_sample(&sample, table, false);
+	state.totals.dead_items = per_page * open_pages;
+	return state;
 }
