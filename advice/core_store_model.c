@@ -19,8 +19,7 @@
 
 #include "port/pg_bitutils.h"
 
-#include "advice/core_store_model.h"
-#include "common/compat.h"
+#include "advice/store_ops.h"
 
 #define KB ((size_t) 1024)
 #define MB (1024 * KB)
@@ -195,11 +194,14 @@ highest_byte(uint32 number)
 }
 
 static void
-model_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
+model_add_block(void *store, BlockNumber block, OffsetNumber *offsets,
 				int noffsets)
 {
-	Model *model = store->state;
+	Model *model = store;
 	int level = highest_byte(block ^ model->last_block);
+
+	Assert(noffsets > 0);
+	Assert(model->height == 0 || block > model->last_block);
 
 	/* The empty root serves at whatever level the first block needs. */
 	if (model->height == 0)
@@ -219,10 +221,10 @@ model_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
 }
 
 static void *
-model_create_local(Store *store)
+model_create_local(size_t max_bytes)
 {
 	Model *model = palloc0(sizeof(Model));
-	size_t sixteenth = pg_prevpower2_64(store_max_bytes(store) / 16);
+	size_t sixteenth = pg_prevpower2_64(max_bytes / 16);
 
 	model->max_size = Max(MIN_BLOCK, Min(sixteenth, MAX_BUMP_BLOCK));
 	model->next_size = MIN_BLOCK;
@@ -234,10 +236,10 @@ model_create_local(Store *store)
 }
 
 static void *
-model_create_shared(Store *store)
+model_create_shared(size_t max_bytes)
 {
 	Model *model = palloc0(sizeof(Model));
-	size_t eighth = pg_prevpower2_64(store_max_bytes(store) / 8);
+	size_t eighth = pg_prevpower2_64(max_bytes / 8);
 
 	model->shared = true;
 	model->max_size = Max(DSA_MIN_SEGMENT, eighth);
@@ -247,22 +249,22 @@ model_create_shared(Store *store)
 	return model;
 }
 
-static size_t
-model_usage(const Store *store)
+static void *
+model_create(size_t max_bytes, bool is_shared)
 {
-	return ((const Model *) store->state)->usage;
+	return is_shared ? model_create_shared(max_bytes) :
+					   model_create_local(max_bytes);
 }
 
-const StoreType core_tidstore_model = {
-	.name = "core_tidstore model",
-	.create = model_create_local,
-	.add_block = model_add_block,
-	.usage = model_usage,
-};
+static size_t
+model_usage(void *store)
+{
+	return ((const Model *) store)->usage;
+}
 
-const StoreType core_tidstore_shared_model = {
-	.name = "core_tidstore_shared model",
-	.create = model_create_shared,
+const StoreOps core_model_ops = {
+	.create = model_create,
 	.add_block = model_add_block,
 	.usage = model_usage,
+	.destroy = pfree,
 };

@@ -19,11 +19,10 @@
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
+#include "advice/store_ops.h"
 #include "advice/store_simulator.h"
-#include "advice/core_store_model.h"
-#include "bench/rivals/store.h"
-#include "common/compat.h"
 #include "common/memory.h"
+#include "common/vacuum_array.h"
 
 /* Half of the /dev/shm that a container gets by default. */
 #define MAX_REAL_CORE_BYTES (32 * 1024 * 1024)
@@ -37,8 +36,6 @@
 #define LOWEST_OCTAVE octave_of(0)
 #define HIGHEST_OCTAVE octave_of(PG_UINT64_MAX)
 
-#define ARRAY_HEADER_BYTES 8
-
 /* Yields the dead pages in the detail that a store's size depends on. */
 typedef struct Replay
 {
@@ -48,8 +45,9 @@ typedef struct Replay
 	OffsetNumber offsets[MaxHeapTuplesPerPage];
 
 	/* Where they go. */
-	Store *store;
-	Store *beside; /* or NULL */
+	const Simulator *simulator;
+	void *store;
+	void *beside; /* or NULL */
 } Replay;
 
 /* What became of the dead pages at one setting. */
@@ -101,6 +99,13 @@ static bool
 has_our_store(AdviceStore store)
 {
 	return store >= ADVICE_TIDSTORE;
+}
+
+static bool
+is_shared(AdviceStore store)
+{
+	return store == ADVICE_CORE_SHARED || store == ADVICE_TIDSTORE_SHARED ||
+		   store == ADVICE_CHECKED_SHARED;
 }
 
 static int64
@@ -165,34 +170,40 @@ try_array(const TableInfo *table, size_t limit)
 }
 
 static void
-replay_create_stores(Replay *replay, const Simulator *simulator,
-					 size_t max_bytes)
+replay_create_stores(Replay *replay, size_t max_bytes)
 {
-	StoreParams params = {.work_mem = max_bytes};
+	const Simulator *simulator = replay->simulator;
+	bool shared = is_shared(simulator->store);
 
-	replay->store = store_create(simulator->type, &params);
+	Assert(max_bytes > 0);
+	replay->store = simulator->ops->create(max_bytes, shared);
 	if (simulator->beside != NULL)
-		replay->beside = store_create(simulator->beside, &params);
+		replay->beside = simulator->beside->create(max_bytes, shared);
 }
 
 static size_t
 replay_usage(const Replay *replay)
 {
-	return store_usage(replay->store) +
-		   (replay->beside != NULL ? store_usage(replay->beside) : 0);
+	const Simulator *simulator = replay->simulator;
+
+	return simulator->ops->usage(replay->store) +
+		   (replay->beside != NULL ? simulator->beside->usage(replay->beside) :
+									 0);
 }
 
 static void
 replay_destroy_stores(Replay *replay, Trial *trial)
 {
+	const Simulator *simulator = replay->simulator;
+	const StoreOps *ops = simulator->ops;
 	size_t held = replay_usage(replay);
 
-	if (replay->store->type->shared != NULL)
-		held += store_size(replay->store) - store_usage(replay->store);
+	if (is_shared(simulator->store) && ops->mapped_bytes != NULL)
+		held += ops->mapped_bytes(replay->store) - ops->usage(replay->store);
 	trial->peak_held = Max(trial->peak_held, held);
-	store_destroy(replay->store);
+	ops->destroy(replay->store);
 	if (replay->beside != NULL)
-		store_destroy(replay->beside);
+		simulator->beside->destroy(replay->beside);
 }
 
 static void
@@ -212,11 +223,13 @@ replay_next_page(Replay *replay)
 		for (int i = 0; i < noffsets; i++)
 			replay->offsets[i] = replay->page.last_offset - (noffsets - 1 - i);
 	}
-	store_add_block(replay->store, replay->page.block, replay->offsets,
-					noffsets);
+	Assert(noffsets > 0 &&
+		   replay->offsets[noffsets - 1] == replay->page.last_offset);
+	replay->simulator->ops->add_block(replay->store, replay->page.block,
+									  replay->offsets, noffsets);
 	if (replay->beside != NULL)
-		store_add_block(replay->beside, replay->page.block, replay->offsets,
-						noffsets);
+		replay->simulator->beside->add_block(replay->beside, replay->page.block,
+											 replay->offsets, noffsets);
 }
 
 /*
@@ -228,11 +241,11 @@ static Trial
 try_store(const Simulator *simulator, size_t max_bytes, int64 max_passes)
 {
 	const TableInfo *table = simulator->table;
-	Replay replay = {table->outline};
+	Replay replay = {.outline = table->outline, .simulator = simulator};
 	Trial trial = {.pages_left = pages_to_store(table)};
 	size_t usage;
 
-	replay_create_stores(&replay, simulator, max_bytes);
+	replay_create_stores(&replay, max_bytes);
 	trial.peak = usage = replay_usage(&replay);
 	if (has_our_store(simulator->store))
 		replay.iter = ArtTidStoreBeginIterate(table->dead);
@@ -254,7 +267,7 @@ try_store(const Simulator *simulator, size_t max_bytes, int64 max_passes)
 		if (++trial.times_full == max_passes)
 			break;
 		replay_destroy_stores(&replay, &trial);
-		replay_create_stores(&replay, simulator, max_bytes);
+		replay_create_stores(&replay, max_bytes);
 	}
 	trial.usage_at_end = usage;
 
@@ -278,6 +291,7 @@ surely_enough(const Simulator *simulator)
 static size_t
 octave_need(Simulator *simulator, int octave)
 {
+	Assert(octave >= LOWEST_OCTAVE && octave < NUM_OCTAVES);
 	if (simulator->need[octave] == 0)
 		simulator->need[octave] =
 			try_store(simulator, octave_start(octave), 0).peak_before_last_page;
@@ -416,6 +430,8 @@ simulate_at(Simulator *simulator, int64 setting_kb)
 										 table->policy == INDEXES_FAILSAFE};
 	Trial trial;
 
+	Assert(setting_kb > 0);
+	Assert(simulator->modelled || !simulator->too_large);
 	if (pages_to_store(table) == 0)
 		return simulation;
 
@@ -517,15 +533,13 @@ whole_size(const Simulator *simulator)
 static void
 choose_core_type(Simulator *simulator, bool use_model)
 {
-	const StoreType *real = NULL;
+	const StoreOps *real = NULL;
 
 #ifdef HAVE_CORE_RADIX_TREE
 	if (!use_model)
-		real = store_type_by_name(advice_store_name(simulator->store));
+		real = &core_store_ops;
 #endif
-	simulator->type = simulator->store == ADVICE_CORE ?
-						  &core_tidstore_model :
-						  &core_tidstore_shared_model;
+	simulator->ops = &core_model_ops;
 	simulator->estimate = whole_size(simulator);
 	simulator->too_large =
 		real != NULL && simulator->estimate >
@@ -536,7 +550,7 @@ choose_core_type(Simulator *simulator, bool use_model)
 
 	simulator->model =
 		memcpy(palloc(sizeof(Simulator)), simulator, sizeof(Simulator));
-	simulator->type = real;
+	simulator->ops = real;
 }
 
 /* The TableInfo has our local store, and so tells what another one will take. */
@@ -544,14 +558,10 @@ static void
 choose_our_type(Simulator *simulator)
 {
 	AdviceStore store = simulator->store;
-	bool shared =
-		store == ADVICE_TIDSTORE_SHARED || store == ADVICE_CHECKED_SHARED;
 
-	simulator->type = store_type_by_name(
-		advice_store_name(shared ? ADVICE_TIDSTORE_SHARED : ADVICE_TIDSTORE));
+	simulator->ops = &our_store_ops;
 	if (store == ADVICE_CHECKED || store == ADVICE_CHECKED_SHARED)
-		simulator->beside =
-			shared ? &core_tidstore_shared_model : &core_tidstore_model;
+		simulator->beside = &core_model_ops;
 	simulator->estimate = simulator->table->dead_peak;
 	simulator->too_large = simulator->estimate > memory_limit_remaining();
 	if (store != ADVICE_TIDSTORE && !simulator->too_large)
@@ -563,6 +573,7 @@ simulator_create(const TableInfo *table, AdviceStore store, bool use_model)
 {
 	Simulator *simulator = palloc0(sizeof(Simulator));
 
+	Assert(table->stored_pages == pages_to_store(table));
 	simulator->table = table;
 	simulator->store = store;
 	if (has_our_store(store))

@@ -57,11 +57,11 @@ typedef struct Simulator
 	bool too_large; /* to be run; unless modelled, there is no forecast */
 
 	/* Private. */
-	const struct StoreType *type;
-	const struct StoreType *beside; /* a second store that counts too, or NULL */
-	struct Simulator *model;		/* guides the search on a real store */
-	size_t estimate;				/* of the size that holds every dead TID */
-	size_t need[NUM_OCTAVES];		/* for one pass; 0 until known */
+	const struct StoreOps *ops;
+	const struct StoreOps *beside; /* a second store that counts too, or NULL */
+	struct Simulator *model;	   /* guides the search on a real store */
+	size_t estimate;			   /* of the size that holds every dead TID */
+	size_t need[NUM_OCTAVES];	   /* for one pass; 0 until known */
 } Simulator;
 
 /*

@@ -12,26 +12,7 @@
 
 #include "bench/rivals/array.h"
 #include "bench/rivals/types.h"
-
-/* The two counters in front of VACUUM's array. */
-#define ARRAY_HEADER_BYTES (2 * sizeof(int))
-
-/* VACUUM's array is one ordinary allocation, so it ends at 1GB. */
-static uint64
-max_items(size_t work_mem_bytes)
-{
-	uint64 items = (Min(work_mem_bytes, MaxAllocSize) - ARRAY_HEADER_BYTES) /
-				   sizeof(ItemPointerData);
-
-	return Max(items, MaxHeapTuplesPerPage);
-}
-
-/* It is full when it might not hold another page's TIDs. */
-bool
-array_store_is_full(uint64 ntids, size_t work_mem_bytes)
-{
-	return ntids + MaxHeapTuplesPerPage > max_items(work_mem_bytes);
-}
+#include "common/vacuum_array.h"
 
 bool
 tid_array_is_full(Store *store, BlockNumber next_block)
@@ -66,7 +47,7 @@ tid_array_allocate(Store *store, size_t state_size)
 	uint64 ntids = store->params.expected_tids;
 
 	if (store->params.work_mem != 0)
-		ntids = Min(ntids, max_items(store->params.work_mem));
+		ntids = Min(ntids, array_max_items(store->params.work_mem));
 	array->context = store_data_context(store);
 	reserve(store, array, ntids);
 	return array;

@@ -19,6 +19,7 @@
 #include "utils/dsa.h"
 
 #include "bench/rivals/tid.h"
+#include "common/tranche.h"
 
 /* No store can have this name: it is the baseline's, when that runs a second time. */
 #define CONTROL_NAME "control"
@@ -164,7 +165,6 @@ extern bool store_may_allocate(Store *store, double bytes);
 extern void *store_grow_array(Store *store, MemoryContext context, void *array,
 							  uint64 *capacity, uint64 needed, size_t size);
 extern void *palloc0_interruptible(MemoryContext context, size_t bytes);
-extern int store_tranche_id(void);
 
 /* The offsets must ascend, and there must be at least one. */
 static inline void
@@ -182,8 +182,5 @@ store_max_bytes(const Store *store)
 	return store->params.work_mem != 0 ? store->params.work_mem :
 										 (size_t) 1024 * 1024 * 1024;
 }
-
-/* array.c: the rule of VACUUM on 14 to 16, for callers that only count. */
-extern bool array_store_is_full(uint64 ntids, size_t work_mem_bytes);
 
 #endif /* BENCH_RIVALS_STORE_H */

@@ -17,9 +17,9 @@ MAY_INCLUDE["tidbitmap"] = {"radixtree", "tidstore"}
 MAY_INCLUDE["server"] = MAY_INCLUDE["tidbitmap"] | {"tidbitmap"}
 MAY_INCLUDE["common"] = MAY_INCLUDE["server"]
 MAY_INCLUDE["scan"] = MAY_INCLUDE["common"] | {"common"}
+MAY_INCLUDE["advice"] = MAY_INCLUDE["common"] | {"common"}
 MAY_INCLUDE["bench/rivals"] = MAY_INCLUDE["common"] | {"common"}
-MAY_INCLUDE["advice"] = MAY_INCLUDE["bench/rivals"] | {"bench/rivals"}
-MAY_INCLUDE["bench/harness"] = MAY_INCLUDE["advice"]
+MAY_INCLUDE["bench/harness"] = MAY_INCLUDE["bench/rivals"] | {"bench/rivals"}
 MAY_INCLUDE["bench"] = MAY_INCLUDE["bench/harness"] | {"bench/harness", "scan"}
 MAY_INCLUDE["bench_radix_tree"] = MAY_INCLUDE["bench"] | {"bench/bitmap"}
 

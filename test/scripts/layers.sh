@@ -28,5 +28,6 @@ fails 'upwards' 1 'new.c:1: bench/rivals must not include bench/harness/pass.h' 
 fails 'by a relative path' 1 'must not include tidstore.h' with_include radixtree/new.h ../tidstore.h
 fails 'one benchmark in another' 1 'bench/tree must not' with_include bench/tree/new.c bench/btree/copy.h
 fails 'the harness in the advice' 1 'advice must not' with_include advice/new.c bench/harness/race.h
+fails 'a rival in the advice' 1 'advice must not' with_include advice/new.c bench/rivals/store.h
 fails 'an unknown folder' 1 'has no place' with_include misc/new.c common/compat.h
 done_testing
