@@ -114,7 +114,7 @@ take_page(void *arg, const HeapPageReport *page)
 {
 	Sample *sample = arg;
 
-	heap_totals_add_page(sample->heap, &sample->sums, sample->npages, page);
+	heap_totals_add_page(&sample->sums, page);
 	ArtTidStoreSetBlockOffsets(sample->dead, sample->npages++, page->offsets,
 							   page->noffsets);
 }
@@ -261,8 +261,8 @@ heap_state_sample(Relation heap, TableInfo *table, const Visibility *visibility,
 	uint32 run_pages = Min(Max(npages / WANTED_RUNS, SHORTEST_RUN), LONGEST_RUN);
 	Sample sample =
 		sample_begin(heap, table, visibility, Min(run_pages, npages));
-	HeapSelection selection = {.wants_details = true,
-							   .is_released = is_released};
+	HeapSelection selection = {
+		.wants_details = true, .is_released = is_released, .gives_way = true};
 
 	Assert(npages > 0 && npages < visibility->open_pages);
 	choose_blocks(&sample, npages / sample.run_pages, &selection);

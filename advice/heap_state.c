@@ -11,10 +11,6 @@
 #include "optimizer/plancat.h"
 
 #include "advice/heap_state.h"
-#include "common/relation/give_way.h"
-
-/* About a millisecond of cached pages, and well under a second of slow reads. */
-#define PAGES_PER_GIVE_WAY 64
 
 /*
  * A miniature has at most so many, and over half of one of them.  The server's store then
@@ -25,7 +21,6 @@
 
 typedef struct FullScan
 {
-	Relation heap;
 	HeapState *state;
 	uint32 npages;
 } FullScan;
@@ -68,13 +63,9 @@ estimate_rows_per_page(Relation heap)
 	return pages > 0 ? Min(rows / pages, MaxHeapTuplesPerPage) : 0;
 }
 
-/* "number" counts the pages that were read before this one. */
 void
-heap_totals_add_page(Relation heap, HeapTotals *totals, uint32 number,
-					 const HeapPageReport *page)
+heap_totals_add_page(HeapTotals *totals, const HeapPageReport *page)
 {
-	if (number % PAGES_PER_GIVE_WAY == PAGES_PER_GIVE_WAY - 1)
-		give_way_to_waiter(heap);
 	totals->dirtied_pages += page->is_dirtied;
 	totals->dead_pages += page->noffsets > 0;
 	totals->touched_pages += page->is_dirtied || page->noffsets > 0;
@@ -115,7 +106,8 @@ take_page(void *arg, const HeapPageReport *page)
 {
 	FullScan *scan = arg;
 
-	heap_totals_add_page(scan->heap, &scan->state->totals, scan->npages++, page);
+	scan->npages++;
+	heap_totals_add_page(&scan->state->totals, page);
 	table_info_store_block(scan->state->table, page->block, page->offsets,
 						   page->noffsets);
 }
@@ -125,7 +117,7 @@ heap_state_read(Relation heap, TableInfo *table, const Visibility *visibility,
 				const HeapSelection *selection)
 {
 	HeapState state = {table, .shrink = 1, .is_exact = true};
-	FullScan scan = {heap, &state};
+	FullScan scan = {&state};
 
 	table->heap = heap_read_pages(heap, selection, take_page, &scan);
 	heap_state_finish(&state, heap, visibility,

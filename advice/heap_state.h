@@ -41,8 +41,7 @@ extern HeapState heap_state_read(Relation heap, TableInfo *table,
 								 const HeapSelection *selection);
 
 /* For the other ways to make one. */
-extern void heap_totals_add_page(Relation heap, HeapTotals *totals,
-								 uint32 number, const HeapPageReport *page);
+extern void heap_totals_add_page(HeapTotals *totals, const HeapPageReport *page);
 extern void heap_state_finish(HeapState *state, Relation heap,
 							  const Visibility *visibility, double unread_pages,
 							  bool is_released);

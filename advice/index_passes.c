@@ -101,6 +101,8 @@ estimate_passes(const HeapState *state, const PassRequest *request)
 	PassEstimate passes = {0};
 	Simulator *simulator;
 
+	Assert(state->shrink >= 1 && (state->shrink & (state->shrink - 1)) == 0);
+
 	/* A miniature is small enough for a bypass where the real thing is not. */
 	table.policy = is_enlarged ? INDEXES_ALWAYS : request->policy;
 	simulator = simulator_require(&table, request->store, !state->is_exact);
@@ -113,8 +115,12 @@ estimate_passes(const HeapState *state, const PassRequest *request)
 			enlarge_shared_memory(&passes, simulator, state, request);
 	}
 
+	Assert(passes.index_passes >= 0 && passes.fills <= passes.index_passes);
+	Assert(scans_indexes(request->policy) || passes.index_passes == 0);
+
+	passes.store_notes = simulator_notes(simulator, passes.one_pass_kb);
 	if (passes.one_pass_kb == NO_ONE_PASS_SETTING)
-		passes.notes = simulator_notes(simulator, passes.one_pass_kb);
+		passes.notes = list_copy(passes.store_notes);
 	if (scans_indexes(request->policy) && passes.index_passes == 0 &&
 		state->totals.dead_items >= 1)
 		passes.notes = lappend(

@@ -29,6 +29,7 @@ typedef struct PassEstimate
 	int64 shared_bytes;		 /* 0 unless it is parallel */
 	SharedNeed *shared_need; /* if it is parallel, and that was wanted */
 	List *notes;
+	List *store_notes; /* on how the store was simulated */
 } PassEstimate;
 
 extern PassEstimate estimate_passes(const HeapState *state,

@@ -1,12 +1,23 @@
 /*-------------------------------------------------------------------------
  *
  * plan.h
- *	  The plan of each heap: every kind of VACUUM, at the moment that was asked for.
+ *	  The one way from a table to a forecast, which every vacuum_*.c takes.
+ *
+ * plan_request.c reads the arguments, and plan_tables.c goes through the heaps.  For each,
+ * plan_heap.c takes these steps:
+ *
+ *	table_info.c		how VACUUM treats its indexes
+ *	heap_state.c		its dead items, from every page, or with heap_sample.c from some
+ *	heap_projection.c	a larger table, or more dead rows: see autovacuum_threshold.c
+ *	index_passes.c		passes and memory, by filling a store in store_simulator.c
+ *	cost.c				the pages and the time
  *
  *-------------------------------------------------------------------------
  */
 #ifndef BENCH_ADVICE_PLAN_H
 #define BENCH_ADVICE_PLAN_H
+
+#include "fmgr.h"
 
 #include "advice/cost.h"
 
@@ -16,6 +27,14 @@ typedef enum Moment
 	MOMENT_RELEASED,
 	MOMENT_THRESHOLD,
 } Moment;
+
+/* How far the steps go. */
+typedef enum PlanGoal
+{
+	GOAL_COSTS,	 /* all of them, and for a running VACUUM too */
+	GOAL_MEMORY, /* up to the passes, with the shared memory at other settings */
+	GOAL_DEAD_ITEMS, /* no run is planned */
+} PlanGoal;
 
 #define ALL_PAGES PG_INT64_MAX
 
@@ -29,11 +48,19 @@ typedef struct PlanRequest
 	double dead_fraction;	  /* 0 adds nothing */
 	double scale;
 	int64 sample_pages;
-	bool for_settings; /* wants shared needs, and no costs or running VACUUM */
+	PlanGoal goal;
 
-	/* Set by plan_request_begin(). */
+	/*
+	 * The rules of bench_vacuum_advice and bench_vacuum_ranking: wait for locks, raise
+	 * errors, need the right to read, and leave out inheritance children.  A heap that is
+	 * skipped is counted in a warning, and gets no plan.
+	 */
+	bool is_like_select;
+	ArtTidStore *extra_dead; /* rows of root, or NULL */
+	int nextra_dead;		 /* as given, with repeats */
+
 	VacuumSettings manual;
-	VacuumSettings autovacuum;
+	VacuumSettings autovacuum; /* unless the goal is GOAL_DEAD_ITEMS */
 } PlanRequest;
 
 typedef enum RunKind
@@ -60,6 +87,7 @@ typedef struct HeapPlan
 	Oid relid;
 	const char *skip_reason; /* or NULL; the runs then have only their kind */
 	List *runs;				 /* of RunPlan */
+	TableInfo *table;		 /* before any projection; NULL if it is skipped */
 	double index_pages;
 	double dead_or_held_items;
 } HeapPlan;
@@ -67,7 +95,10 @@ typedef struct HeapPlan
 /* Called with no lock held, in a context that is reset afterwards. */
 typedef void (*PlanCallback)(const HeapPlan *plan, void *arg);
 
-/* From the arguments that both SQL functions have. */
+/* plan_request.c */
+extern Oid arg_root_table(FunctionCallInfo fcinfo, int argno);
+extern PlanRequest plan_request_like_select(FunctionCallInfo fcinfo,
+											int rel_argno, int extra_dead_argno);
 extern PlanRequest plan_request_begin(FunctionCallInfo fcinfo, int moment_argno,
 									  int scale_argno, int sample_argno);
 

@@ -14,12 +14,7 @@
 
 #include "advice/plan.h"
 #include "advice/progress.h"
-#include "common/args.h"
 #include "common/relation/gate.h"
-
-/* Takes one page to more than the largest table. */
-#define MAX_SCALE 1e10
-#define MIN_SCALE 1e-6
 
 typedef struct Observation
 {
@@ -28,41 +23,19 @@ typedef struct Observation
 	CostBasis basis;
 } Observation;
 
-PlanRequest
-plan_request_begin(FunctionCallInfo fcinfo, int moment_argno, int scale_argno,
-				   int sample_argno)
-{
-	static const char *const moments[] = {
-		[MOMENT_NOW] = "now",
-		[MOMENT_RELEASED] = "released",
-		[MOMENT_THRESHOLD] = "threshold",
-	};
-	PlanRequest request = {.function = fcinfo->flinfo->fn_oid,
-						   .sample_pages = ALL_PAGES};
-
-	request.moment = name_lookup_in_list(
-		"moment", arg_text(fcinfo, moment_argno, "moment"), moments);
-	request.scale =
-		arg_float8(fcinfo, scale_argno, "scale", MIN_SCALE, MAX_SCALE);
-	if (!PG_ARGISNULL(sample_argno))
-		request.sample_pages =
-			arg_int8(fcinfo, sample_argno, "sample_pages", 0, ALL_PAGES);
-	request.manual = session_vacuum_settings();
-	request.autovacuum = autovacuum_settings(request.function);
-	return request;
-}
-
 static HeapState
 observe_heap(Relation heap, const PlanRequest *request,
 			 const Visibility *visibility, ArtTidStore *purged)
 {
-	TableScope scope = {.setting_kb = maintenance_work_mem,
-						.scale = request->scale,
-						.autovacuum = &request->autovacuum};
-	TableInfo *table = table_info_begin(heap, &scope);
+	TableInfo *table = table_info_begin(
+		heap,
+		request->work_mem_kb > 0 ? request->work_mem_kb : maintenance_work_mem,
+		request->scale,
+		request->goal == GOAL_DEAD_ITEMS ? NULL : &request->autovacuum);
 
 	/* Whatever holds rows back now will be gone some day, and memory must allow for that. */
-	HeapSelection selection = {purged, .wants_details = true,
+	HeapSelection selection = {purged, .wants_details = !request->is_like_select,
+							   .gives_way = !request->is_like_select,
 							   .is_released = request->moment != MOMENT_NOW};
 
 	if (request->sample_pages == 0)
@@ -80,13 +53,14 @@ share_dying_for_fraction(const HeapTotals *totals, double dead_fraction)
 	double dead = totals->dead_items + totals->held_items;
 	double missing = (totals->rows + dead) * dead_fraction - dead;
 
+	Assert(dead_fraction >= 0 && dead_fraction <= 1);
 	return Min(Max(missing, 0) / Max(totals->rows, 1), 1);
 }
 
 static Observation
 observe(Relation heap, const PlanRequest *request, ArtTidStore *purged)
 {
-	Visibility visibility = visibility_read(heap);
+	Visibility visibility = visibility_read(heap, !request->is_like_select);
 	Observation seen = {observe_heap(heap, request, &visibility, purged)};
 	TableInfo *table = seen.state.table;
 
@@ -109,7 +83,7 @@ observe(Relation heap, const PlanRequest *request, ArtTidStore *purged)
 		request->dead_fraction > 0)
 		seen.state.is_exact = false;
 
-	if (!request->for_settings)
+	if (request->goal == GOAL_COSTS)
 		seen.basis = cost_observe(
 			heap, &seen.state, &visibility, request->scale, seen.dying_share,
 			request->sample_pages,
@@ -171,9 +145,9 @@ plan_future_run(RunKind kind, const HeapState *state, const CostBasis *basis,
 	CostRequest pricing = {settings, run->how.policy, run->how.is_parallel, 1,
 						   1};
 
-	run->how.wants_shared_need = request->for_settings;
+	run->how.wants_shared_need = request->goal == GOAL_MEMORY;
 	run->passes = estimate_passes(state, &run->how);
-	if (!request->for_settings)
+	if (request->goal == GOAL_COSTS)
 		run->cost = cost_estimate(basis, state, &run->passes, &pricing);
 	finish_run(run, state, settings, is_autovacuum, NIL);
 	return run;
@@ -237,7 +211,7 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 {
 	Progress progress;
 	bool is_running =
-		!request->for_settings && progress_find(plan->relid, &progress);
+		request->goal == GOAL_COSTS && progress_find(plan->relid, &progress);
 	Observation seen = observe(heap, request, purged);
 	Observation as_it_is = seen;
 	HeapState state = seen.state;
@@ -253,6 +227,9 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 		as_it_is = observe(heap, &plain, NULL);
 	}
 	gate_close_heap(heap);
+	plan->table = state.table;
+	if (request->goal == GOAL_DEAD_ITEMS)
+		return;
 
 	if (is_running)
 	{

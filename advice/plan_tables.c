@@ -4,7 +4,8 @@
  *	  Planning many heaps, whatever is wrong with some of them.
  *
  * Each heap is planned in a subtransaction that is always rolled back.  So an error only
- * skips that heap, and no lock, pin or setting outlives it.
+ * skips that heap, and no lock, pin or setting outlives it.  A request that is like a
+ * SELECT wants its errors, and so needs none.
  *
  *-------------------------------------------------------------------------
  */
@@ -12,9 +13,11 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
 #include "miscadmin.h"
 #include "storage/proc.h"
 #include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
@@ -42,6 +45,9 @@ typedef struct Walk
 	bool is_wait_ours;	  /* so that a lock timeout is not the user's */
 	Purge *purge;		  /* NULL without delete_where */
 	HeapPlan plan;		  /* of the heap at hand */
+	PlanCallback callback;
+	void *callback_arg;
+	SkippedTables skipped; /* if the request is like a SELECT */
 
 	/* NULL if the purge knows what it takes from the latest table's TOAST relation. */
 	const char *why_no_chunks;
@@ -63,6 +69,7 @@ attempt(Walk *walk, ReadOnlyStep step)
 {
 	ErrorData *error;
 
+	Assert(!walk->request->is_like_select);
 	walk->is_in_condition = false;
 	walk->is_wait_ours = true;
 	error = read_only_try(step, walk);
@@ -142,15 +149,71 @@ plan_one_heap(void *arg)
 			  walk->purge != NULL ? find_purged(walk, heap) : NULL);
 }
 
+/* What a user of extra_dead, or of a parent's name, may have expected and did not get. */
+static List *
+add_scope_notes(List *notes, const TableInfo *table, const PlanRequest *request)
+{
+	int64 ignored = request->nextra_dead - table->heap.assumed_dead;
+
+	if (table->relid != request->root)
+		return request->nextra_dead == 0 ?
+				   notes :
+				   lappend(notes,
+						   "the TOAST values of extra_dead are not counted");
+
+	if (find_inheritance_children(table->relid, NoLock) != NIL)
+	{
+		notes = lappend(
+			notes,
+			"its inheritance children are left out: ask for each, or for the database");
+		if (request->nextra_dead > 0)
+			notes = lappend(
+				notes,
+				"extra_dead is taken as TIDs of this table, not of its children: select them FROM ONLY it");
+	}
+	Assert(ignored >= 0);
+	if (ignored > 0)
+		notes = lappend(
+			notes, psprintf("ignored %lld of extra_dead: repeated, or not a row",
+							(long long) ignored));
+	return notes;
+}
+
+/* Returns false if the heap is left out. */
+static bool
+plan_like_select(Walk *walk)
+{
+	const PlanRequest *request = walk->request;
+	HeapPlan *plan = &walk->plan;
+	Relation heap =
+		listing_open_heap(request->root, plan->relid, &walk->skipped);
+
+	if (heap == NULL)
+		return false;
+
+	/* Again, under the lock that we read with. */
+	if (request->nextra_dead > 0)
+		rights_require_every_row(plan->relid);
+	plan_heap(plan, heap, request,
+			  plan->relid == request->root ? request->extra_dead : NULL);
+	plan->table->notes =
+		add_scope_notes(plan->table->notes, plan->table, request);
+	return true;
+}
+
 static void
-report_heap(Walk *walk, Oid relid, const char *skip_reason,
-			PlanCallback callback, void *arg)
+report_heap(Walk *walk, Oid relid, const char *skip_reason)
 {
 	HeapPlan *plan = &walk->plan;
 
 	CHECK_FOR_INTERRUPTS();
 	*plan = (HeapPlan){relid};
-	if (skip_reason == NULL)
+	if (walk->request->is_like_select)
+	{
+		if (!plan_like_select(walk))
+			return;
+	}
+	else if (skip_reason == NULL)
 		skip_reason = attempt(walk, plan_one_heap);
 	if (skip_reason != NULL)
 	{
@@ -163,36 +226,41 @@ report_heap(Walk *walk, Oid relid, const char *skip_reason,
 			plan->runs = lappend(plan->runs, run);
 		}
 	}
-	callback(plan, arg);
+	walk->callback(plan, walk->callback_arg);
 }
 
 /* False for a table that has no storage.  One that is gone is reported as such. */
 static bool
-find_storage(Oid relid, Oid *toastid)
+may_have_storage(Oid relid)
+{
+	char relkind = get_rel_relkind(relid);
+
+	return relkind == '\0' || RELKIND_HAS_STORAGE(relkind);
+}
+
+static Oid
+toast_relation_of(Oid relid)
 {
 	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
-	Form_pg_class form;
-	bool has_storage;
+	Oid toastid;
 
-	*toastid = InvalidOid;
 	if (!HeapTupleIsValid(tuple))
-		return true;
-	form = (Form_pg_class) GETSTRUCT(tuple);
-	has_storage = RELKIND_HAS_STORAGE(form->relkind);
-	*toastid = form->reltoastrelid;
+		return InvalidOid;
+	toastid = ((Form_pg_class) GETSTRUCT(tuple))->reltoastrelid;
 	ReleaseSysCache(tuple);
-	return has_storage;
+	return toastid;
 }
 
 void
 plan_each_heap(const PlanRequest *request, PlanCallback callback, void *arg)
 {
-	List *tables =
-		listing_of_tables(request->root, request->delete_where == NULL);
+	List *tables = listing_of_tables(
+		request->root, request->delete_where == NULL && !request->is_like_select,
+		!request->is_like_select);
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "vacuum plan", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old_context;
-	Walk walk = {request};
+	Walk walk = {request, .callback = callback, .callback_arg = arg};
 	const char *skip_all = NULL;
 	ListCell *cell;
 
@@ -205,14 +273,19 @@ plan_each_heap(const PlanRequest *request, PlanCallback callback, void *arg)
 	{
 		Oid toastid;
 
-		if (!find_storage(lfirst_oid(cell), &toastid))
+		if (!may_have_storage(lfirst_oid(cell)))
 			continue;
 		walk.why_no_chunks = "its table was skipped";
-		report_heap(&walk, lfirst_oid(cell), skip_all, callback, arg);
+		report_heap(&walk, lfirst_oid(cell), skip_all);
+		MemoryContextReset(context);
+
+		/* Only now, as we may have waited for a rewrite, which makes a new one. */
+		toastid = toast_relation_of(lfirst_oid(cell));
 		if (OidIsValid(toastid))
-			report_heap(&walk, toastid, skip_all, callback, arg);
+			report_heap(&walk, toastid, skip_all);
 		MemoryContextReset(context);
 	}
 	MemoryContextSwitchTo(old_context);
 	MemoryContextDelete(context);
+	listing_warn_of_skipped(&walk.skipped);
 }

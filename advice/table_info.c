@@ -12,21 +12,16 @@
 
 #include "access/amapi.h"
 #include "access/xlog.h"
-#include "catalog/pg_inherits.h"
 #include "commands/vacuum.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "advice/table_info.h"
-#include "common/args.h"
 #include "common/memory.h"
 #include "common/relation/gate.h"
 #include "common/relation/horizon.h"
-#include "common/relation/listing.h"
-#include "common/relation/rights.h"
 #include "common/settings.h"
 
 /* Three numbers of up to five bytes. */
@@ -34,64 +29,6 @@
 
 /* Asking what is left of memory_limit is too slow to do for every page. */
 #define PAGES_PER_LIMIT_CHECK 256
-#define TIDS_PER_LIMIT_CHECK 4096
-
-static ArtTidStore *
-store_of_tids(const ItemPointerData *tids, int ntids)
-{
-	ArtTidStore *store = ArtTidStoreCreateLocal(memory_limit_remaining(), true);
-	ArtTidStoreWriter *writer =
-		ArtTidStoreBeginWrite(store, memory_limit_remaining() / 4);
-
-	for (int done = 0; done < ntids; done += TIDS_PER_LIMIT_CHECK)
-	{
-		CHECK_FOR_INTERRUPTS();
-		ArtTidStoreWriteTids(writer, tids + done,
-							 Min(ntids - done, TIDS_PER_LIMIT_CHECK));
-		memory_limit_require(1, "extra_dead");
-	}
-	ArtTidStoreEndWrite(writer);
-	return store;
-}
-
-/* NULL is the database, for which InvalidOid stands. */
-Oid
-arg_root_table(FunctionCallInfo fcinfo, int argno)
-{
-	if (PG_ARGISNULL(argno))
-		return InvalidOid;
-	if (!OidIsValid(PG_GETARG_OID(argno)))
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-				errmsg("relation with OID 0 does not exist"));
-	return PG_GETARG_OID(argno);
-}
-
-TableScope
-arg_table_scope(FunctionCallInfo fcinfo, int rel_argno, int extra_dead_argno)
-{
-	TableScope scope = {.setting_kb = maintenance_work_mem, .scale = 1};
-	const ItemPointerData *tids;
-	Relation heap;
-
-	scope.root = arg_root_table(fcinfo, rel_argno);
-	if (PG_ARGISNULL(extra_dead_argno))
-		return scope;
-
-	/* A TID means something in one heap only. */
-	if (PG_ARGISNULL(rel_argno))
-		ereport(
-			ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-			errmsg(
-				"argument \"rel\" must not be null when \"extra_dead\" is given"));
-	heap = gate_open_heap(scope.root);
-	rights_require_every_row(RelationGetRelid(heap));
-	gate_close_heap(heap);
-
-	tids = arg_tid_array(fcinfo, extra_dead_argno, "extra_dead",
-						 &scope.nextra_dead);
-	scope.extra_dead = store_of_tids(tids, scope.nextra_dead);
-	return scope;
-}
 
 static IndexPolicy
 choose_policy(Relation heap, List *indexes, const VacuumSettings *settings)
@@ -118,7 +55,8 @@ keep_largest_two(double *largest, double pages)
 }
 
 static void
-inspect_indexes(TableInfo *table, Relation heap, const TableScope *scope)
+inspect_indexes(TableInfo *table, Relation heap, double scale,
+				const VacuumSettings *autovacuum)
 {
 	VacuumSettings session = session_vacuum_settings();
 	List *indexes = gate_open_indexes(heap);
@@ -136,16 +74,16 @@ inspect_indexes(TableInfo *table, Relation heap, const TableScope *scope)
 		if (index->rd_amhandler != F_BRINHANDLER)
 			table->index_bytes += (int64) nblocks * BLCKSZ;
 		if (options & VACUUM_OPTION_PARALLEL_BULKDEL)
-			keep_largest_two(for_bulk_delete, nblocks * scope->scale);
+			keep_largest_two(for_bulk_delete, nblocks * scale);
 		if (options & (VACUUM_OPTION_PARALLEL_CLEANUP |
 					   VACUUM_OPTION_PARALLEL_COND_CLEANUP))
-			keep_largest_two(for_cleanup, nblocks * scope->scale);
+			keep_largest_two(for_cleanup, nblocks * scale);
 	}
 
 	table->policy = choose_policy(heap, indexes, &session);
-	if (scope->autovacuum != NULL)
+	if (autovacuum != NULL)
 	{
-		table->autovacuum = with_table_options(*scope->autovacuum, heap);
+		table->autovacuum = with_table_options(*autovacuum, heap);
 		table->autovacuum_policy =
 			choose_policy(heap, indexes, &table->autovacuum);
 	}
@@ -183,6 +121,8 @@ table_info_store_block(TableInfo *table, BlockNumber block,
 	if (noffsets == 0 || table->policy == INDEXES_NONE)
 		return;
 
+	Assert(table->stored_pages == 0 || block > table->last_block);
+	Assert(offsets[noffsets - 1] <= MaxHeapTuplesPerPage);
 	ArtTidStoreSetBlockOffsets(table->dead, block, offsets, noffsets);
 	usage = ArtTidStoreMemoryUsage(table->dead);
 	table->dead_peak = Max(table->dead_peak, usage);
@@ -207,12 +147,6 @@ table_info_add_block(TableInfo *table, BlockNumber block, OffsetNumber *offsets,
 	table->heap.dead_items += noffsets;
 	table->heap.dead_pages++;
 	table_info_store_block(table, block, offsets, noffsets);
-}
-
-static void
-collect_block(void *table, const HeapPageReport *page)
-{
-	table_info_store_block(table, page->block, page->offsets, page->noffsets);
 }
 
 List *
@@ -246,44 +180,17 @@ table_info_notes(const TableInfo *table, Relation rel)
 	return notes;
 }
 
-static List *
-add_scope_notes(List *notes, const TableInfo *table, const TableScope *scope)
-{
-	const HeapCensus *heap = &table->heap;
-
-	if (table->relid == scope->root &&
-		find_inheritance_children(table->relid, NoLock) != NIL)
-	{
-		notes = lappend(
-			notes,
-			"its inheritance children are left out: ask for each, or for the database");
-		if (scope->nextra_dead > 0)
-			notes = lappend(
-				notes,
-				"extra_dead is taken as TIDs of this table, not of its children: select them FROM ONLY it");
-	}
-
-	if (scope->nextra_dead > 0 && table->relid != scope->root)
-		notes = lappend(notes, "the TOAST values of extra_dead are not counted");
-	else if (scope->nextra_dead > heap->assumed_dead &&
-			 table->relid == scope->root)
-		notes = lappend(
-			notes,
-			psprintf("ignored %lld of extra_dead: repeated, or not a row",
-					 (long long) (scope->nextra_dead - heap->assumed_dead)));
-	return notes;
-}
-
 TableInfo *
-table_info_begin(Relation heap, const TableScope *scope)
+table_info_begin(Relation heap, int64 setting_kb, double scale,
+				 const VacuumSettings *autovacuum)
 {
 	TableInfo *table = palloc0(sizeof(TableInfo));
 
 	report_progress("reading table \"%s\"", RelationGetRelationName(heap));
 	table->relid = RelationGetRelid(heap);
 	table->is_temp = RelationUsesLocalBuffers(heap);
-	inspect_indexes(table, heap, scope);
-	table->dead_max_bytes = (size_t) scope->setting_kb * 1024;
+	inspect_indexes(table, heap, scale, autovacuum);
+	table->dead_max_bytes = (size_t) setting_kb * 1024;
 	table->dead = ArtTidStoreCreateLocal(table->dead_max_bytes, true);
 	return table;
 }
@@ -307,53 +214,6 @@ table_info_begin_like(const TableInfo *other)
 		.dead_max_bytes = other->dead_max_bytes,
 	};
 	return table;
-}
-
-static TableInfo *
-read_table(Relation heap, const TableScope *scope)
-{
-	HeapSelection selection = {
-		RelationGetRelid(heap) == scope->root ? scope->extra_dead : NULL};
-	TableInfo *table;
-
-	/* Again, under the lock that we read with. */
-	if (scope->nextra_dead > 0)
-		rights_require_every_row(RelationGetRelid(heap));
-
-	table = table_info_begin(heap, scope);
-	table->heap = heap_read_pages(heap, &selection, collect_block, table);
-	table->notes = add_scope_notes(table_info_notes(table, heap), table, scope);
-	return table;
-}
-
-void
-read_each_table(const TableScope *scope, TableCallback callback, void *arg)
-{
-	List *relids = listing_of_heaps(scope->root);
-	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "vacuum advice", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext old_context = MemoryContextSwitchTo(context);
-	SkippedTables skipped = {0};
-	ListCell *cell;
-
-	foreach(cell, relids)
-	{
-		Relation heap =
-			listing_open_heap(scope->root, lfirst_oid(cell), &skipped);
-
-		CHECK_FOR_INTERRUPTS();
-		if (heap != NULL)
-		{
-			TableInfo *table = read_table(heap, scope);
-
-			gate_close_heap(heap);
-			callback(table, arg);
-		}
-		MemoryContextReset(context);
-	}
-	MemoryContextSwitchTo(old_context);
-	MemoryContextDelete(context);
-	listing_warn_of_skipped(&skipped);
 }
 
 /* Two lists of notes as one text, or NULL if there are none. */

@@ -8,8 +8,6 @@
 #ifndef BENCH_ADVICE_TABLE_INFO_H
 #define BENCH_ADVICE_TABLE_INFO_H
 
-#include "fmgr.h"
-
 #include "advice/settings.h"
 #include "common/relation/heap_reader.h"
 #include "tidstore.h"
@@ -35,7 +33,7 @@ typedef struct TableInfo
 	Oid relid;
 	bool is_temp;
 	IndexPolicy policy;
-	VacuumSettings autovacuum; /* if the scope has them; with the table's options */
+	VacuumSettings autovacuum; /* if they were given; with the table's options */
 	IndexPolicy autovacuum_policy; /* likewise */
 	double shared_out_pages; /* two indexes of one parallel phase have so many; or -1 */
 	int64 index_bytes; /* that one pass reads */
@@ -53,29 +51,15 @@ typedef struct TableInfo
 	uint32 stored_pages;
 } TableInfo;
 
-/* The arguments that say what to read. */
-typedef struct TableScope
-{
-	Oid root;				 /* InvalidOid for the database */
-	ArtTidStore *extra_dead; /* or NULL */
-	int nextra_dead;		 /* as given, with repeats */
-	int64 setting_kb;		 /* the one most likely to be asked about */
-	double scale; /* of the indexes, which decides whether VACUUM is parallel */
-	const VacuumSettings *autovacuum; /* or NULL */
-} TableScope;
-
-/* Called with no lock held, in a context that is reset afterwards. */
-typedef void (*TableCallback)(const TableInfo *table, void *arg);
-
-extern Oid arg_root_table(FunctionCallInfo fcinfo, int argno);
-extern TableScope arg_table_scope(FunctionCallInfo fcinfo, int rel_argno,
-								  int extra_dead_argno);
-extern void read_each_table(const TableScope *scope, TableCallback callback,
-							void *arg);
-
-/* For a caller that has the dead TIDs from elsewhere.  These count no TID. */
-extern TableInfo *table_info_begin(Relation heap, const TableScope *scope);
+/*
+ * With no dead TID yet.  "setting_kb" is the memory most likely to be asked about, and
+ * "scale" multiplies the indexes.  "autovacuum" may be NULL.
+ */
+extern TableInfo *table_info_begin(Relation heap, int64 setting_kb, double scale,
+								   const VacuumSettings *autovacuum);
 extern TableInfo *table_info_begin_like(const TableInfo *other);
+
+/* This does not count the TIDs in "heap". */
 extern void table_info_store_block(TableInfo *table, BlockNumber block,
 								   OffsetNumber *offsets, int noffsets);
 

@@ -10,7 +10,7 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 
-#include "advice/store_simulator.h"
+#include "advice/plan.h"
 #include "common/args.h"
 #include "common/call.h"
 
@@ -55,8 +55,9 @@ add_simulation(const AdviceCall *advice, Simulator *simulator)
 }
 
 static void
-add_advice_rows(const TableInfo *table, void *arg)
+add_advice_rows(const HeapPlan *plan, void *arg)
 {
+	const TableInfo *table = plan->table;
 	const AdviceCall *advice = arg;
 	BenchCall *call = advice->call;
 	int64 dead_items = reported_dead_items(table);
@@ -92,14 +93,15 @@ bench_vacuum_advice(PG_FUNCTION_ARGS)
 {
 	AdviceCall advice = {bench_call_begin(fcinfo)};
 	size_t work_mem_bytes = arg_work_mem(fcinfo, 1);
-	TableScope scope;
+	PlanRequest request;
 
 	advice.setting_kb = work_mem_bytes != 0 ? work_mem_bytes / 1024 :
 											  (size_t) maintenance_work_mem;
 	advice.use_model = arg_bool(fcinfo, 3, "use_model");
-	scope = arg_table_scope(fcinfo, 0, 2);
-	scope.setting_kb = advice.setting_kb;
+	request = plan_request_like_select(fcinfo, 0, 2);
+	request.goal = GOAL_DEAD_ITEMS;
+	request.work_mem_kb = advice.setting_kb;
 
-	read_each_table(&scope, add_advice_rows, &advice);
+	plan_each_heap(&request, add_advice_rows, &advice);
 	return bench_call_end(advice.call);
 }

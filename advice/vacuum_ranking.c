@@ -12,7 +12,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "advice/store_simulator.h"
+#include "advice/plan.h"
 #include "common/call.h"
 
 PG_FUNCTION_INFO_V1(bench_vacuum_ranking);
@@ -49,76 +49,60 @@ typedef struct Ranking
 } Ranking;
 
 static Verdict
-judge_setting(Simulator *simulator, int64 setting_kb, List **notes)
+judge_run(const RunPlan *run, int64 index_bytes)
 {
-	Verdict verdict = {simulate_at(simulator, setting_kb).index_passes, 0,
-					   setting_kb};
-	int64 one_pass_kb = 0;
+	Verdict verdict = {run->passes.index_passes, 0, run->how.setting_kb};
 
 	if (verdict.passes > 1)
 	{
-		one_pass_kb = simulate_one_pass_kb(simulator);
-		verdict.extra_bytes =
-			(verdict.passes - 1) * simulator->table->index_bytes;
-		verdict.recommended_kb =
-			recommend_memory_kb(simulator->store, one_pass_kb, setting_kb);
+		verdict.extra_bytes = (verdict.passes - 1) * index_bytes;
+		verdict.recommended_kb = recommend_memory_kb(
+			run->how.store, run->passes.one_pass_kb, run->how.setting_kb);
 	}
-	if (*notes == NIL)
-		*notes = simulator_notes(simulator, one_pass_kb);
 	return verdict;
 }
 
 static void
-add_entry(const TableInfo *table, void *arg)
+add_entry(const HeapPlan *plan, void *arg)
 {
 	Ranking *ranking = arg;
-	Entry *entry = MemoryContextAllocZero(ranking->context, sizeof(Entry));
-	VacuumSettings session = session_vacuum_settings();
-	bool parallel = vacuum_is_parallel(table, table->policy, &session);
-	Simulator *manual =
-		simulator_require(table, advice_server_store(&session, parallel), false);
+	const TableInfo *table = plan->table;
+	const RunPlan *manual = llast(plan->runs);
+	List *notes = manual->passes.store_notes;
 	MemoryContext old_context;
-	List *notes = NIL;
 	const char *note;
+	Entry *entry = MemoryContextAlloc(ranking->context, sizeof(Entry));
 
-	entry->relid = table->relid;
-	entry->dead_items = reported_dead_items(table);
-	entry->not_yet_removable = table->heap.not_yet_removable;
-	entry->index_bytes = table->index_bytes;
-	entry->is_temp = table->is_temp;
-	entry->manual = judge_setting(manual, maintenance_work_mem, &notes);
+	Assert(manual->kind == RUN_MANUAL);
+	*entry = (Entry){
+		.relid = table->relid,
+		.dead_items = reported_dead_items(table),
+		.not_yet_removable = table->heap.not_yet_removable,
+		.index_bytes = table->index_bytes,
+		.manual = judge_run(manual, table->index_bytes),
+		.is_temp = table->is_temp,
+		.shared_bytes = manual->passes.shared_bytes,
+	};
 	ranking->most_recommended_kb =
 		Max(ranking->most_recommended_kb, entry->manual.recommended_kb);
-	if (parallel)
-	{
-		entry->shared_bytes =
-			simulate_shared_bytes(manual, maintenance_work_mem);
-		entry->shared_need =
-			MemoryContextAlloc(ranking->context, sizeof(SharedNeed));
-		*entry->shared_need =
-			*simulate_shared_need(manual, entry->manual.recommended_kb);
-	}
-
 	if (!table->is_temp)
 	{
-		TableInfo as_autovacuum = *table;
-		const VacuumSettings *settings = &table->autovacuum;
-		AdviceStore store = advice_server_store(
-			settings,
-			vacuum_is_parallel(table, table->autovacuum_policy, settings));
-		Simulator *automatic = manual;
+		const RunPlan *automatic = linitial(plan->runs);
 
-		as_autovacuum.policy = table->autovacuum_policy;
-		if (store != manual->store || as_autovacuum.policy != table->policy)
-			automatic = simulator_require(&as_autovacuum, store, false);
-		entry->automatic =
-			judge_setting(automatic, settings->value[SETTING_WORK_MEM], &notes);
-		if (settings->doubt != NULL)
-			notes = lappend(notes, unconstify(char *, settings->doubt));
+		Assert(automatic->kind == RUN_AUTOVACUUM);
+		entry->automatic = judge_run(automatic, table->index_bytes);
+		if (notes == NIL)
+			notes = automatic->passes.store_notes;
+		if (table->autovacuum.doubt != NULL)
+			notes = lappend(notes, unconstify(char *, table->autovacuum.doubt));
 	}
 	note = join_notes(table->notes, notes);
 
 	old_context = MemoryContextSwitchTo(ranking->context);
+	if (manual->how.is_parallel)
+		entry->shared_need =
+			memcpy(palloc(sizeof(SharedNeed)), manual->passes.shared_need,
+				   sizeof(SharedNeed));
 	entry->note = note != NULL ? pstrdup(note) : NULL;
 	ranking->entries = lappend(ranking->entries, entry);
 	MemoryContextSwitchTo(old_context);
@@ -195,13 +179,13 @@ Datum
 bench_vacuum_ranking(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin(fcinfo);
-	TableScope scope = arg_table_scope(fcinfo, 0, 1);
-	VacuumSettings autovacuum = autovacuum_settings(fcinfo->flinfo->fn_oid);
+	PlanRequest request = plan_request_like_select(fcinfo, 0, 1);
 	Ranking ranking = {CurrentMemoryContext};
 	ListCell *cell;
 
-	scope.autovacuum = &autovacuum;
-	read_each_table(&scope, add_entry, &ranking);
+	request.goal = GOAL_MEMORY;
+	request.autovacuum = autovacuum_settings(request.function);
+	plan_each_heap(&request, add_entry, &ranking);
 	list_sort(ranking.entries, compare_entries);
 	foreach(cell, ranking.entries)
 	{

@@ -247,7 +247,7 @@ bench_vacuum_settings(PG_FUNCTION_ARGS)
 	Most shared;
 	Most shared_by_autovacuum;
 
-	request.for_settings = true;
+	request.goal = GOAL_MEMORY;
 	plan_each_heap(&request, add_heap, &needs);
 	shared = shared_need_then(&needs.manual);
 	shared_by_autovacuum = shared_need_then(&needs.autovacuum);

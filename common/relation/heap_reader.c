@@ -21,10 +21,14 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "common/relation/give_way.h"
 #include "common/relation/heap_page.h"
 #include "common/relation/heap_reader.h"
 #include "common/relation/horizon.h"
 #include "common/relation/visibility.h"
+
+/* About a millisecond of cached pages, and well under a second of slow reads. */
+#define PAGES_PER_GIVE_WAY 64
 
 typedef struct HeapReader
 {
@@ -211,6 +215,7 @@ heap_read_pages(Relation heap, const HeapSelection *selection,
 	HeapPageReport page = {.offsets = offsets};
 	HeapCensus census = {0};
 	BlockNumber read_end = 0;
+	uint32 npages = 0;
 
 	Assert(selection->wants_details || !selection->is_released);
 	reader.judge.horizon = vacuum_horizon(heap);
@@ -224,6 +229,8 @@ heap_read_pages(Relation heap, const HeapSelection *selection,
 
 	while (judge_next_page(&reader, &page))
 	{
+		if (selection->gives_way && ++npages % PAGES_PER_GIVE_WAY == 0)
+			give_way_to_waiter(heap);
 		read_end = page.block + 1;
 		census.dead_items += page.noffsets;
 		census.dead_pages += page.noffsets > 0;

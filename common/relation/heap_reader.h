@@ -44,6 +44,7 @@ typedef struct HeapSelection
 	ArtTidStore *assumed; /* rows that count as deleted long ago, or NULL */
 	bool wants_details;	  /* for which every row is judged twice */
 	bool is_released; /* held items are among the dead ones as well; needs those */
+	bool gives_way; /* see give_way_to_waiter() */
 
 	/* Ascending.  NULL is all that are not all-visible, or have an assumed row. */
 	const BlockNumber *blocks;

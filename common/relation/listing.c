@@ -13,7 +13,6 @@
 #include "access/xlog.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_am.h"
-#include "catalog/pg_inherits.h"
 #include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -46,62 +45,19 @@ list_database_tables(void)
 }
 
 List *
-listing_of_tables(Oid root, bool for_counts)
+listing_of_tables(Oid root, bool for_counts, bool with_children)
 {
 	List *tables;
 
 	if (!OidIsValid(root))
 		return list_database_tables();
 	tables = catalog_tables_under(root);
+	Assert(linitial_oid(tables) == root);
 	if (!for_counts || !rights_may_count_all())
 		rights_check_select(root, ERROR);
+	if (!with_children && get_rel_relkind(root) != RELKIND_PARTITIONED_TABLE)
+		return list_truncate(tables, 1);
 	return tables;
-}
-
-/* Add relid, if it is a heap, and its TOAST relation.  Needs no lock. */
-static List *
-append_with_toast(List *heaps, Oid relid)
-{
-	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
-	Form_pg_class form;
-
-	if (!HeapTupleIsValid(tuple))
-		return heaps;
-	form = (Form_pg_class) GETSTRUCT(tuple);
-	if (relkind_is_heap(form->relkind))
-	{
-		heaps = lappend_oid(heaps, relid);
-		if (OidIsValid(form->reltoastrelid))
-			heaps = lappend_oid(heaps, form->reltoastrelid);
-	}
-	ReleaseSysCache(tuple);
-	return heaps;
-}
-
-List *
-listing_of_heaps(Oid root)
-{
-	List *tables;
-	List *heaps = NIL;
-	ListCell *cell;
-
-	if (!OidIsValid(root))
-		tables = list_database_tables();
-	else if (get_rel_relkind(root) == RELKIND_PARTITIONED_TABLE)
-	{
-		rights_check_select(root, ERROR);
-		tables = find_all_inheritors(root, NoLock, NULL);
-	}
-	else
-	{
-		gate_close_heap(gate_open_heap(root));
-		tables = list_make1_oid(root);
-	}
-
-	foreach(cell, tables)
-		heaps = append_with_toast(heaps, lfirst_oid(cell));
-	list_free(tables);
-	return heaps;
 }
 
 /*

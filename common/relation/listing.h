@@ -30,14 +30,11 @@ typedef struct SkippedTables
 	Oid example[NUM_SKIP_REASONS];
 } SkippedTables;
 
-/* Root, its partitions and its inheritance children, for gate_open_heap_under(). */
-extern List *listing_of_tables(Oid root, bool for_counts);
-
 /*
- * Root or its partitions, each followed by its TOAST relation.  Raises the errors of
- * gate_open_heap() for root.
+ * Root and its partitions, and if asked its inheritance children, for
+ * gate_open_heap_under().
  */
-extern List *listing_of_heaps(Oid root);
+extern List *listing_of_tables(Oid root, bool for_counts, bool with_children);
 
 /* Open one of those, or count it in "skipped" and return NULL. */
 extern Relation listing_open_heap(Oid root, Oid relid, SkippedTables *skipped);

@@ -39,7 +39,7 @@ visibility_open_pages(Relation heap, const Visibility *visibility, uint32 group,
 }
 
 Visibility
-visibility_read(Relation heap)
+visibility_read(Relation heap, bool gives_way)
 {
 	Visibility visibility = {RelationGetNumberOfBlocks(heap)};
 	BlockNumber after_last_open = 0;
@@ -54,7 +54,7 @@ visibility_read(Relation heap)
 		BlockNumber blocks[GROUP_PAGES];
 		int count = visibility_open_pages(heap, &visibility, group, blocks);
 
-		if (group % GROUPS_PER_CHECK == GROUPS_PER_CHECK - 1)
+		if (gives_way && group % GROUPS_PER_CHECK == GROUPS_PER_CHECK - 1)
 			give_way_to_waiter(heap);
 		visibility.open_in_group[group] = count;
 		visibility.open_pages += count;

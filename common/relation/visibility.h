@@ -29,8 +29,8 @@ typedef struct Visibility
 	uint16 *open_in_group;
 } Visibility;
 
-/* This gives way to DDL.  It takes two bytes for each group. */
-extern Visibility visibility_read(Relation heap);
+/* It takes two bytes for each group.  See give_way_to_waiter() for the flag. */
+extern Visibility visibility_read(Relation heap, bool gives_way);
 
 /* Store the open pages of a group as they are now, and return their number. */
 extern int visibility_open_pages(Relation heap, const Visibility *visibility,

@@ -38,7 +38,7 @@ is 'the files are unchanged' "$(cksum "$file"*)" "$before"
 
 for call in "${calls[@]:0:2}"; do
 	blocks=$(usage "$call" 'Shared Hit Blocks' 'Shared Read Blocks')
-	ok "$call reads the heap once" test "$blocks" -ge "$pages" -a "$blocks" -lt $((pages + 50))
+	ok "$call reads $pages pages once, and some catalogs: $blocks" test "$blocks" -ge "$pages" -a "$blocks" -lt $((pages + 100))
 done
 
 create_table cached 100000
