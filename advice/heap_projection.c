@@ -147,6 +147,7 @@ heap_state_project(const HeapState *state, double scale, double dying_share)
 	};
 	double copies;
 
+	Assert(source->heap.dead_pages <= source->heap.rel_pages);
 	Assert(scale > 0 && dying_share >= 0 && dying_share <= 1);
 	future.totals = heap_totals_scale(real, scale);
 	if (future.totals.pages > MaxBlockNumber)

@@ -304,8 +304,9 @@ heap_state_guess(Relation heap, TableInfo *table, const Visibility *visibility,
 		take_page(&sample, &page);
 	}
 
-	table->notes = list_make1(
-		"no page was read: the statistics' dead rows, held or not, are spread over the pages that are not all-visible");
+	table->notes = lcons(
+		"no page was read: the statistics' dead rows, held or not, are spread over the pages that are not all-visible",
+		table->notes);
 	state = expand_sample(&sample, table, false);
 	state.totals.dead_items = per_page * open_pages;
 	return state;

@@ -120,6 +120,7 @@ heap_state_read(Relation heap, TableInfo *table, const Visibility *visibility,
 	FullScan scan = {&state};
 
 	table->heap = heap_read_pages(heap, selection, take_page, &scan);
+	state.purged_rows = table->heap.assumed_dead;
 	heap_state_finish(&state, heap, visibility,
 					  (double) visibility->pages - scan.npages,
 					  selection->is_released);

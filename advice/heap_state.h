@@ -32,6 +32,7 @@ typedef struct HeapState
 	TableInfo *table;
 	int64 shrink; /* a power of two */
 	HeapTotals totals;
+	double purged_rows; /* of the dead items, those that a purge has yet to delete */
 	bool is_exact;
 } HeapState;
 
@@ -65,8 +66,8 @@ extern HeapState heap_state_project(const HeapState *state, double scale,
 extern HeapState heap_state_slice(const HeapState *state, BlockNumber first,
 								  BlockNumber end);
 
-/* autovacuum_threshold.c: what the statistics suggest that a scan would find. */
-extern double expected_dead_items(Relation heap);
+/* autovacuum_threshold.c: such as "it is turned off for this table", or NULL. */
+extern const char *why_autovacuum_will_not_run(Relation heap);
 
 /*
  * autovacuum_threshold.c: the share of the kept rows that will become dead items before autovacuum starts,

@@ -88,6 +88,8 @@ typedef struct HeapPlan
 	const char *skip_reason; /* or NULL; the runs then have only their kind */
 	List *runs;				 /* of RunPlan */
 	TableInfo *table;		 /* before any projection; NULL if it is skipped */
+	bool knows_held_items;
+	bool is_never_vacuumed; /* it is skipped, and no VACUUM that we plan would meet it */
 	double index_pages;
 	double dead_or_held_items;
 } HeapPlan;

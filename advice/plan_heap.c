@@ -14,7 +14,12 @@
 
 #include "advice/plan.h"
 #include "advice/progress.h"
+#include "advice/table_counters.h"
 #include "common/relation/gate.h"
+
+/* Even if every row of so many pages is dead, the smallest array holds them. */
+#define NEGLIGIBLE_PAGES \
+	(MIN_ARRAY_KB * 1024 / (MaxHeapTuplesPerPage * sizeof(ItemPointerData)) - 1)
 
 typedef struct Observation
 {
@@ -22,6 +27,26 @@ typedef struct Observation
 	double dying_share;
 	CostBasis basis;
 } Observation;
+
+/* Where the statistics do not know, an error makes it a skipped heap, with no figures. */
+static HeapState
+guess_heap(Relation heap, TableInfo *table, const PlanRequest *request,
+		   const Visibility *visibility)
+{
+	TableCounters counters = table_counters_read(heap);
+
+	/* Many catalogs have no statistics, and should not cast doubt on every setting. */
+	double negligible = request->goal == GOAL_MEMORY ? NEGLIGIBLE_PAGES : 0;
+
+	if (counters.why_unknown != NULL &&
+		visibility->open_pages * request->scale > negligible)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("%s; with sample_pages above 0 they are not needed",
+					   counters.why_unknown));
+	return heap_state_guess(
+		heap, table, visibility,
+		expected_dead_items(&counters, visibility->pages, &table->notes));
+}
 
 static HeapState
 observe_heap(Relation heap, const PlanRequest *request,
@@ -39,8 +64,7 @@ observe_heap(Relation heap, const PlanRequest *request,
 							   .is_released = request->moment != MOMENT_NOW};
 
 	if (request->sample_pages == 0)
-		return heap_state_guess(heap, table, visibility,
-								expected_dead_items(heap));
+		return guess_heap(heap, table, request, visibility);
 	if (request->sample_pages < visibility->open_pages)
 		return heap_state_sample(heap, table, visibility, selection.is_released,
 								 request->sample_pages);
@@ -74,11 +98,6 @@ observe(Relation heap, const PlanRequest *request, ArtTidStore *purged)
 		table->notes = lappend(
 			table->notes,
 			"the rows still to die are spread at random over the whole table");
-	if (RecoveryInProgress() &&
-		(request->moment == MOMENT_THRESHOLD || request->sample_pages == 0))
-		table->notes = lappend(
-			table->notes,
-			"a standby has no statistics of dead rows, so ask the primary");
 	if (RecoveryInProgress() || request->moment == MOMENT_THRESHOLD ||
 		request->dead_fraction > 0)
 		seen.state.is_exact = false;
@@ -119,11 +138,39 @@ begin_run(RunKind kind, const HeapState *state, const VacuumSettings *settings,
 	return run;
 }
 
+/* An estimate that nearly fills the memory may overflow it. */
+static bool
+may_take_several_passes(const RunPlan *run)
+{
+	return run->passes.index_passes > 1 ||
+		   (!run->is_exact && run->passes.fills * MEMORY_HEADROOM > 1 &&
+			run->passes.one_pass_kb * MEMORY_HEADROOM > run->how.setting_kb);
+}
+
 static void
 finish_run(RunPlan *run, const HeapState *state, const VacuumSettings *settings,
 		   bool is_autovacuum, List *notes)
 {
+	const TableInfo *table = state->table;
+
+	if (run->kind == RUN_AUTOVACUUM && table->why_no_autovacuum != NULL)
+		notes = lappend(
+			notes,
+			psprintf(
+				"autovacuum will not run until wraparound forces it, as %s; the figures are for if it did",
+				table->why_no_autovacuum));
 	notes = list_concat(notes, run->passes.notes);
+
+	/*
+	 * Only the first pass empties GIN's pending list.  So an entry that joins the list
+	 * later can outlive its row, and then leads to the next row in that place.
+	 */
+	if (table->gin_with_pending_list != NULL && may_take_several_passes(run))
+		notes = lappend(
+			notes,
+			psprintf(
+				"GIN index %s has fastupdate on, and a fault in PostgreSQL can make it return wrong rows after a VACUUM with several passes: allow enough memory for one pass, or turn fastupdate off",
+				table->gin_with_pending_list));
 	if (run->how.store == ADVICE_ARRAY && run->how.setting_kb < MIN_ARRAY_KB &&
 		run->kind != RUN_RUNNING)
 		notes =
@@ -132,7 +179,7 @@ finish_run(RunPlan *run, const HeapState *state, const VacuumSettings *settings,
 		notes = lappend(notes, "the time assumes one autovacuum worker");
 	if (settings->doubt != NULL)
 		notes = lappend(notes, unconstify(char *, settings->doubt));
-	run->note = join_notes(state->table->notes, notes);
+	run->note = join_notes(table->notes, notes);
 }
 
 static RunPlan *
@@ -205,6 +252,18 @@ asks_what_if(const PlanRequest *request)
 		   request->dead_fraction > 0 || request->scale != 1;
 }
 
+/* The statistics count held rows as dead, and a standby misses what the primary holds. */
+static bool
+knows_held_items(const PlanRequest *request, const HeapTotals *totals)
+{
+	if (request->moment != MOMENT_NOW)
+		return true;
+	if (request->sample_pages == 0)
+		return false;
+	return !RecoveryInProgress() || totals->held_items > 0 ||
+		   totals->dead_items == 0;
+}
+
 void
 plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 		  ArtTidStore *purged)
@@ -226,8 +285,11 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 
 		as_it_is = observe(heap, &plain, NULL);
 	}
+	if (request->goal == GOAL_COSTS && request->moment != MOMENT_THRESHOLD)
+		state.table->why_no_autovacuum = why_autovacuum_will_not_run(heap);
 	gate_close_heap(heap);
 	plan->table = state.table;
+	plan->knows_held_items = knows_held_items(request, &state.totals);
 	if (request->goal == GOAL_DEAD_ITEMS)
 		return;
 

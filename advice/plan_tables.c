@@ -12,6 +12,8 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_am.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_inherits.h"
 #include "miscadmin.h"
@@ -201,6 +203,23 @@ plan_like_select(Walk *walk)
 	return true;
 }
 
+/* It is gone, or is no heap, or only another session could vacuum it. */
+static bool
+is_never_vacuumed(Oid relid)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	Form_pg_class form;
+	bool is_never;
+
+	if (!HeapTupleIsValid(tuple))
+		return true;
+	form = (Form_pg_class) GETSTRUCT(tuple);
+	is_never = form->relam != HEAP_TABLE_AM_OID ||
+			   isOtherTempNamespace(form->relnamespace);
+	ReleaseSysCache(tuple);
+	return is_never;
+}
+
 static void
 report_heap(Walk *walk, Oid relid, const char *skip_reason)
 {
@@ -217,7 +236,8 @@ report_heap(Walk *walk, Oid relid, const char *skip_reason)
 		skip_reason = attempt(walk, plan_one_heap);
 	if (skip_reason != NULL)
 	{
-		*plan = (HeapPlan){relid, skip_reason};
+		*plan = (HeapPlan){relid, skip_reason,
+						   .is_never_vacuumed = is_never_vacuumed(relid)};
 		for (RunKind kind = RUN_AUTOVACUUM; kind <= RUN_MANUAL; kind++)
 		{
 			RunPlan *run = palloc0(sizeof(RunPlan));

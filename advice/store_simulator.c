@@ -30,9 +30,6 @@
 /* See try_real_core_store(). */
 #define REAL_PASSES 8
 
-/* Rows go on dying until VACUUM runs. */
-#define HEADROOM 1.25
-
 #define LOWEST_OCTAVE octave_of(0)
 #define HIGHEST_OCTAVE octave_of(PG_UINT64_MAX)
 
@@ -458,7 +455,7 @@ recommend_memory_kb(AdviceStore store, int64 one_pass_kb, int64 setting_kb)
 	int64 wanted =
 		one_pass_kb == NO_ONE_PASS_SETTING ?
 			most :
-			(int64) TYPEALIGN64(1024, (int64) (one_pass_kb * HEADROOM));
+			(int64) TYPEALIGN64(1024, (int64) (one_pass_kb * MEMORY_HEADROOM));
 
 	return Max(setting_kb, Min(wanted, most));
 }

@@ -34,6 +34,9 @@ typedef enum AdviceStore
 #define BYPASS_SHARE_OF_PAGES 0.02
 #define BYPASS_BYTES (32 * 1024 * 1024)
 
+/* Rows go on dying until VACUUM runs. */
+#define MEMORY_HEADROOM 1.25
+
 /* The most of a setting that the array can use. */
 #define MAX_ARRAY_KB (1024 * 1024)
 

@@ -11,10 +11,12 @@
 #include "postgres.h"
 
 #include "access/amapi.h"
+#include "access/gin_private.h"
 #include "access/xlog.h"
 #include "commands/vacuum.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 
@@ -73,6 +75,9 @@ inspect_indexes(TableInfo *table, Relation heap, double scale,
 		/* BRIN holds no TIDs, so a pass has nothing to read there. */
 		if (index->rd_amhandler != F_BRINHANDLER)
 			table->index_bytes += (int64) nblocks * BLCKSZ;
+		if (index->rd_rel->relam == GIN_AM_OID && GinGetUseFastUpdate(index))
+			table->gin_with_pending_list =
+				quote_identifier(pstrdup(RelationGetRelationName(index)));
 		if (options & VACUUM_OPTION_PARALLEL_BULKDEL)
 			keep_largest_two(for_bulk_delete, nblocks * scale);
 		if (options & (VACUUM_OPTION_PARALLEL_CLEANUP |
@@ -209,6 +214,8 @@ table_info_begin_like(const TableInfo *other)
 		.autovacuum_policy = other->autovacuum_policy,
 		.shared_out_pages = other->shared_out_pages,
 		.index_bytes = other->index_bytes,
+		.gin_with_pending_list = other->gin_with_pending_list,
+		.why_no_autovacuum = other->why_no_autovacuum,
 		.notes = list_copy(other->notes),
 		.dead = ArtTidStoreCreateLocal(other->dead_max_bytes, true),
 		.dead_max_bytes = other->dead_max_bytes,

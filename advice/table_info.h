@@ -36,7 +36,9 @@ typedef struct TableInfo
 	VacuumSettings autovacuum; /* if they were given; with the table's options */
 	IndexPolicy autovacuum_policy; /* likewise */
 	double shared_out_pages; /* two indexes of one parallel phase have so many; or -1 */
-	int64 index_bytes; /* that one pass reads */
+	int64 index_bytes;				   /* that one pass reads */
+	const char *gin_with_pending_list; /* the name of one such index, or NULL */
+	const char *why_no_autovacuum;	   /* or NULL */
 	HeapCensus heap;
 	List *notes; /* C strings that hold for every store */
 

@@ -35,6 +35,7 @@ typedef struct Row
 	/* The same in all rows of a heap. */
 	Oid relid;
 	bool is_skipped;
+	bool knows_held_items;
 	double extra_index_pages; /* that are read after the first pass */
 	double dead_or_held_items;
 
@@ -68,11 +69,12 @@ keep_rows(const HeapPlan *plan, void *arg)
 		*row = (Row){
 			.relid = plan->relid,
 			.is_skipped = plan->skip_reason != NULL,
+			.knows_held_items = plan->knows_held_items,
 			.extra_index_pages = extra_passes * plan->index_pages,
 			.dead_or_held_items = plan->dead_or_held_items,
 			.run = *run,
 		};
-		row->run.passes.notes = NIL;
+		row->run.passes.notes = row->run.passes.store_notes = NIL;
 		row->run.note = note != NULL ? pstrdup(note) : NULL;
 		result->rows = lappend(result->rows, row);
 	}
@@ -104,10 +106,15 @@ add_pages(BenchCall *call, double pages)
 }
 
 static void
-add_figures(BenchCall *call, const RunPlan *run)
+add_figures(BenchCall *call, const Row *row)
 {
+	const RunPlan *run = &row->run;
+
 	row_int8(call, llround(run->dead_items));
-	row_int8(call, llround(run->held_items));
+	if (row->knows_held_items)
+		row_int8(call, llround(run->held_items));
+	else
+		row_nulls(call, 1);
 	row_int8(call, run->how.setting_kb);
 	row_int8(call, run->passes.index_passes);
 	if (run->passes.one_pass_kb == NO_ONE_PASS_SETTING)
@@ -137,7 +144,7 @@ add_row(BenchCall *call, const Row *row)
 	if (row->is_skipped)
 		row_nulls(call, 9);
 	else
-		add_figures(call, &row->run);
+		add_figures(call, row);
 	row_text(call, row->run.note);
 	row_end(call);
 }

@@ -51,6 +51,12 @@ typedef struct Needs
 	MemoryNeed manual;
 	MemoryNeed autovacuum;
 	int64 nskipped;
+
+	/* Those of them that may need more than all the others, and the first. */
+	int64 nunknown;
+	Oid unknown;
+	char *why_unknown;
+	MemoryContext context;
 } Needs;
 
 static void
@@ -69,6 +75,12 @@ add_heap(const HeapPlan *plan, void *arg)
 	if (plan->skip_reason != NULL)
 	{
 		needs->nskipped++;
+		if (!plan->is_never_vacuumed && needs->nunknown++ == 0)
+		{
+			needs->unknown = plan->relid;
+			needs->why_unknown =
+				MemoryContextStrdup(needs->context, plan->skip_reason);
+		}
 		return;
 	}
 	foreach(cell, plan->runs)
@@ -124,36 +136,44 @@ describe_bytes(int64 bytes)
 }
 
 static List *
-explain_memory(const MemoryNeed *need)
+explain_memory(const MemoryNeed *need, bool is_complete)
 {
 	const Most *most = &need->one_pass_kb;
 
 	if (!OidIsValid(most->relid))
-		return list_make1("no table needs an index pass");
+		return list_make1(is_complete ?
+							  "no table needs an index pass" :
+							  "no table that was read needs an index pass");
 	if (most->amount == PG_INT64_MAX)
 		return list_make1(psprintf(
 			"%s needs more than the 1GB that VACUUM can use before PostgreSQL 17, so vacuum it more often",
 			name_heap(most->relid)));
 	return list_make1(psprintf("%s needs the most for one pass, %lld kB, %s",
 							   name_heap(most->relid), (long long) most->amount,
-							   need->is_short ?
-								   "to which this adds a quarter" :
-								   "so the present value is enough"));
+							   need->is_short ? "to which this adds a quarter" :
+							   is_complete ? "so the present value is enough" :
+											 "of the tables that were read"));
 }
 
 /* An explicit value also keeps the workers from each taking a raised maintenance_work_mem. */
 static List *
-explain_workers(const MemoryNeed *need)
+explain_workers(const MemoryNeed *need, bool is_complete)
 {
+#if PG_VERSION_NUM >= 180000
+	int workers = Min(autovacuum_max_workers, autovacuum_worker_slots);
+#else
+	int workers = autovacuum_max_workers;
+#endif
+
 	int64 each_kb = recommended_kb(need);
 	int64 total =
 		(need->store == ADVICE_ARRAY ? Min(each_kb, MAX_ARRAY_KB) : each_kb) *
-		1024 * autovacuum_max_workers;
+		1024 * workers;
 	int64 machine = (int64) sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 	List *reasons =
-		lappend(explain_memory(need),
-				psprintf("%d autovacuum workers can take %s together",
-						 autovacuum_max_workers, describe_bytes(total)));
+		lappend(explain_memory(need, is_complete),
+				psprintf("%d autovacuum workers can take %s together", workers,
+						 describe_bytes(total)));
 
 	if (machine > 0 && total > machine - (int64) NBuffers * BLCKSZ)
 		reasons = lappend(
@@ -172,7 +192,7 @@ explain_shared(const Most *need, const Most *autovacuum)
 	struct statvfs shm;
 
 	if (!OidIsValid(need->relid))
-		return list_make1("no table is vacuumed in parallel");
+		return list_make1("no table that was read is vacuumed in parallel");
 	reasons = list_make1(psprintf(
 		"not a setting: a parallel VACUUM of %s maps this much, and about 1 MB more",
 		name_heap(need->relid)));
@@ -216,6 +236,10 @@ static void
 add_row(BenchCall *call, const Needs *needs, const char *name,
 		int64 current_bytes, int64 kb, Oid relid, List *reasons)
 {
+	if (needs->nunknown > 0)
+		reasons = lappend(
+			reasons,
+			"this is a lower bound, as a skipped relation may need more");
 	if (needs->nskipped > 0)
 		reasons = lappend(
 			reasons,
@@ -233,12 +257,26 @@ add_row(BenchCall *call, const Needs *needs, const char *name,
 	row_end(call);
 }
 
+static void
+warn_of_unknown(const Needs *needs)
+{
+	ereport(WARNING,
+			errmsg_plural(
+				"the settings may be too low, as %lld relation was skipped",
+				"the settings may be too low, as %lld relations were skipped",
+				needs->nunknown, (long long) needs->nunknown),
+			errdetail("For %s, the reason is: %s.", name_heap(needs->unknown),
+					  needs->why_unknown),
+			errhint("bench_vacuum_plan() gives the reason for each."));
+}
+
 Datum
 bench_vacuum_settings(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin(fcinfo);
 	PlanRequest request = plan_request_begin(fcinfo, 0, 1, 2);
 	Needs needs = {
+		.context = CurrentMemoryContext,
 		.manual = {advice_server_store(&request.manual, false),
 				   request.manual.value[SETTING_WORK_MEM]},
 		.autovacuum = {advice_server_store(&request.autovacuum, false),
@@ -249,17 +287,19 @@ bench_vacuum_settings(PG_FUNCTION_ARGS)
 
 	request.goal = GOAL_MEMORY;
 	plan_each_heap(&request, add_heap, &needs);
+	if (needs.nunknown > 0)
+		warn_of_unknown(&needs);
 	shared = shared_need_then(&needs.manual);
 	shared_by_autovacuum = shared_need_then(&needs.autovacuum);
 	keep_most(&shared, shared_by_autovacuum.amount, shared_by_autovacuum.relid);
 
-	add_row(call, &needs, "maintenance_work_mem",
-			needs.manual.current_kb * 1024, recommended_kb(&needs.manual),
-			needs.manual.one_pass_kb.relid, explain_memory(&needs.manual));
+	add_row(call, &needs, "maintenance_work_mem", needs.manual.current_kb * 1024,
+			recommended_kb(&needs.manual), needs.manual.one_pass_kb.relid,
+			explain_memory(&needs.manual, needs.nunknown == 0));
 	add_row(
 		call, &needs, "autovacuum_work_mem", needs.autovacuum.current_kb * 1024,
 		recommended_kb(&needs.autovacuum), needs.autovacuum.one_pass_kb.relid,
-		explain_workers(&needs.autovacuum));
+		explain_workers(&needs.autovacuum, needs.nunknown == 0));
 	add_row(call, &needs, "shared_memory",
 			TYPEALIGN64(1024, Max(needs.manual.shared_now.amount,
 								  needs.autovacuum.shared_now.amount)),

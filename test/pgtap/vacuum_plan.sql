@@ -52,7 +52,8 @@ SELECT is_empty($$SELECT * FROM unnest('{t,p,empty}'::regclass[]) rel, unnest('{
                       unnest('{0.000001,0.3,1,2.5,1000}'::float8[]) scale, unnest('{0,1,2,3,NULL}'::int8[]) pages,
                       bench_vacuum_plan(rel, '1MB', moment, NULL, NULL, scale, pages)
                   WHERE (least(dead_items, held_items, index_passes, pages_read, pages_dirtied) >= 0
-                      AND min_seconds BETWEEN 0 AND 1000) IS NOT TRUE$$,
+                      AND min_seconds BETWEEN 0 AND 1000) IS NOT TRUE
+                      AND (pages = 0 AND note LIKE 'its statistics%') IS NOT TRUE$$,
                 'the smallest tables and samples give figures');
 CREATE TEMP TABLE mine (id int);
 SELECT results_eq($$SELECT run FROM bench_vacuum_plan('mine', moment => 'threshold')$$, $$VALUES ('manual')$$,

@@ -77,7 +77,12 @@ at_threshold() {
 	RUN=autovacuum planned 'dead_items, note' "$1" "moment => 'threshold' ${2:+, $2}"
 }
 
+# It has had updates, or it would be taken for a log.
 quiet_table q 100000 'fillfactor = 100'
+setup 'UPDATE q SET v = 1 WHERE id <= 2000'
+wait_for_statistic q 'n_tup_upd = 2000'
+setup 'VACUUM (INDEX_CLEANUP on) q'
+wait_for_statistic q 'vacuum_count = 2'
 like "the server's settings" "$(at_threshold q)" '^20051 autovacuum starts at 20051 dead rows; but it is turned off.*at random'
 setup 'ALTER TABLE q SET (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_threshold = 999)'
 like "the table's options" "$(at_threshold q)" '^6000 '
@@ -92,6 +97,7 @@ like 'inserts that will come first' "$(at_threshold q)" '^1000 .*starts at 10000
 setup 'ALTER TABLE q SET (autovacuum_vacuum_insert_threshold = -1)'
 like 'unless they start nothing' "$(at_threshold q)" '^6000 '
 setup 'DELETE FROM q WHERE id BETWEEN 1 AND 7000'
+wait_for_statistic q 'n_tup_del = 7000'
 like 'a table that is due' "$(at_threshold q)" '^7000 autovacuum is due now, for its dead rows'
 
 quiet_table old 1000 'autovacuum_freeze_max_age = 100000'

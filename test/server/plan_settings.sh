@@ -8,7 +8,10 @@ create_cluster 'maintenance_work_mem = 1MB' 'autovacuum_max_workers = 5'
 setup 'CREATE UNLOGGED TABLE "The Big" AS SELECT id, 0 AS v, $$$$::char(180) FROM generate_series(1, 1500000) id' \
 	'CREATE INDEX ON "The Big" (id)' 'CREATE INDEX ON "The Big" (v)'
 wait_for_statistic '"The Big"' 'n_tup_ins > 0'
-setup 'VACUUM ANALYZE'
+# Without some deletes it would be taken for a log.
+setup 'DELETE FROM "The Big" WHERE id <= 20000'
+wait_for_statistic '"The Big"' 'n_tup_del > 0'
+setup 'VACUUM (ANALYZE, INDEX_CLEANUP on)'
 
 # setting NAME COLUMNS [ARGUMENTS]
 setting() {

@@ -36,7 +36,7 @@ like 'a damaged page' "$rows" 'damaged skipped  block 1 of .* is damaged'
 like 'an invalid page' "$rows" 'torn skipped  invalid page in block 1'
 like "another session's table" "$rows" 'mine skipped  cannot read temporary'
 like 'a purge of a locked table' "$(outcomes "'locked', delete_where => 'true'")" '^locked skipped  another process'
-like 'the settings say what they lack' "$(sql 'SELECT reason FROM bench_vacuum_settings() LIMIT 1')" 'skipped relations.*: 5$'
+like 'the settings say what they lack' "$(sql 'SELECT reason FROM bench_vacuum_settings() LIMIT 1' 2>&1)" '^WARNING.*skipped relations.*: 5$'
 is 'no lock, setting or xid is left' "$(sql BEGIN 'SELECT FROM bench_vacuum_plan()' \
 	"SELECT FROM bench_vacuum_plan('fine', delete_where => 'id < 9')" 'SHOW lock_timeout' 'SHOW transaction_read_only' \
 	"SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid() AND (relation >= 16384 OR locktype = 'transactionid')" |
@@ -88,6 +88,8 @@ rows=$(outcomes)
 like 'a standby estimates' "$rows" 'fine estimated 1000 a standby cannot see'
 like 'and skips an unlogged table' "$rows" 'scratch skipped  cannot read unlogged'
 like 'it has no statistics' "$(outcomes "'fine', moment => 'threshold'")" 'fine estimated 1000 .*no statistics'
+like 'so it cannot go by them' "$(outcomes "'fine', sample_pages => 0")" '^fine skipped  a standby has no statistics'
+is 'or tell what the primary holds back' "$(planned 'held_items IS NULL' fine)" t
 like 'it plans a purge' "$(outcomes "'fine', delete_where => 'id < 200'")" 'fine estimated 1100 '
 is 'and recommends' "$(sql 'SELECT count(*) FROM bench_vacuum_settings()')" 3
 
