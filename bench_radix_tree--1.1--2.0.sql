@@ -29,3 +29,36 @@ LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 3;
 COMMENT ON FUNCTION bench_query IS
     'time a read-only query as it is, with enough work_mem to stay exact, and with radix_scan';
 REVOKE EXECUTE ON FUNCTION bench_query FROM PUBLIC;
+
+-- The costs of VACUUM
+
+CREATE TYPE bench_vacuum_cost AS (
+    relation regclass,
+    run text,
+    phase text,
+    index regclass,
+    pages_read int8,
+    pages_dirtied int8,
+    wal_bytes int8,
+    min_seconds float8,
+    note text
+);
+COMMENT ON TYPE bench_vacuum_cost IS
+    'the pages, WAL and time of one phase of a VACUUM, or of one index';
+
+-- It starts subtransactions, which a parallel query forbids.
+CREATE FUNCTION bench_vacuum_costs(
+    rel regclass DEFAULT NULL,
+    work_mem text DEFAULT NULL,
+    moment text DEFAULT 'now',
+    delete_where text DEFAULT NULL,
+    dead_fraction float8 DEFAULT NULL,
+    scale float8 DEFAULT 1,
+    sample_pages int8 DEFAULT NULL
+)
+RETURNS SETOF bench_vacuum_cost
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION bench_vacuum_costs IS
+    'forecast the pages, WAL and time of VACUUM for each phase and index';
+REVOKE EXECUTE ON FUNCTION bench_vacuum_costs FROM PUBLIC;

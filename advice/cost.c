@@ -1,13 +1,15 @@
 /*-------------------------------------------------------------------------
  *
  * cost.c
- *	  The pages that a VACUUM reads and dirties, and the sleep that they cost it.
+ *	  What a VACUUM reads, dirties and logs in each phase, and the sleep that this costs it.
  *
  * VACUUM is charged for each page that it finds in shared buffers, more for one that it must
  * read, and most for making a clean one dirty.  A page that was cached stays so, and is
- * charged for that once.  Any other goes through a small ring of buffers, and so is read and
- * dirtied anew at every visit.  That is why more passes cost so much: each dirties the index
- * leaves that have one of its TIDs, which a sample of the leaves tells us.
+ * charged for that once.  Any other goes through a ring of buffers.  Unless it is still there
+ * at the next visit, it is read and dirtied anew, which is why more passes cost so much.
+ *
+ * cost_heap.c and cost_index.c count the pages.  This file decides what stays in the ring,
+ * and puts a price on the counts.
  *
  *-------------------------------------------------------------------------
  */
@@ -15,337 +17,209 @@
 
 #include <math.h>
 
-#include "access/amapi.h"
-#include "access/transam.h"
-#include "catalog/pg_am.h"
+#include "access/xlog.h"
 #include "miscadmin.h"
-#include "postmaster/autovacuum.h"
-#include "utils/fmgroids.h"
+#include "postmaster/bgwriter.h"
+#include "utils/guc.h"
 
-#include "advice/cost.h"
-#include "common/random.h"
-#include "common/relation/btree_page.h"
-#include "common/relation/gate.h"
-#include "common/relation/give_way.h"
-
-#define SAMPLE_LEAVES 512
-
-/* Ranges of blocks, within each of which we take the dead pages to lie evenly. */
-#define PROFILE_RANGES 256
-
-/* To unlink an empty leaf, VACUUM descends the tree and locks both its neighbours. */
-#define VISITS_PER_EMPTIED_LEAF 8
+#include "advice/index_sample.h"
 
 /* A sleep is at most so many times the delay, however much is owed. */
 #define LONGEST_SLEEP 4
 
-typedef struct Leaf
-{
-	int ndead;
-	float progress[FLEXIBLE_ARRAY_MEMBER]; /* of each dead TID, ascending */
-} Leaf;
+/* The size of the ring before it became a setting, and its limit since. */
+#define FIXED_RING_KB 256
+#define MAX_RING_PAGES (NBuffers / 8)
 
-typedef struct IndexBasis
+struct CostBasis
 {
-	double pages;
-	CacheShares cache;
-	bool suits_workers;
-	int sampled_pages; /* 0 if it has no sample */
-	int emptied_leaves;
-	List *leaves; /* those of the sample that have a dead TID */
-} IndexBasis;
+	CostScenario scenario;
+	Storage storage;
+	HeapBasis *heap;
+	List *indexes; /* of IndexSample, in the order in which VACUUM takes them */
+	bool manual_failsafe;
+	bool autovacuum_failsafe;
+};
 
-/* Tells whether a TID will be dead, and how far into the dead pages VACUUM meets it. */
-typedef struct Prober
+double
+checkpoint_distance(void)
 {
-	const HeapState *state;
-	double dying_share; /* at random, beside those in the heap state's store */
-	Rng rng;
-	double before[PROFILE_RANGES + 1]; /* the dead pages in all earlier ranges */
-} Prober;
-
-static double
-dead_share(const HeapTotals *totals)
-{
-	return totals->dead_items / Max(totals->dead_items + totals->rows, 1);
+	return (double) CheckPointSegments * wal_segment_size;
 }
 
-static void
-prober_begin(Prober *prober, const HeapState *state, double dying_share)
+static Storage
+observe_storage(Relation heap, const HeapState *state, double scale)
 {
-	const TableInfo *table = state->table;
-	const uint8 *outline = table->outline;
-	OutlinePage page = {0};
-	double dying_per_range =
-		Min(dying_share * state->totals.rows, state->totals.pages) /
-		PROFILE_RANGES;
+	double pages = state->totals.pages + state->table->index_bytes / BLCKSZ;
 
-	*prober = (Prober){state, dying_share, rng_start(STREAM_PLAN_LEAVES)};
-
-	/* The blocks of a miniature are not the table's. */
-	if (state->shrink > 1)
-		prober->dying_share += (1 - dying_share) * dead_share(&state->totals);
-
-	for (uint32 left = table->stored_pages; left > 0; left--)
-	{
-		outline_next(&outline, &page);
-		prober->before[1 + (uint64) page.block * PROFILE_RANGES /
-							   table->heap.rel_pages] += state->shrink;
-	}
-	for (int range = 1; range <= PROFILE_RANGES; range++)
-		prober->before[range] += prober->before[range - 1] + dying_per_range;
-}
-
-static bool
-will_be_dead(Prober *prober, ItemPointer tid)
-{
-	return (prober->state->shrink == 1 &&
-			ArtTidStoreIsMember(prober->state->table->dead, tid)) ||
-		   rng_fraction(&prober->rng) < prober->dying_share;
-}
-
-/* From 0 to 1. */
-static double
-progress_at(const Prober *prober, BlockNumber block)
-{
-	const double *before = prober->before;
-	double place =
-		Min(block / Max(prober->state->totals.pages, 1), 1) * PROFILE_RANGES;
-	int range = Min(place, PROFILE_RANGES - 1);
-
-	return (before[range] +
-			(before[range + 1] - before[range]) * (place - range)) /
-		   Max(before[PROFILE_RANGES], 1);
-}
-
-static int
-compare_floats(const void *a, const void *b)
-{
-	return (*(const float *) a > *(const float *) b) -
-		   (*(const float *) a < *(const float *) b);
-}
-
-static void
-probe_leaf(IndexBasis *index, Prober *prober, Page page)
-{
-	ItemPointerData tids[MaxTIDsPerBTreePage];
-	int ntids = btree_leaf_heap_tids(page, tids);
-	int ndead = 0;
-	Leaf *leaf;
-
-	for (int i = 0; i < ntids; i++)
-	{
-		if (will_be_dead(prober, &tids[i]))
-			tids[ndead++] = tids[i];
-	}
-	if (ndead == 0)
-		return;
-
-	leaf = palloc(offsetof(Leaf, progress) + ndead * sizeof(float));
-	leaf->ndead = ndead;
-	for (int i = 0; i < ndead; i++)
-		leaf->progress[i] =
-			progress_at(prober, ItemPointerGetBlockNumberNoCheck(&tids[i]));
-	qsort(leaf->progress, ndead, sizeof(float), compare_floats);
-	index->leaves = lappend(index->leaves, leaf);
-	index->emptied_leaves += ndead == ntids;
-}
-
-/* One page at random from each of so many equal parts. */
-static void
-sample_btree(IndexBasis *index, Relation btree, Relation heap, Prober *prober,
-			 int64 max_leaves)
-{
-	PGAlignedBlock page;
-	BTreeReader reader;
-	uint64 npages;
-
-	btree_reader_begin(&reader, btree, false);
-	npages = reader.nblocks - 1;
-	index->sampled_pages = Min(npages, (uint64) Min(max_leaves, SAMPLE_LEAVES));
-	for (int i = 0; i < index->sampled_pages; i++)
-	{
-		BlockNumber block =
-			1 + i * npages / index->sampled_pages +
-			rng_below(&prober->rng, npages / index->sampled_pages);
-
-		if (i % 64 == 63)
-			give_way_to_waiter(heap);
-		if (btree_read_page(&reader, block, page.data))
-			probe_leaf(index, prober, page.data);
-	}
-	btree_reader_end(&reader);
-}
-
-/* A larger table gets no more of the cache than there is. */
-static CacheShares
-project_cache(CacheShares now, double all_pages, double scale, bool is_present)
-{
-	double kept = scale > 1 ? Min(NBuffers / Max(all_pages * scale, 1), 1) : 1;
-
-	return (CacheShares){now.cached * kept, is_present ? now.dirty : 0};
-}
-
-CostBasis
-cost_observe(Relation heap, const HeapState *state, const Visibility *visibility,
-			 double scale, double dying_share, int64 max_leaves, bool is_present)
-{
-	double all_pages = state->totals.pages + state->table->index_bytes / BLCKSZ;
-	bool has_dead = state->totals.dead_items > 0 || dying_share > 0;
-	CostBasis basis = {
-		.heap_cache =
-			project_cache(cache_shares(heap), all_pages, scale, is_present),
-		.unfrozen_pages = visibility->unfrozen_pages * scale,
-		.xid_age = ReadNextTransactionId() - heap->rd_rel->relfrozenxid,
+	/* A larger table gets no more of the cache than there is. */
+	return (Storage){
+		.is_temp = RelationUsesLocalBuffers(heap),
+		.buffers = RelationUsesLocalBuffers(heap) ? num_temp_buffers : NBuffers,
+		.is_logged = RelationNeedsWAL(heap),
+		.takes_images = RelationNeedsWAL(heap) && fullPageWrites,
+		.checkpoint = GetRedoRecPtr(),
+		.cache_kept = scale > 1 ? Min(NBuffers / Max(pages * scale, 1), 1) : 1,
 	};
-	List *indexes = has_dead ? gate_open_indexes(heap) : NIL;
-	Prober prober;
-	ListCell *cell;
+}
 
-	prober_begin(&prober, state, dying_share);
-	foreach(cell, indexes)
-	{
-		Relation rel = lfirst(cell);
-		IndexBasis *index = palloc0(sizeof(IndexBasis));
+CostBasis *
+cost_observe(Relation heap, const HeapState *state,
+			 const Visibility *visibility, const CostScenario *scenario)
+{
+	CostBasis *basis = palloc0(sizeof(CostBasis));
+	VacuumSettings session = session_vacuum_settings();
 
-		/* BRIN holds no TIDs, so a pass has nothing to read there. */
-		if (rel->rd_amhandler == F_BRINHANDLER)
-			continue;
-		index->pages = RelationGetNumberOfBlocks(rel) * scale;
-		index->suits_workers = rel->rd_indam->amparallelvacuumoptions &
-							   VACUUM_OPTION_PARALLEL_BULKDEL;
-		index->cache =
-			project_cache(cache_shares(rel), all_pages, scale, is_present);
-		if (rel->rd_rel->relam == BTREE_AM_OID && max_leaves > 0)
-			sample_btree(index, rel, heap, &prober, max_leaves);
-		basis.indexes = lappend(basis.indexes, index);
-	}
-	gate_close_indexes(indexes);
+	basis->scenario = *scenario;
+	basis->storage = observe_storage(heap, state, scenario->scale);
+	basis->manual_failsafe = failsafe_would_trigger(heap, &session);
+	basis->autovacuum_failsafe =
+		failsafe_would_trigger(heap, &state->table->autovacuum);
+	basis->indexes = sample_indexes(heap, state, scenario, &basis->storage);
+	basis->heap = heap_basis_observe(heap, state, visibility, &basis->scenario,
+									 &basis->storage);
 	return basis;
 }
 
-/* The work on one relation. */
-typedef struct Visits
-{
-	double reads;
-	double extra_hits; /* of pages that are always cached, such as a map's */
-	double dirtyings;  /* if every visit finds its page clean */
-	double dirtied;	   /* distinct pages */
-} Visits;
-
-/* Adds the pages to the cost, and returns the seconds that VACUUM sleeps for them. */
+/* 0 if VACUUM may use any buffer. */
 static double
-charge_visits(CostEstimate *cost, Visits visits, CacheShares cache,
-			  const VacuumSettings *settings)
+ring_pages(const VacuumSettings *settings)
+{
+#if PG_VERSION_NUM >= 160000
+	double kb = settings->value[SETTING_RING_KB];
+#else
+	double kb = FIXED_RING_KB;
+#endif
+
+	return Min(floor(kb * 1024 / BLCKSZ), MAX_RING_PAGES);
+}
+
+/*
+ * From 18 on, the scan has pinned its next pages when a pass begins.  The ring cannot reuse
+ * their buffers, and so leaves them to the cache.
+ */
+static double
+pages_read_ahead(double ring)
+{
+#if PG_VERSION_NUM >= 180000
+	return Min(ring / 2, (maintenance_io_concurrency + 1) * io_combine_limit);
+#else
+	return 0;
+#endif
+}
+
+/*
+ * A ring drops a page once as many others have been read as it has buffers.  With no ring
+ * the whole cache does much the same, but it favours the pages that are used again.
+ */
+static Retention
+estimate_retention(const CostBasis *basis, const HeapWork *heap,
+				   const CostRequest *request)
+{
+	double fills = Max(request->passes->fills, 1);
+	double ring = basis->storage.is_temp ? 0 : ring_pages(request->settings);
+	double scanned = heap->uncached_scanned / fills;
+	double index_pages = 0;
+	double uncached = 0;
+	Retention retention = {.cached_stays = 1, .passes_per_read = 1};
+	ListCell *cell;
+
+	foreach(cell, basis->indexes)
+	{
+		const IndexSample *index = lfirst(cell);
+
+		if (index->kind == INDEX_BRIN)
+			continue;
+		index_pages += index->pages;
+		uncached += index->pages * (1 - index->average.cached);
+	}
+
+	if (ring == 0)
+	{
+		double pool = basis->storage.buffers;
+		double excess = (index_pages + heap->scan.visits / fills) / pool - 1;
+
+		retention.heap_stays = excess <= 0;
+		if (excess <= 0)
+			retention.passes_per_read = INFINITY;
+		else
+			retention.cached_stays = Max(1 - excess, 0);
+		return retention;
+	}
+
+	if (uncached + scanned > ring)
+		retention.heap_stays = Min(pages_read_ahead(ring) * (ceil(fills) - 1) /
+									   Max(heap->uncached_scanned, 1),
+								   1);
+	else
+	{
+		retention.heap_stays = 1;
+		retention.passes_per_read +=
+			floor((ring - uncached) / Max(scanned, 1e-9));
+	}
+	return retention;
+}
+
+static void
+charge(CostFigures *cost, const PageWork *work, const Storage *storage,
+	   const VacuumSettings *settings)
 {
 	const double *value = settings->value;
 	double most = LONGEST_SLEEP * value[SETTING_COST_LIMIT];
-	double hit = Min(value[SETTING_COST_HIT], most);
-	double read =
-		Min(cache.cached * hit + (1 - cache.cached) * value[SETTING_COST_MISS],
-			most);
-	double dirty = Min(value[SETTING_COST_DIRTY], most - read);
-	double dirtied = (cache.cached - cache.dirty) * visits.dirtied +
-					 (1 - cache.cached) * visits.dirtyings;
+	double dirty = storage->is_temp ? 0 : value[SETTING_COST_DIRTY];
+	double points = (work->visits - work->misses + work->extra_hits) *
+						value[SETTING_COST_HIT] +
+					work->misses * value[SETTING_COST_MISS];
 
-	cost->pages_read += visits.reads;
-	cost->pages_dirtied += dirtied;
-	return (visits.reads * read + visits.extra_hits * hit + dirtied * dirty) /
-		   value[SETTING_COST_LIMIT] * value[SETTING_COST_DELAY] / 1000;
-}
-
-static Visits
-heap_visits(const CostBasis *basis, const HeapTotals *totals, bool has_pass,
-			const CostRequest *request)
-{
-	double aggressive_age =
-		Min(request->settings->value[SETTING_FREEZE_TABLE_AGE],
-			autovacuum_freeze_max_age * 0.95);
-	double scanned = basis->xid_age >= aggressive_age ?
-						 Max(totals->scanned_pages, basis->unfrozen_pages) :
-						 totals->scanned_pages;
-
-	/* With no index, the first visit frees the dead items too. */
-	double dirtied = request->policy == INDEXES_NONE ? totals->touched_pages :
-													   totals->dirtied_pages;
-
-	/* Each page's free space is recorded once. */
-	Visits visits = {
-		scanned * request->share_to_scan, scanned * request->share_to_scan,
-		dirtied * request->share_to_scan, dirtied * request->share_to_scan};
-
-	if (has_pass)
+	if (work->pauses > 0)
+		points = Min(points + work->dirtyings * dirty, work->pauses * most);
+	else if (work->visits > 0)
 	{
-		visits.reads += totals->dead_pages;
-		visits.dirtyings += totals->dead_pages;
-		visits.dirtied = Max(totals->touched_pages * request->share_to_scan,
-							 totals->dead_pages);
-	}
-	return visits;
-}
+		double per_visit = Min(points / work->visits, most);
 
-static int
-count_passes_that_dirty(const Leaf *leaf, double fills)
-{
-	int count = 1;
-
-	for (int i = 1; i < leaf->ndead; i++)
-		count += floor(leaf->progress[i] * fills) !=
-				 floor(leaf->progress[i - 1] * fills);
-	return count;
-}
-
-static Visits
-index_visits(const IndexBasis *index, const HeapTotals *totals,
-			 const PassEstimate *passes, double share)
-{
-	double pages = index->pages * share;
-	double fills = passes->index_passes > 1 ? passes->fills : 0;
-	Visits visits = {pages * passes->index_passes};
-	ListCell *cell;
-
-	/* With no sample, we take the entries to be in random order. */
-	if (index->sampled_pages == 0)
-	{
-		double entries =
-			(totals->rows + totals->dead_items) / Max(index->pages, 1);
-		double npasses = Max(fills, 1);
-
-		visits.dirtied = pages * (1 - pow(1 - dead_share(totals), entries));
-		visits.dirtyings = pages * npasses *
-						   (1 - pow(1 - dead_share(totals) / npasses, entries));
-		return visits;
+		points = work->visits * per_visit +
+				 work->dirtyings * Min(dirty, most - per_visit);
 	}
 
-	pages /= index->sampled_pages;
-	visits.dirtied = pages * list_length(index->leaves);
-	visits.extra_hits = pages * index->emptied_leaves * VISITS_PER_EMPTIED_LEAF;
-	foreach(cell, index->leaves)
-		visits.dirtyings += pages * count_passes_that_dirty(lfirst(cell), fills);
-	return visits;
+	cost->pages_read += rint(work->visits);
+	cost->pages_dirtied += rint(work->dirtyings);
+	cost->wal_bytes += storage->is_logged ? rint(work->wal_bytes) : 0;
+	cost->seconds +=
+		points / value[SETTING_COST_LIMIT] * value[SETTING_COST_DELAY] / 1000;
+}
+
+static CostPart *
+add_part(CostEstimate *estimate, CostPhase phase)
+{
+	CostPart *part = palloc0(sizeof(CostPart));
+
+	part->phase = phase;
+	estimate->parts = lappend(estimate->parts, part);
+	return part;
 }
 
 /*
  * Each process of a parallel VACUUM sleeps for its own pages, at the same time as the
  * others.  Whichever is free takes the next index, and the leader takes the small ones.
+ * The parts are shortened in proportion, so that they add up to the time of all.
  */
-static double
-charge_indexes(CostEstimate *cost, const CostBasis *basis,
-			   const HeapTotals *totals, const PassEstimate *passes,
-			   const CostRequest *request)
+static void
+overlap_indexes(List *parts, const CostBasis *basis,
+				const VacuumSettings *settings)
 {
-	const double *value = request->settings->value;
-	int nprocesses =
-		1 + request->is_parallel * Min(value[SETTING_PARALLEL_WORKERS],
-									   value[SETTING_ALL_PARALLEL_WORKERS]);
+	const double *value = settings->value;
+	int nprocesses = 1 + Min(value[SETTING_PARALLEL_WORKERS],
+							 value[SETTING_ALL_PARALLEL_WORKERS]);
 	double *busy = palloc0(nprocesses * sizeof(double));
-	double share = 1 - (1 - request->share_of_pass) / passes->index_passes;
 	double longest = 0;
-	ListCell *cell;
+	double sum = 0;
+	ListCell *part_cell;
+	ListCell *index_cell;
 
-	foreach(cell, basis->indexes)
+	forboth(part_cell, parts, index_cell, basis->indexes)
 	{
-		const IndexBasis *index = lfirst(cell);
+		const IndexSample *index = lfirst(index_cell);
+		double seconds = ((CostPart *) lfirst(part_cell))->cost.seconds;
 		bool is_shared_out = index->suits_workers &&
 							 index->pages >= value[SETTING_PARALLEL_INDEX_PAGES];
 		int taker = 0;
@@ -355,28 +229,175 @@ charge_indexes(CostEstimate *cost, const CostBasis *basis,
 			if (busy[i] <= busy[taker])
 				taker = i;
 		}
-		busy[taker] +=
-			charge_visits(cost, index_visits(index, totals, passes, share),
-						  index->cache, request->settings);
+		busy[taker] += seconds;
 		longest = Max(longest, busy[taker]);
+		sum += seconds;
 	}
-	return longest;
+	if (longest >= sum)
+		return;
+
+	foreach(part_cell, parts)
+	{
+		CostPart *part = lfirst(part_cell);
+
+		part->cost.seconds *= longest / sum;
+		part->notes = lappend(
+			part->notes,
+			"parallel workers sleep side by side, so each index has its share of their time");
+	}
+}
+
+/*
+ * The share of each index that a running VACUUM has yet to read in its present pass or
+ * cleanup.  From 17 on it counts the indexes that are done.  A sample tells more: the pass
+ * has not come to a page that still has one of the TIDs in its store.
+ */
+static double *
+shares_left(const CostBasis *basis, bool is_parallel)
+{
+	const Progress *progress = basis->scenario.progress;
+	int nindexes = list_length(basis->indexes);
+	double *left = palloc0((nindexes + 1) * sizeof(double));
+	bool is_past_the_one_at_hand = false;
+
+	if (progress == NULL || (progress->phase != VACUUM_IN_INDEXES &&
+							 progress->phase != VACUUM_IN_CLEANUP))
+		return left;
+
+	for (int i = 0; i < nindexes; i++)
+	{
+		const IndexSample *index = list_nth(basis->indexes, i);
+
+		if (is_past_the_one_at_hand)
+			left[i] = 1;
+		else if (!is_parallel && i < progress->indexes_done)
+			left[i] = 0;
+		else if (progress->phase == VACUUM_IN_INDEXES && index->shows_progress)
+			left[i] = 1 - index->first_stored;
+		else
+			left[i] = 0.5;
+
+		if (!is_parallel && (i == progress->indexes_done ||
+							 (index->shows_progress && left[i] > 0)))
+			is_past_the_one_at_hand = true;
+	}
+	return left;
+}
+
+static CostEstimate
+add_up(const CostBasis *basis, const HeapWork *heap, const CostRequest *request,
+	   const Retention *retention)
+{
+	const Storage *storage = &basis->storage;
+	const VacuumSettings *settings = request->settings;
+	const double *left = shares_left(basis, request->how->is_parallel);
+	CostEstimate estimate = {0};
+	ListCell *cell;
+
+	charge(&add_part(&estimate, COST_SCAN_HEAP)->cost, &heap->scan, storage,
+		   settings);
+	foreach(cell, basis->indexes)
+	{
+		const IndexSample *index = lfirst(cell);
+		IndexWork work = index_work(index, left[foreach_current_index(cell)],
+									&basis->scenario, request, retention);
+		CostPart *part = add_part(&estimate, COST_VACUUM_INDEX);
+
+		part->index = index->relid;
+		part->notes = work.notes;
+		charge(&part->cost, &work.pages, storage, settings);
+		charge(&part->cost, &work.posting_trees, storage, settings);
+		charge(&part->cost, &work.pending_list, storage, settings);
+		estimate.notes = list_concat(estimate.notes, work.omissions);
+	}
+	if (request->how->is_parallel)
+		overlap_indexes(list_copy_tail(estimate.parts, 1), basis, settings);
+	charge(&add_part(&estimate, COST_VACUUM_HEAP)->cost, &heap->vacuum, storage,
+		   settings);
+
+	foreach(cell, estimate.parts)
+	{
+		const CostFigures *cost = &((CostPart *) lfirst(cell))->cost;
+
+		estimate.total.pages_read += cost->pages_read;
+		estimate.total.pages_dirtied += cost->pages_dirtied;
+		estimate.total.wal_bytes += cost->wal_bytes;
+		estimate.total.seconds += cost->seconds;
+	}
+	return estimate;
+}
+
+static void
+describe_heap(CostEstimate *estimate, const HeapWork *heap,
+			  const Storage *storage)
+{
+	CostPart *scan = linitial(estimate->parts);
+
+	if (heap->frozen_pages >= 1)
+		scan->notes = lappend(
+			scan->notes,
+			psprintf("about %.0f pages have rows that are old enough to freeze",
+					 heap->frozen_pages));
+	if (heap->is_aggressive)
+		estimate->notes = lappend(
+			estimate->notes,
+			"VACUUM is aggressive, and so reads every page that is not frozen");
+	if (heap->has_deletions_to_come)
+		estimate->notes = lappend(
+			estimate->notes,
+			"the costs assume that VACUUM follows the deletions at once; after a checkpoint it dirties and logs more");
+	if (storage->takes_images && wal_compression)
+		for (int i = 0; i < list_length(estimate->parts); i++)
+		{
+			CostPart *part = list_nth(estimate->parts, i);
+
+			part->notes =
+				lappend(part->notes, "wal_bytes is before wal_compression");
+		}
 }
 
 CostEstimate
-cost_estimate(const CostBasis *basis, const HeapState *state,
-			  const PassEstimate *passes, const CostRequest *request)
+cost_estimate(const CostBasis *basis, const HeapTotals *totals,
+			  const CostRequest *request)
 {
-	bool has_pass = passes->index_passes > 0;
-	CostEstimate cost = {0};
-	double seconds = charge_visits(
-		&cost, heap_visits(basis, &state->totals, has_pass, request),
-		basis->heap_cache, request->settings);
+	VacuumSettings settings = *request->settings;
+	CostRequest priced = *request;
+	Retention retention = {.cached_stays = 1, .passes_per_read = 1};
+	HeapWork heap = heap_work(basis->heap, totals, request, &retention);
+	CostEstimate estimate;
+	double checkpoints;
 
-	if (has_pass)
-		seconds += charge_indexes(&cost, basis, &state->totals, passes, request);
+	/* The failsafe turns the delay off, whether or not there is an index to skip. */
+	if (request->how->policy == INDEXES_FAILSAFE ||
+		(request->is_autovacuum ? basis->autovacuum_failsafe :
+								  basis->manual_failsafe))
+		settings.value[SETTING_COST_DELAY] = 0;
+	priced.settings = &settings;
 
-	/* The failsafe turns the delay off. */
-	cost.seconds = request->policy == INDEXES_FAILSAFE ? 0 : seconds;
-	return cost;
+	/* Each round needs a figure of the one before: the pages scanned, and then the WAL. */
+	retention = estimate_retention(basis, &heap, request);
+	heap = heap_work(basis->heap, totals, request, &retention);
+	estimate = add_up(basis, &heap, &priced, &retention);
+
+	checkpoints = floor(Max(estimate.total.wal_bytes / checkpoint_distance(),
+							estimate.total.seconds / CheckPointTimeout));
+	if (checkpoints > 0 && basis->storage.takes_images)
+	{
+		retention.checkpointed =
+			Min(checkpoints / Max(request->passes->index_passes, 1), 1);
+		heap = heap_work(basis->heap, totals, request, &retention);
+		estimate = add_up(basis, &heap, &priced, &retention);
+	}
+	describe_heap(&estimate, &heap, &basis->storage);
+	return estimate;
+}
+
+void
+cost_forget_time(CostEstimate *estimate)
+{
+	ListCell *cell;
+
+	estimate->total.seconds = NAN;
+	foreach(cell, estimate->parts)
+		((CostPart *) lfirst(cell))->cost.seconds = NAN;
 }

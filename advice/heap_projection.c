@@ -124,9 +124,7 @@ add_deaths(HeapTotals *totals, double dying_share, double slots_per_page)
 		pow(1 - hit, SHORTEST_SKIP) * (1 + (SHORTEST_SKIP - 1) * hit);
 
 	spread(&totals->scanned_pages, totals->pages, 1 - skipped);
-	spread(&totals->dirtied_pages, totals->pages, hit);
 	spread(&totals->dead_pages, totals->pages, hit);
-	spread(&totals->touched_pages, totals->pages, hit);
 	totals->dead_items += totals->rows * dying_share;
 	totals->rows *= 1 - dying_share;
 }

@@ -256,13 +256,12 @@ expand_sample(Sample *sample, TableInfo *table, bool is_released)
 
 HeapState
 heap_state_sample(Relation heap, TableInfo *table, const Visibility *visibility,
-				  bool is_released, uint32 npages)
+				  const HeapSelection *rules, uint32 npages)
 {
 	uint32 run_pages = Min(Max(npages / WANTED_RUNS, SHORTEST_RUN), LONGEST_RUN);
 	Sample sample =
 		sample_begin(heap, table, visibility, Min(run_pages, npages));
-	HeapSelection selection = {
-		.wants_details = true, .is_released = is_released, .gives_way = true};
+	HeapSelection selection = *rules;
 
 	Assert(npages > 0 && npages < visibility->open_pages);
 	choose_blocks(&sample, npages / sample.run_pages, &selection);
@@ -271,7 +270,7 @@ heap_state_sample(Relation heap, TableInfo *table, const Visibility *visibility,
 	table->notes = list_make1(psprintf(
 		"read %u of the %u pages that can have dead items: %s", sample.npages,
 		visibility->open_pages, describe_error(&sample)));
-	return expand_sample(&sample, table, is_released);
+	return expand_sample(&sample, table, rules->is_released);
 }
 
 HeapState
@@ -292,7 +291,7 @@ heap_state_guess(Relation heap, TableInfo *table, const Visibility *visibility,
 		 left--)
 	{
 		OffsetNumber offsets[MaxHeapTuplesPerPage];
-		HeapPageReport page = {.offsets = offsets, .is_dirtied = true};
+		HeapPageReport page = {.offsets = offsets};
 		int sure_offset = sure * (1 + rng_below(&sample.rng, slots));
 
 		for (int offset = FirstOffsetNumber; offset <= slots; offset++)

@@ -31,12 +31,11 @@ heap_totals_scale(const HeapTotals *totals, double factor)
 	return (HeapTotals){
 		.pages = totals->pages * factor,
 		.scanned_pages = totals->scanned_pages * factor,
-		.dirtied_pages = totals->dirtied_pages * factor,
 		.dead_pages = totals->dead_pages * factor,
-		.touched_pages = totals->touched_pages * factor,
 		.dead_items = totals->dead_items * factor,
 		.held_items = totals->held_items * factor,
 		.rows = totals->rows * factor,
+		.sample = totals->sample,
 	};
 }
 
@@ -66,9 +65,8 @@ estimate_rows_per_page(Relation heap)
 void
 heap_totals_add_page(HeapTotals *totals, const HeapPageReport *page)
 {
-	totals->dirtied_pages += page->is_dirtied;
+	page_sample_add(&totals->sample, page);
 	totals->dead_pages += page->noffsets > 0;
-	totals->touched_pages += page->is_dirtied || page->noffsets > 0;
 	totals->dead_items += page->noffsets;
 	totals->held_items += page->held_items;
 	totals->rows += page->kept_rows;
@@ -84,8 +82,7 @@ heap_state_finish(HeapState *state, Relation heap, const Visibility *visibility,
 	TableInfo for_notes = *table;
 
 	totals->pages = visibility->pages;
-	totals->scanned_pages =
-		Max(visibility->scanned_pages, totals->touched_pages);
+	totals->scanned_pages = Max(visibility->scanned_pages, totals->dead_pages);
 	totals->rows += Max(unread_pages, 0) * estimate_rows_per_page(heap);
 
 	for_notes.heap.dead_items = totals->dead_items;

@@ -11,6 +11,7 @@
 #ifndef BENCH_ADVICE_HEAP_STATE_H
 #define BENCH_ADVICE_HEAP_STATE_H
 
+#include "advice/page_sample.h"
 #include "advice/table_info.h"
 #include "common/relation/visibility.h"
 
@@ -19,12 +20,11 @@ typedef struct HeapTotals
 {
 	double pages;
 	double scanned_pages; /* that VACUUM's first phase reads */
-	double dirtied_pages; /* by that phase */
 	double dead_pages;
-	double touched_pages; /* that are dirtied or dead */
 	double dead_items;
 	double held_items;
-	double rows; /* that are kept */
+	double rows;		/* that are kept */
+	PageSample *sample; /* of the pages that were read, or NULL */
 } HeapTotals;
 
 typedef struct HeapState
@@ -53,7 +53,7 @@ extern int64 heap_totals_shrink(const HeapTotals *totals);
 /* heap_sample.c: from fewer pages than are open, or from a count of dead items alone. */
 extern HeapState heap_state_sample(Relation heap, TableInfo *table,
 								   const Visibility *visibility,
-								   bool is_released, uint32 npages);
+								   const HeapSelection *rules, uint32 npages);
 extern HeapState heap_state_guess(Relation heap, TableInfo *table,
 								  const Visibility *visibility,
 								  double dead_items);

@@ -10,7 +10,7 @@
  *	heap_state.c		its dead items, from every page, or with heap_sample.c from some
  *	heap_projection.c	a larger table, or more dead rows: see autovacuum_threshold.c
  *	index_passes.c		passes and memory, by filling a store in store_simulator.c
- *	cost.c				the pages and the time
+ *	cost.c				the pages, the WAL and the time, from cost_heap.c and cost_index.c
  *
  *-------------------------------------------------------------------------
  */
@@ -20,6 +20,7 @@
 #include "fmgr.h"
 
 #include "advice/cost.h"
+#include "common/call.h"
 
 typedef enum Moment
 {
@@ -103,6 +104,11 @@ extern PlanRequest plan_request_like_select(FunctionCallInfo fcinfo,
 											int rel_argno, int extra_dead_argno);
 extern PlanRequest plan_request_begin(FunctionCallInfo fcinfo, int moment_argno,
 									  int scale_argno, int sample_argno);
+
+/* vacuum_plan.c, for bench_vacuum_costs too */
+extern PlanRequest plan_read_arguments(FunctionCallInfo fcinfo);
+extern const char *run_name(RunKind kind);
+extern void row_count(BenchCall *call, double count);
 
 /* plan_tables.c */
 extern void plan_each_heap(const PlanRequest *request, PlanCallback callback,

@@ -25,7 +25,7 @@ typedef struct Observation
 {
 	HeapState state;
 	double dying_share;
-	CostBasis basis;
+	CostBasis *basis;
 } Observation;
 
 /* Where the statistics do not know, an error makes it a skipped heap, with no figures. */
@@ -50,7 +50,8 @@ guess_heap(Relation heap, TableInfo *table, const PlanRequest *request,
 
 static HeapState
 observe_heap(Relation heap, const PlanRequest *request,
-			 const Visibility *visibility, ArtTidStore *purged)
+			 const Visibility *visibility, ArtTidStore *purged,
+			 const Progress *progress)
 {
 	TableInfo *table = table_info_begin(
 		heap,
@@ -59,14 +60,16 @@ observe_heap(Relation heap, const PlanRequest *request,
 		request->goal == GOAL_DEAD_ITEMS ? NULL : &request->autovacuum);
 
 	/* Whatever holds rows back now will be gone some day, and memory must allow for that. */
-	HeapSelection selection = {purged, .wants_details = !request->is_like_select,
-							   .gives_way = !request->is_like_select,
-							   .is_released = request->moment != MOMENT_NOW};
+	HeapSelection selection = {
+		purged, .wants_details = !request->is_like_select,
+		.gives_way = !request->is_like_select,
+		.is_released = request->moment != MOMENT_NOW,
+		.cutoff = progress != NULL ? progress->xmin : InvalidTransactionId};
 
 	if (request->sample_pages == 0)
 		return guess_heap(heap, table, request, visibility);
 	if (request->sample_pages < visibility->open_pages)
-		return heap_state_sample(heap, table, visibility, selection.is_released,
+		return heap_state_sample(heap, table, visibility, &selection,
 								 request->sample_pages);
 	return heap_state_read(heap, table, visibility, &selection);
 }
@@ -81,11 +84,14 @@ share_dying_for_fraction(const HeapTotals *totals, double dead_fraction)
 	return Min(Max(missing, 0) / Max(totals->rows, 1), 1);
 }
 
+/* With "progress", the heap is seen as that running VACUUM sees it. */
 static Observation
-observe(Relation heap, const PlanRequest *request, ArtTidStore *purged)
+observe(Relation heap, const PlanRequest *request, ArtTidStore *purged,
+		const Progress *progress)
 {
 	Visibility visibility = visibility_read(heap, !request->is_like_select);
-	Observation seen = {observe_heap(heap, request, &visibility, purged)};
+	Observation seen = {
+		observe_heap(heap, request, &visibility, purged, progress)};
 	TableInfo *table = seen.state.table;
 
 	if (request->moment == MOMENT_THRESHOLD && !table->is_temp)
@@ -103,10 +109,10 @@ observe(Relation heap, const PlanRequest *request, ArtTidStore *purged)
 		seen.state.is_exact = false;
 
 	if (request->goal == GOAL_COSTS)
-		seen.basis = cost_observe(
-			heap, &seen.state, &visibility, request->scale, seen.dying_share,
-			request->sample_pages,
-			purged == NULL && seen.dying_share == 0 && request->scale == 1);
+		seen.basis =
+			cost_observe(heap, &seen.state, &visibility,
+						 &(CostScenario){request->scale, seen.dying_share,
+										 request->sample_pages, progress});
 	return seen;
 }
 
@@ -149,7 +155,7 @@ may_take_several_passes(const RunPlan *run)
 
 static void
 finish_run(RunPlan *run, const HeapState *state, const VacuumSettings *settings,
-		   bool is_autovacuum, List *notes)
+		   List *notes)
 {
 	const TableInfo *table = state->table;
 
@@ -159,7 +165,7 @@ finish_run(RunPlan *run, const HeapState *state, const VacuumSettings *settings,
 			psprintf(
 				"autovacuum will not run until wraparound forces it, as %s; the figures are for if it did",
 				table->why_no_autovacuum));
-	notes = list_concat(notes, run->passes.notes);
+	notes = list_concat(list_concat(notes, run->passes.notes), run->cost.notes);
 
 	/*
 	 * Only the first pass empties GIN's pending list.  So an entry that joins the list
@@ -175,7 +181,8 @@ finish_run(RunPlan *run, const HeapState *state, const VacuumSettings *settings,
 		run->kind != RUN_RUNNING)
 		notes =
 			lappend(notes, "PostgreSQL 14 to 16 accept no setting under 1MB");
-	if (is_autovacuum && run->cost.seconds > 0)
+	if (run->kind == RUN_AUTOVACUUM && run->cost.total.seconds > 0 &&
+		autovacuum_shares_cost_limit(state->table->relid))
 		notes = lappend(notes, "the time assumes one autovacuum worker");
 	if (settings->doubt != NULL)
 		notes = lappend(notes, unconstify(char *, settings->doubt));
@@ -189,15 +196,48 @@ plan_future_run(RunKind kind, const HeapState *state, const CostBasis *basis,
 	bool is_autovacuum = kind == RUN_AUTOVACUUM;
 	RunPlan *run = begin_run(kind, state, settings, is_autovacuum, true,
 							 request->work_mem_kb);
-	CostRequest pricing = {settings, run->how.policy, run->how.is_parallel, 1,
-						   1};
+	CostRequest pricing = {settings, is_autovacuum, &run->how, &run->passes};
 
 	run->how.wants_shared_need = request->goal == GOAL_MEMORY;
 	run->passes = estimate_passes(state, &run->how);
 	if (request->goal == GOAL_COSTS)
-		run->cost = cost_estimate(basis, state, &run->passes, &pricing);
-	finish_run(run, state, settings, is_autovacuum, NIL);
+		run->cost = cost_estimate(basis, &state->totals, &pricing);
+	finish_run(run, state, settings, NIL);
 	return run;
+}
+
+/* Returns the notes on it.  Of a manual VACUUM we know only the settings that it began with. */
+static List *
+time_running(RunPlan *run, const Progress *progress,
+			 const VacuumSettings *settings)
+{
+	List *notes = list_make1(
+		psprintf("what is left for %s %d",
+				 progress->is_autovacuum ? "autovacuum worker" : "process",
+				 progress->pid));
+
+	if (progress->waits_for != NULL)
+		notes = lappend(
+			notes,
+			psprintf(
+				"it is waiting for %s, for a time that is not counted: see bench_vacuum_blockers",
+				progress->waits_for));
+	if (progress->workers > 1)
+		notes = lappend(
+			notes,
+			psprintf(
+				"%d workers share the cost limit, and the time assumes that the others begin no further table",
+				progress->workers));
+	if (progress->is_autovacuum || run->how.policy == INDEXES_FAILSAFE)
+		return notes;
+	if (settings->value[SETTING_COST_DELAY] > 0)
+		return lappend(
+			notes,
+			"the time holds if it has no SET of its own for the cost delay");
+	cost_forget_time(&run->cost);
+	return lappend(
+		notes,
+		"min_seconds is unknown, since another session's SET of vacuum_cost_delay cannot be seen");
 }
 
 /*
@@ -206,50 +246,35 @@ plan_future_run(RunKind kind, const HeapState *state, const CostBasis *basis,
  */
 static RunPlan *
 plan_running(const Observation *seen, const Progress *progress,
-			 const VacuumSettings *settings)
+			 VacuumSettings settings)
 {
-	HeapState left =
-		heap_state_slice(&seen->state, progress->unfreed, progress->end);
-	HeapState to_store =
-		progress->is_filling ?
-			left :
-			heap_state_slice(&seen->state, progress->scanned, progress->end);
+	const HeapState *state = &seen->state;
+	HeapState left = heap_state_slice(state, progress->unfreed, progress->end);
+	HeapState ahead = heap_state_slice(state, progress->scanned, progress->end);
+	double behind = left.totals.dead_items - ahead.totals.dead_items;
 	RunPlan *run =
-		begin_run(RUN_RUNNING, &left, settings, progress->is_autovacuum,
+		begin_run(RUN_RUNNING, &left, &settings, progress->is_autovacuum,
 				  progress->may_be_parallel, progress->work_mem_kb);
-	double end = Min(progress->end, left.totals.pages);
-	CostRequest pricing = {
-		settings, run->how.policy, run->how.is_parallel,
-		Max(end - progress->scanned, 0) / Max(end - progress->unfreed, 1), 1};
+	CostRequest pricing = {&settings, progress->is_autovacuum, &run->how,
+						   &run->passes};
+
+	/* A query may have pruned rows that died later, on pages that VACUUM has passed. */
+	run->dead_items =
+		Max(run->dead_items - Max(behind - progress->stored_items, 0), 0);
 
 	if (progress->is_failsafe)
-		run->how.policy = pricing.policy = INDEXES_FAILSAFE;
+		run->how.policy = INDEXES_FAILSAFE;
 	else if (progress->has_scanned_indexes && run->how.policy == INDEXES_AUTO)
 		run->how.policy = INDEXES_ALWAYS;
-	run->passes = estimate_passes(&to_store, &run->how);
-	if (progress->pass_left > 0)
-	{
-		run->passes.index_passes++;
-		run->passes.fills++;
-		pricing.share_of_pass = progress->pass_left;
-	}
-	run->cost = cost_estimate(&seen->basis, &left, &run->passes, &pricing);
-	finish_run(
-		run, &left, settings, progress->is_autovacuum,
-		list_make1(
-			progress->is_autovacuum ?
-				psprintf("what is left for autovacuum worker %d", progress->pid) :
-				psprintf(
-					"what is left for process %d, if it has no SET of its own for the cost delay",
-					progress->pid)));
-	return run;
-}
+	run->passes = estimate_passes(
+		progress->phase == VACUUM_IN_SCAN ? &left : &ahead, &run->how);
 
-static bool
-asks_what_if(const PlanRequest *request)
-{
-	return request->moment != MOMENT_NOW || request->delete_where != NULL ||
-		   request->dead_fraction > 0 || request->scale != 1;
+	settings.value[SETTING_COST_LIMIT] =
+		Max(settings.value[SETTING_COST_LIMIT] / progress->mean_workers, 1);
+	run->cost = cost_estimate(seen->basis, &state->totals, &pricing);
+	run->passes.index_passes += progress->phase == VACUUM_IN_INDEXES;
+	finish_run(run, &left, &settings, time_running(run, progress, &settings));
+	return run;
 }
 
 /* The statistics count held rows as dead, and a standby misses what the primary holds. */
@@ -269,21 +294,19 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 		  ArtTidStore *purged)
 {
 	Progress progress;
-	bool is_running =
-		request->goal == GOAL_COSTS && progress_find(plan->relid, &progress);
-	Observation seen = observe(heap, request, purged);
-	Observation as_it_is = seen;
+	Observation seen = observe(heap, request, purged, NULL);
+	Observation as_it_is = {0};
 	HeapState state = seen.state;
 	const VacuumSettings *autovacuum = &seen.state.table->autovacuum;
 
-	/* A VACUUM that has begun meets the table as it is. */
-	if (is_running && asks_what_if(request))
+	/* A VACUUM that has begun meets the table as it is, and has its own cutoff. */
+	if (request->goal == GOAL_COSTS && progress_find(plan->relid, &progress))
 	{
 		PlanRequest plain = {.scale = 1,
 							 .sample_pages = request->sample_pages,
 							 .autovacuum = request->autovacuum};
 
-		as_it_is = observe(heap, &plain, NULL);
+		as_it_is = observe(heap, &plain, NULL, &progress);
 	}
 	if (request->goal == GOAL_COSTS && request->moment != MOMENT_THRESHOLD)
 		state.table->why_no_autovacuum = why_autovacuum_will_not_run(heap);
@@ -293,17 +316,15 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 	if (request->goal == GOAL_DEAD_ITEMS)
 		return;
 
-	if (is_running)
+	if (as_it_is.basis != NULL)
 	{
 		VacuumSettings settings =
 			progress.is_autovacuum ?
 				*autovacuum :
 				role_vacuum_settings(progress.role, request->function);
 
-		if (progress.is_aggressive)
-			settings.value[SETTING_FREEZE_TABLE_AGE] = 0;
 		plan->runs =
-			lappend(plan->runs, plan_running(&as_it_is, &progress, &settings));
+			lappend(plan->runs, plan_running(&as_it_is, &progress, settings));
 	}
 
 	if (request->scale != 1 || seen.dying_share > 0)
@@ -311,10 +332,10 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 			heap_state_project(&seen.state, request->scale, seen.dying_share);
 	if (!state.table->is_temp)
 		plan->runs = lappend(plan->runs,
-							 plan_future_run(RUN_AUTOVACUUM, &state,
-											 &seen.basis, autovacuum, request));
+							 plan_future_run(RUN_AUTOVACUUM, &state, seen.basis,
+											 autovacuum, request));
 	plan->runs =
-		lappend(plan->runs, plan_future_run(RUN_MANUAL, &state, &seen.basis,
+		lappend(plan->runs, plan_future_run(RUN_MANUAL, &state, seen.basis,
 											&request->manual, request));
 	plan->index_pages = state.table->index_bytes / BLCKSZ * request->scale;
 	plan->dead_or_held_items = state.totals.dead_items + state.totals.held_items;

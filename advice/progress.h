@@ -10,6 +10,15 @@
 
 #include "storage/block.h"
 
+typedef enum VacuumPhase
+{
+	VACUUM_IN_SCAN,
+	VACUUM_IN_INDEXES,
+	VACUUM_IN_HEAP,
+	VACUUM_IN_CLEANUP,
+	VACUUM_IN_TRUNCATION, /* or later */
+} VacuumPhase;
+
 typedef struct Progress
 {
 	int pid;
@@ -19,17 +28,32 @@ typedef struct Progress
 	bool may_be_parallel;
 	bool is_aggressive; /* these two are known from 19 on */
 	bool is_failsafe;
+	TransactionId xmin;	   /* its own cutoff is no later */
+	const char *waits_for; /* such as "a lock", or NULL */
+
+	VacuumPhase phase;
+	int64 passes_done;
 	bool has_scanned_indexes; /* or is doing so, which rules out a bypass */
+	int indexes_done;		  /* in this phase; -1 before 17 */
+	int64 stored_items; /* at most: before 17 it can be the last store's */
 
 	/* The heap's blocks.  Those from "unfreed" to "scanned" are in its store. */
 	BlockNumber unfreed;
 	BlockNumber scanned;
 	BlockNumber end;
 
-	/* The share of a pass that those still need; 0 while the store is filling, too. */
-	double pass_left;
-	bool is_filling;
+	/* The autovacuum workers that share its cost limit, with itself: now, and on average. */
+	int workers;
+	double mean_workers;
 } Progress;
+
+/* Is it emptying its store, and not adding to it? */
+static inline bool
+progress_has_full_store(const Progress *progress)
+{
+	return progress->phase == VACUUM_IN_INDEXES ||
+		   progress->phase == VACUUM_IN_HEAP;
+}
 
 /* Forget what this transaction has seen of other processes. */
 extern void progress_refresh(void);

@@ -19,6 +19,7 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_authid.h"
+#include "catalog/pg_database.h"
 #include "catalog/pg_db_role_setting.h"
 #include "miscadmin.h"
 #include "postmaster/autovacuum.h"
@@ -28,6 +29,8 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/guc_tables.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 #include "advice/settings.h"
 #include "common/relation/catalog.h"
@@ -45,7 +48,16 @@ static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
 	[SETTING_PARALLEL_WORKERS] = "max_parallel_maintenance_workers",
 	[SETTING_ALL_PARALLEL_WORKERS] = "max_parallel_workers",
 	[SETTING_PARALLEL_INDEX_PAGES] = "min_parallel_index_scan_size",
+#if PG_VERSION_NUM >= 160000
+	[SETTING_RING_KB] = "vacuum_buffer_usage_limit",
+#endif
+#if PG_VERSION_NUM >= 180000
+	[SETTING_EAGER_FAILURE_RATE] = "vacuum_max_eager_freeze_failure_rate",
+#endif
+	[SETTING_FREEZE_MIN_AGE] = "vacuum_freeze_min_age",
 	[SETTING_FREEZE_TABLE_AGE] = "vacuum_freeze_table_age",
+	[SETTING_MULTIXACT_FREEZE_MIN_AGE] = "vacuum_multixact_freeze_min_age",
+	[SETTING_MULTIXACT_FREEZE_TABLE_AGE] = "vacuum_multixact_freeze_table_age",
 	[SETTING_FAILSAFE_AGE] = "vacuum_failsafe_age",
 	[SETTING_MULTIXACT_FAILSAFE_AGE] = "vacuum_multixact_failsafe_age",
 };
@@ -325,6 +337,23 @@ role_vacuum_settings(Oid role, Oid function)
 	return complete_for_role(unknown_settings(), role, function);
 }
 
+/* Autovacuum freezes all that it can in a database that is not meant to change. */
+static bool
+database_is_template(void)
+{
+	HeapTuple tuple =
+		SearchSysCache1(DATABASEOID, ObjectIdGetDatum(MyDatabaseId));
+	Form_pg_database database;
+	bool is_template;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for database %u", MyDatabaseId);
+	database = (Form_pg_database) GETSTRUCT(tuple);
+	is_template = database->datistemplate || !database->datallowconn;
+	ReleaseSysCache(tuple);
+	return is_template;
+}
+
 VacuumSettings
 autovacuum_settings(Oid function)
 {
@@ -338,17 +367,39 @@ autovacuum_settings(Oid function)
 	if (autovacuum_vac_cost_limit > 0)
 		settings.value[SETTING_COST_LIMIT] = autovacuum_vac_cost_limit;
 	settings.value[SETTING_PARALLEL_WORKERS] = autovacuum_max_parallel_workers;
+	if (database_is_template())
+	{
+		settings.value[SETTING_FREEZE_MIN_AGE] = 0;
+		settings.value[SETTING_FREEZE_TABLE_AGE] = 0;
+		settings.value[SETTING_MULTIXACT_FREEZE_MIN_AGE] = 0;
+		settings.value[SETTING_MULTIXACT_FREEZE_TABLE_AGE] = 0;
+	}
 	return complete_for_role(settings, BOOTSTRAP_SUPERUSERID, function);
+}
+
+static const AutoVacOpts *
+options_of(Oid relid)
+{
+	const StdRdOptions *options = catalog_heap_options(relid);
+
+	if (options == NULL && get_rel_relkind(relid) == RELKIND_TOASTVALUE)
+		options = catalog_heap_options(catalog_table_of(relid));
+	return options != NULL ? &options->autovacuum : NULL;
 }
 
 const AutoVacOpts *
 autovacuum_options(Relation heap)
 {
-	const StdRdOptions *options = catalog_heap_options(RelationGetRelid(heap));
+	return options_of(RelationGetRelid(heap));
+}
 
-	if (options == NULL && heap->rd_rel->relkind == RELKIND_TOASTVALUE)
-		options = catalog_heap_options(catalog_table_of(RelationGetRelid(heap)));
-	return options != NULL ? &options->autovacuum : NULL;
+bool
+autovacuum_shares_cost_limit(Oid relid)
+{
+	const AutoVacOpts *options = options_of(relid);
+
+	return options == NULL ||
+		   (options->vacuum_cost_limit <= 0 && options->vacuum_cost_delay < 0);
 }
 
 VacuumSettings
@@ -365,6 +416,14 @@ with_table_options(VacuumSettings settings, Relation heap)
 		value[SETTING_COST_LIMIT] = options->vacuum_cost_limit;
 	if (options->freeze_table_age >= 0)
 		value[SETTING_FREEZE_TABLE_AGE] = options->freeze_table_age;
+	if (options->freeze_min_age >= 0)
+		value[SETTING_FREEZE_MIN_AGE] = options->freeze_min_age;
+	if (options->multixact_freeze_table_age >= 0)
+		value[SETTING_MULTIXACT_FREEZE_TABLE_AGE] =
+			options->multixact_freeze_table_age;
+	if (options->multixact_freeze_min_age >= 0)
+		value[SETTING_MULTIXACT_FREEZE_MIN_AGE] =
+			options->multixact_freeze_min_age;
 
 	/* This option can only lower the setting. */
 	if (parallel_workers_option(options) >= 0)

@@ -18,7 +18,7 @@ typedef enum VacuumSetting
 #ifdef HAVE_DEAD_TID_STORE
 	SETTING_DEAD_TID_STORE, /* of a server with our patch; the only enum */
 #endif
-	SETTING_COST_DELAY, /* in ms; the only real */
+	SETTING_COST_DELAY, /* in ms */
 	SETTING_COST_LIMIT,
 	SETTING_COST_HIT,
 	SETTING_COST_MISS,
@@ -26,7 +26,16 @@ typedef enum VacuumSetting
 	SETTING_PARALLEL_WORKERS,	  /* that one VACUUM may ask for */
 	SETTING_ALL_PARALLEL_WORKERS, /* that can run at once */
 	SETTING_PARALLEL_INDEX_PAGES,
+#if PG_VERSION_NUM >= 160000
+	SETTING_RING_KB,
+#endif
+#if PG_VERSION_NUM >= 180000
+	SETTING_EAGER_FAILURE_RATE,
+#endif
+	SETTING_FREEZE_MIN_AGE,
 	SETTING_FREEZE_TABLE_AGE,
+	SETTING_MULTIXACT_FREEZE_MIN_AGE,
+	SETTING_MULTIXACT_FREEZE_TABLE_AGE,
 	SETTING_FAILSAFE_AGE,
 	SETTING_MULTIXACT_FAILSAFE_AGE,
 } VacuumSetting;
@@ -47,6 +56,9 @@ extern VacuumSettings autovacuum_settings(Oid function);
 
 /* A heap's own options, or for a TOAST relation with none, its table's.  May be NULL. */
 extern const AutoVacOpts *autovacuum_options(Relation heap);
+
+/* A worker has the limit to itself on a heap with cost options of its own. */
+extern bool autovacuum_shares_cost_limit(Oid relid);
 
 /* Those options count for autovacuum alone. */
 extern VacuumSettings with_table_options(VacuumSettings settings, Relation heap);

@@ -39,7 +39,7 @@ typedef struct Row
 	double extra_index_pages; /* that are read after the first pass */
 	double dead_or_held_items;
 
-	RunPlan run; /* with its own copy of the note, and no passes.notes */
+	RunPlan run; /* with its own copy of the note, and no lists */
 } Row;
 
 typedef struct Result
@@ -75,6 +75,7 @@ keep_rows(const HeapPlan *plan, void *arg)
 			.run = *run,
 		};
 		row->run.passes.notes = row->run.passes.store_notes = NIL;
+		row->run.cost = (CostEstimate){run->cost.total};
 		row->run.note = note != NULL ? pstrdup(note) : NULL;
 		result->rows = lappend(result->rows, row);
 	}
@@ -99,10 +100,10 @@ compare_rows(const ListCell *cell_a, const ListCell *cell_b)
 }
 
 /* The largest table, in the least memory, makes more visits than an int8 can count. */
-static void
-add_pages(BenchCall *call, double pages)
+void
+row_count(BenchCall *call, double count)
 {
-	row_int8(call, FLOAT8_FITS_IN_INT64(pages) ? llround(pages) : PG_INT64_MAX);
+	row_int8(call, FLOAT8_FITS_IN_INT64(count) ? llround(count) : PG_INT64_MAX);
 }
 
 static void
@@ -122,22 +123,28 @@ add_figures(BenchCall *call, const Row *row)
 	else
 		row_int8(call, run->passes.one_pass_kb);
 	row_int8(call, run->passes.shared_bytes);
-	add_pages(call, run->cost.pages_read);
-	add_pages(call, run->cost.pages_dirtied);
-	row_float8(call, run->cost.seconds);
+	row_count(call, run->cost.total.pages_read);
+	row_count(call, run->cost.total.pages_dirtied);
+	row_float8(call, run->cost.total.seconds);
 }
 
-static void
-add_row(BenchCall *call, const Row *row)
+const char *
+run_name(RunKind kind)
 {
-	static const char *const run_names[] = {
+	static const char *const names[] = {
 		[RUN_RUNNING] = "running",
 		[RUN_AUTOVACUUM] = "autovacuum",
 		[RUN_MANUAL] = "manual",
 	};
 
+	return names[kind];
+}
+
+static void
+add_row(BenchCall *call, const Row *row)
+{
 	row_datum(call, REGCLASSOID, ObjectIdGetDatum(row->relid));
-	row_text(call, run_names[row->run.kind]);
+	row_text(call, run_name(row->run.kind));
 	row_text(call, row->is_skipped	 ? "skipped" :
 				   row->run.is_exact ? "exact" :
 									   "estimated");
@@ -157,8 +164,8 @@ refuse_if(bool contradicts, const char *message, const char *detail)
 				errmsg("%s", message), errdetail("%s", detail));
 }
 
-static PlanRequest
-read_arguments(FunctionCallInfo fcinfo)
+PlanRequest
+plan_read_arguments(FunctionCallInfo fcinfo)
 {
 	PlanRequest request =
 		plan_request_begin(fcinfo, ARG_MOMENT, ARG_SCALE, ARG_SAMPLE_PAGES);
@@ -191,7 +198,7 @@ Datum
 bench_vacuum_plan(PG_FUNCTION_ARGS)
 {
 	BenchCall *call = bench_call_begin(fcinfo);
-	PlanRequest request = read_arguments(fcinfo);
+	PlanRequest request = plan_read_arguments(fcinfo);
 
 	/* The rows are the result, so they must not use up the next heap's memory_limit. */
 	Result result = {bench_call_frame(call)};

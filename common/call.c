@@ -22,9 +22,6 @@
 #include "common/call.h"
 #include "common/memory.h"
 
-/* No measurement repeats to more significant digits than this. */
-#define FIGURE_DIGITS 4
-
 /* Like InitMaterializedSRF(), which 14 lacks. */
 static Tuplestorestate *
 begin_result_set(ReturnSetInfo *rsinfo, TupleDesc tupdesc)

@@ -53,6 +53,9 @@ extern void row_text(BenchCall *call, const char *value); /* may be NULL */
 extern void row_nulls(BenchCall *call, int ncolumns);
 extern void row_end(BenchCall *call);
 
+/* No measurement repeats to more significant digits than this. */
+#define FIGURE_DIGITS 4
+
 /* For a time, a rate or a ratio.  It is rounded, and NULL unless it is finite. */
 extern void row_float8(BenchCall *call, double value);
 extern void row_if_measured(BenchCall *call, double value); /* NULL for 0 too */

@@ -166,8 +166,8 @@ check_tuple(const BTreeReader *reader, const PageVisit *visit, Page page,
 }
 
 /* Returns whether it is a live leaf.  A new or deleted page has no items. */
-static bool
-check_page(const BTreeReader *reader, const PageVisit *visit, Page page)
+bool
+btree_check_page(const BTreeReader *reader, const PageVisit *visit, Page page)
 {
 	BTPageOpaque opaque;
 	OffsetNumber maxoff;
@@ -216,7 +216,7 @@ btree_read_page(BTreeReader *reader, BlockNumber blkno, Page copy)
 
 	page_enter(&visit, reader->index, blkno);
 	copy_page(reader, &visit, copy);
-	is_live_leaf = check_page(reader, &visit, copy);
+	is_live_leaf = btree_check_page(reader, &visit, copy);
 	page_leave(&visit);
 	return is_live_leaf;
 }

@@ -37,6 +37,10 @@ extern void btree_reader_end(BTreeReader *reader);
  */
 extern bool btree_read_page(BTreeReader *reader, BlockNumber blkno, Page copy);
 
+/* The same, for a copy that the caller has made. */
+extern bool btree_check_page(const BTreeReader *reader, const PageVisit *visit,
+							 Page copy);
+
 /*
  * Store a checked leaf's heap TIDs, posting lists included, and return their
  * number, which is at most MaxTIDsPerBTreePage.

@@ -20,9 +20,11 @@
 #define SAMPLE_PAGES 1024
 
 #if PG_VERSION_NUM >= 190000
-#define buffer_state(id) pg_atomic_read_u64(&GetBufferDescriptor(id)->state)
+#define is_dirty(header) \
+	((pg_atomic_read_u64(&(header)->state) & BM_DIRTY) != 0)
 #else
-#define buffer_state(id) pg_atomic_read_u32(&GetBufferDescriptor(id)->state)
+#define is_dirty(header) \
+	((pg_atomic_read_u32(&(header)->state) & BM_DIRTY) != 0)
 #endif
 
 typedef struct Tally
@@ -51,24 +53,36 @@ tally_page(Tally *tally, Relation rel, BlockNumber block)
 	if (id >= 0)
 	{
 		tally->cached++;
-		tally->dirty += (buffer_state(id) & BM_DIRTY) != 0;
+		tally->dirty += is_dirty(GetBufferDescriptor(id));
 	}
 	LWLockRelease(BufMappingPartitionLock(hash));
 }
 
+bool
+cache_is_dirty(Buffer buffer)
+{
+	return is_dirty(BufferIsLocal(buffer) ?
+						GetLocalBufferDescriptor(-buffer - 1) :
+						GetBufferDescriptor(buffer - 1));
+}
+
 CacheShares
-cache_shares(Relation rel)
+cache_shares(Relation rel, bool all_visible)
 {
 	BlockNumber pages = RelationGetNumberOfBlocks(rel);
 	uint64 nsampled = Min(pages, SAMPLE_PAGES);
 	bool is_heap = rel->rd_index == NULL;
 	Buffer vm_buffer = InvalidBuffer;
-	Tally open = {0};
+	Tally wanted = {0};
 	Tally others = {0};
 	const Tally *chosen;
 
-	if (pages == 0 || RelationUsesLocalBuffers(rel))
+	if (pages == 0)
 		return (CacheShares){0};
+
+	/* The mapping of local buffers is private, so take all that fits to be there. */
+	if (RelationUsesLocalBuffers(rel))
+		return (CacheShares){Min((double) NLocBuffer / pages, 1)};
 
 	for (uint64 i = 0; i < nsampled; i++)
 	{
@@ -76,14 +90,16 @@ cache_shares(Relation rel)
 		BlockNumber block =
 			i * pages / nsampled + murmurhash32(i) % (pages / nsampled);
 
-		tally_page(is_heap && !VM_ALL_VISIBLE(rel, block, &vm_buffer) ? &open :
-																		&others,
+		tally_page(is_heap && VM_ALL_VISIBLE(rel, block, &vm_buffer) ==
+								  all_visible ?
+					   &wanted :
+					   &others,
 				   rel, block);
 	}
 	if (BufferIsValid(vm_buffer))
 		ReleaseBuffer(vm_buffer);
 
-	chosen = open.pages > 0 ? &open : &others;
+	chosen = wanted.pages > 0 ? &wanted : &others;
 	return (CacheShares){(double) chosen->cached / chosen->pages,
 						 (double) chosen->dirty / chosen->pages};
 }

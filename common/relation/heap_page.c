@@ -292,6 +292,48 @@ heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit, Page page,
 	return noffsets;
 }
 
+/* This suits multixacts as well. */
+static inline void
+keep_oldest(uint32 *oldest, uint32 id)
+{
+	if (*oldest == 0 || (int32) (id - *oldest) < 0)
+		*oldest = id;
+}
+
+/* For a row that is not dead. */
+static inline void
+describe_survivor(const PageScan *scan, HeapTupleHeader tuple,
+				  HeapPageRows *rows)
+{
+	uint16 infomask = tuple->t_infomask;
+	TransactionId xmin = HeapTupleHeaderGetXmin(tuple);
+	TransactionId xmax = HeapTupleHeaderGetRawXmax(tuple);
+
+	if (TransactionIdIsNormal(xmin))
+	{
+		keep_oldest(&rows->oldest_xid, xmin);
+		rows->has_new_row |= (int32) (xmin - scan->judge->horizon) >= 0;
+		if (!(infomask & HEAP_XMIN_COMMITTED))
+			rows->lacks_hint |=
+				insert_outcome(scan, tuple, infomask) != XID_RUNNING;
+	}
+	rows->unfrozen += TransactionIdIsNormal(xmin) || xmax != 0;
+	if (xmax == 0)
+		return;
+
+	keep_oldest(infomask & HEAP_XMAX_IS_MULTI ? &rows->oldest_multixact :
+												&rows->oldest_xid,
+				xmax);
+	if (infomask & (HEAP_XMAX_INVALID | HEAP_XMAX_COMMITTED))
+		return;
+	if (infomask & HEAP_XMAX_IS_MULTI)
+		rows->lacks_hint |= HEAP_XMAX_IS_LOCKED_ONLY(infomask);
+	else if (xid_outcome(scan, xmax) != XID_RUNNING)
+		rows->lacks_hint = true;
+	else
+		rows->has_new_row |= !HEAP_XMAX_IS_LOCKED_ONLY(infomask);
+}
+
 HeapPageRows
 heap_page_rows(HeapJudge *judge, const PageVisit *visit, Page page)
 {
@@ -307,11 +349,14 @@ heap_page_rows(HeapJudge *judge, const PageVisit *visit, Page page)
 			continue;
 		tuple = checked_tuple(&scan, offnum);
 		state = judge_row(&scan, tuple);
+		rows.stored++;
 		rows.kept += state == ROW_KEPT;
-		if (state == ROW_DEAD || !HeapTupleHeaderXminCommitted(tuple) ||
-			(state == ROW_RECENTLY_DEAD &&
-			 !(tuple->t_infomask & HEAP_XMAX_COMMITTED)))
-			rows.will_change = true;
+		rows.recently_dead += state == ROW_RECENTLY_DEAD;
+		if (state != ROW_DEAD)
+			describe_survivor(&scan, tuple, &rows);
+		else if (!(tuple->t_infomask & HEAP_XMAX_COMMITTED) &&
+				 !HeapTupleHeaderXminInvalid(tuple))
+			rows.lacks_hint = true;
 	}
 	return rows;
 }

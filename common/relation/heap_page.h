@@ -41,8 +41,16 @@ extern int heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit,
 /* What the survey of a plan needs beyond the dead offsets. */
 typedef struct HeapPageRows
 {
-	int kept;		  /* live, or being inserted or deleted */
-	bool will_change; /* VACUUM has a row to remove, or a hint bit to set */
+	int16 stored; /* dead or not */
+	int16 kept;	  /* live, or being inserted or deleted */
+	int16 recently_dead;
+	bool lacks_hint;  /* VACUUM has a hint bit to set */
+	bool has_new_row; /* a kept one, which some snapshot may not see as it is */
+
+	/* Of the kept and the recently dead rows.  The IDs are invalid if there is none. */
+	int16 unfrozen;
+	TransactionId oldest_xid;
+	MultiXactId oldest_multixact;
 } HeapPageRows;
 
 /* For a page that has just passed the function above. */

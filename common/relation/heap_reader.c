@@ -21,8 +21,8 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "common/relation/cache.h"
 #include "common/relation/give_way.h"
-#include "common/relation/heap_page.h"
 #include "common/relation/heap_reader.h"
 #include "common/relation/horizon.h"
 #include "common/relation/visibility.h"
@@ -37,6 +37,7 @@ typedef struct HeapReader
 	BufferAccessStrategy strategy;
 	HeapJudge judge;
 	const HeapSelection *selection;
+	HeapPageFacts facts; /* of the page that was judged last */
 
 	/* For choosing blocks, which may run ahead of judging them. */
 	BlockNumber next_block;
@@ -136,19 +137,19 @@ find_held_items(HeapReader *reader, const PageVisit *visit, Page page,
 	{
 		memcpy(report->offsets, offsets, noffsets * sizeof(OffsetNumber));
 		report->noffsets = noffsets;
-		report->is_dirtied = true;
 	}
 }
 
 static void
-describe_page(HeapReader *reader, const PageVisit *visit, Page page,
+describe_page(HeapReader *reader, const PageVisit *visit, Buffer buffer,
 			  HeapPageReport *report)
 {
+	Page page = BufferGetPage(buffer);
+	PageHeader header = (PageHeader) page;
 	HeapJudge *judge = &reader->judge;
 	int64 not_yet_removable = judge->not_yet_removable;
 	OffsetNumber assumed[MaxHeapTuplesPerPage];
 	int nassumed = get_assumed(reader->selection, visit->blkno, assumed);
-	HeapPageRows rows;
 
 	report->block = visit->blkno;
 	report->noffsets = heap_page_dead_offsets(judge, visit, page, assumed,
@@ -156,15 +157,23 @@ describe_page(HeapReader *reader, const PageVisit *visit, Page page,
 	if (!reader->selection->wants_details)
 		return;
 
-	rows = heap_page_rows(judge, visit, page);
-	report->kept_rows = Max(rows.kept - nassumed, 0);
-	report->held_items = 0;
-	report->is_dirtied = rows.will_change || nassumed > 0;
+	reader->facts = (HeapPageFacts){
+		.rows = heap_page_rows(judge, visit, page),
+		.assumed_rows = nassumed,
+		.is_released = reader->selection->is_released,
 
+		/* VACUUM changes nothing on a page that was never initialized. */
+		.is_all_visible = PageIsAllVisible(page) || PageIsNew(page),
+		.is_dirty = cache_is_dirty(buffer),
+		.header_bytes = header->pd_lower,
+		.row_bytes = header->pd_special - header->pd_upper,
+		.lsn = BufferGetLSNAtomic(buffer),
+	};
+	report->facts = &reader->facts;
+	report->kept_rows = Max(reader->facts.rows.kept - nassumed, 0);
+	report->held_items = 0;
 	if (judge->not_yet_removable > not_yet_removable)
 		find_held_items(reader, visit, page, assumed, nassumed, report);
-	else if (report->noffsets == 0)
-		report->is_dirtied = true; /* to be marked all-visible */
 }
 
 /* Returns false at the end. */
@@ -178,7 +187,7 @@ judge_next_page(HeapReader *reader, HeapPageReport *report)
 	buffer = lock_next_page(reader, &visit);
 	if (BufferIsValid(buffer))
 	{
-		describe_page(reader, &visit, BufferGetPage(buffer), report);
+		describe_page(reader, &visit, buffer, report);
 		UnlockReleaseBuffer(buffer);
 	}
 	page_leave(&visit);
@@ -219,6 +228,8 @@ heap_read_pages(Relation heap, const HeapSelection *selection,
 
 	Assert(selection->wants_details || !selection->is_released);
 	reader.judge.horizon = vacuum_horizon(heap);
+	reader.judge.horizon =
+		TransactionIdOlder(reader.judge.horizon, selection->cutoff);
 	reader.rel_pages = RelationGetNumberOfBlocks(heap);
 	reader.strategy = GetAccessStrategy(BAS_BULKREAD);
 #if PG_VERSION_NUM >= 170000

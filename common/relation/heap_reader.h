@@ -11,6 +11,7 @@
 #include "storage/itemptr.h"
 #include "utils/relcache.h"
 
+#include "common/relation/heap_page.h"
 #include "tidstore.h"
 
 typedef struct HeapCensus
@@ -23,6 +24,19 @@ typedef struct HeapCensus
 	int64 assumed_dead; /* those of "assumed" that were rows */
 } HeapCensus;
 
+/* What the cost of vacuuming a page depends on, beside its dead items. */
+typedef struct HeapPageFacts
+{
+	HeapPageRows rows; /* before any is assumed dead or released */
+	int16 assumed_rows;
+	bool is_released;
+	bool is_all_visible;
+	bool is_dirty;
+	uint16 header_bytes; /* with the line pointers */
+	uint16 row_bytes;
+	XLogRecPtr lsn;
+} HeapPageFacts;
+
 /* One page, as a VACUUM would find it. */
 typedef struct HeapPageReport
 {
@@ -33,7 +47,7 @@ typedef struct HeapPageReport
 	/* If the selection wants details. */
 	int held_items; /* that would be dead items if nothing held them back */
 	int kept_rows;
-	bool is_dirtied; /* by VACUUM's first visit */
+	const HeapPageFacts *facts; /* NULL if no real page was read */
 } HeapPageReport;
 
 /* Called with no page locked, in block order, for every page that is read. */
@@ -49,6 +63,9 @@ typedef struct HeapSelection
 	/* Ascending.  NULL is all that are not all-visible, or have an assumed row. */
 	const BlockNumber *blocks;
 	uint32 nblocks;
+
+	/* If valid, rows that were deleted by this transaction or a later one are held. */
+	TransactionId cutoff;
 } HeapSelection;
 
 /* Scan a heap that came through the gate. */

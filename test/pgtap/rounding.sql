@@ -22,6 +22,7 @@ INSERT INTO calls VALUES
     ('bench_vacuum_table', $$'t'$$),
     ('bench_vacuum_parallel', 'blocks => 300, workers => 0'),
     ('bench_vacuum_plan', $$'t'$$),
+    ('bench_vacuum_costs', $$'t'$$),
     ('bench_seq_search', '0, 100'),
     ('bench_shuffle_search', '0, 100'),
     ('bench_load_random_int', '700'),
