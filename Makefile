@@ -20,7 +20,7 @@ sources = $(sort $(patsubst $(SOURCE)/%,%,$(wildcard $(addprefix $(SOURCE)/,$(1)
 # Both modules have the scan, and the libraries below it.
 SCAN_OBJS := $(filter-out $(MODULES).o,$(patsubst %.c,%.o,$(call sources,tidstore.c tidbitmap.c scan/*.c)))
 OBJS := $(SCAN_OBJS) $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c \
-	$(addsuffix /*.c,advice bench/* bench/harness/workload common common/relation)))
+	$(addsuffix /*.c,advice advice/purge bench/* bench/harness/workload common common/relation)))
 
 # For scripts/bench: the sources of the user's stores, and a changed copy of the
 # server's lib/radixtree.h.  The race of that copy is built only with one.

@@ -71,41 +71,73 @@ count_dead_items(const Sample *sample, uint32 page)
 	return ArtTidStoreGetBlock(sample->dead, page, offsets, lengthof(offsets));
 }
 
+static uint32
+choose_run_pages(uint32 npages)
+{
+	return Min(Min(Max(npages / WANTED_RUNS, SHORTEST_RUN), LONGEST_RUN),
+			   npages);
+}
+
+/* Up to "npages" numbers below "population", ascending: one run from each stratum. */
+static uint32 *
+choose_ranks(Rng *rng, uint32 population, uint32 npages, uint32 *count)
+{
+	uint32 run_pages = choose_run_pages(npages);
+	uint32 nruns = npages / run_pages;
+	uint32 *ranks =
+		MemoryContextAllocHuge(CurrentMemoryContext, npages * sizeof(uint32));
+
+	*count = 0;
+	for (uint64 run = 0; run < nruns; run++)
+	{
+		uint64 first = run * population / nruns;
+		uint64 length = (run + 1) * population / nruns - first;
+		uint64 start;
+
+		Assert(length >= run_pages);
+		start = first + rng_below(rng, length - run_pages + 1);
+		for (uint32 i = 0; i < run_pages; i++)
+			ranks[(*count)++] = start + i;
+	}
+	return ranks;
+}
+
+BlockNumber *
+heap_sample_blocks(BlockNumber pages, uint32 npages, uint32 *count)
+{
+	Rng rng = rng_start(STREAM_PLAN_SAMPLE);
+
+	return choose_ranks(&rng, pages, npages, count);
+}
+
 /*
  * A page's rank is its number among the open ones.  The map may have changed since they
  * were counted, and then we get fewer blocks than we ask for.
  */
 static void
-choose_blocks(Sample *sample, uint32 nruns, HeapSelection *selection)
+choose_blocks(Sample *sample, uint32 npages, HeapSelection *selection)
 {
 	const Visibility *visibility = sample->visibility;
-	BlockNumber *chosen = memory_limit_alloc(nruns * sample->run_pages,
-											 sizeof(BlockNumber), "the sample");
 	BlockNumber open[GROUP_PAGES];
 	int nopen = -1; /* until the group is looked up */
 	uint32 group = 0;
 	uint64 group_rank = 0;
+	uint32 count;
+	uint32 *chosen; /* ranks, which give way to their blocks */
 
+	memory_limit_require((double) npages * sizeof(uint32), "the sample");
+	chosen = choose_ranks(&sample->rng, visibility->open_pages, npages, &count);
 	selection->blocks = chosen;
-	for (uint64 run = 0; run < nruns; run++)
+	for (uint32 i = 0; i < count; i++)
 	{
-		uint64 first = run * visibility->open_pages / nruns;
-		uint64 length = (run + 1) * visibility->open_pages / nruns - first;
-		uint64 start;
+		uint32 rank = chosen[i];
 
-		Assert(length >= sample->run_pages);
-		start = first + rng_below(&sample->rng, length - sample->run_pages + 1);
-		for (uint64 rank = start; rank < start + sample->run_pages; rank++)
-		{
-			for (; rank >= group_rank + visibility->open_in_group[group];
-				 nopen = -1)
-				group_rank += visibility->open_in_group[group++];
-			if (nopen < 0)
-				nopen = visibility_open_pages(sample->heap, visibility, group,
-											  open);
-			if (rank - group_rank < (uint64) nopen)
-				chosen[selection->nblocks++] = open[rank - group_rank];
-		}
+		for (; rank >= group_rank + visibility->open_in_group[group]; nopen = -1)
+			group_rank += visibility->open_in_group[group++];
+		if (nopen < 0)
+			nopen = visibility_open_pages(sample->heap, visibility, group, open);
+		if (rank - group_rank < (uint64) nopen)
+			chosen[selection->nblocks++] = open[rank - group_rank];
 	}
 }
 
@@ -258,19 +290,24 @@ HeapState
 heap_state_sample(Relation heap, TableInfo *table, const Visibility *visibility,
 				  const HeapSelection *rules, uint32 npages)
 {
-	uint32 run_pages = Min(Max(npages / WANTED_RUNS, SHORTEST_RUN), LONGEST_RUN);
 	Sample sample =
-		sample_begin(heap, table, visibility, Min(run_pages, npages));
+		sample_begin(heap, table, visibility, choose_run_pages(npages));
 	HeapSelection selection = *rules;
+	HeapCensus census;
+	HeapState state;
 
 	Assert(npages > 0 && npages < visibility->open_pages);
-	choose_blocks(&sample, npages / sample.run_pages, &selection);
-	table->heap.not_yet_removable =
-		heap_read_pages(heap, &selection, take_page, &sample).not_yet_removable;
+	Assert(selection.wants_details && selection.blocks == NULL);
+	choose_blocks(&sample, npages, &selection);
+	census = heap_read_pages(heap, &selection, take_page, &sample);
+	table->heap.not_yet_removable = census.not_yet_removable;
 	table->notes = list_make1(psprintf(
 		"read %u of the %u pages that can have dead items: %s", sample.npages,
 		visibility->open_pages, describe_error(&sample)));
-	return expand_sample(&sample, table, rules->is_released);
+	state = expand_sample(&sample, table, selection.is_released);
+	state.purged_rows = (double) census.assumed_dead * visibility->open_pages /
+						Max(sample.npages, 1);
+	return state;
 }
 
 HeapState

@@ -58,6 +58,10 @@ extern HeapState heap_state_guess(Relation heap, TableInfo *table,
 								  const Visibility *visibility,
 								  double dead_items);
 
+/* heap_sample.c: the blocks that such a sample reads, if all "pages" are open. */
+extern BlockNumber *heap_sample_blocks(BlockNumber pages, uint32 npages,
+									   uint32 *count);
+
 /* heap_projection.c: "scale" times the table, in which that share of the kept rows dies. */
 extern HeapState heap_state_project(const HeapState *state, double scale,
 									double dying_share);

@@ -3,8 +3,8 @@
  * plan.h
  *	  The one way from a table to a forecast, which every vacuum_*.c takes.
  *
- * plan_request.c reads the arguments, and plan_tables.c goes through the heaps.  For each,
- * plan_heap.c takes these steps:
+ * plan_request.c reads the arguments, and plan_tables.c goes through the heaps, once
+ * purge/ has found the rows of delete_where.  For each, plan_heap.c takes these steps:
  *
  *	table_info.c		how VACUUM treats its indexes
  *	heap_state.c		its dead items, from every page, or with heap_sample.c from some
@@ -20,6 +20,7 @@
 #include "fmgr.h"
 
 #include "advice/cost.h"
+#include "advice/purge/purge.h"
 #include "common/call.h"
 
 typedef enum Moment
@@ -114,8 +115,8 @@ extern void row_count(BenchCall *call, double count);
 extern void plan_each_heap(const PlanRequest *request, PlanCallback callback,
 						   void *arg);
 
-/* plan_heap.c.  This closes the heap, as soon as it can.  "purged" may be NULL. */
+/* plan_heap.c.  This closes the heap, as soon as it can. */
 extern void plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
-					  ArtTidStore *purged);
+					  const PurgedRows *purged);
 
 #endif /* BENCH_ADVICE_PLAN_H */

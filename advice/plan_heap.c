@@ -48,9 +48,56 @@ guess_heap(Relation heap, TableInfo *table, const PlanRequest *request,
 		expected_dead_items(&counters, visibility->pages, &table->notes));
 }
 
+/* Might the pages with those rows, and the open ones, be more than the sample? */
+static bool
+too_many_to_read(const PlanRequest *request, const Visibility *visibility,
+				 ArtTidStore *tids)
+{
+	int64 pages = visibility->open_pages;
+	ArtTidStoreIter *iter;
+
+	if (tids == NULL || request->sample_pages >= visibility->pages)
+		return false;
+	iter = ArtTidStoreBeginIterate(tids);
+	while (pages <= request->sample_pages && ArtTidStoreIterateNext(iter) != NULL)
+		pages++;
+	ArtTidStoreEndIterate(iter);
+	return pages > request->sample_pages;
+}
+
+/* A purge can leave dead items on any page, so the sample is of all. */
+static HeapState
+sample_purged_heap(Relation heap, TableInfo *table, const PlanRequest *request,
+				   const Visibility *visibility, const PurgedRows *purged,
+				   const HeapSelection *selection)
+{
+	BlockNumber pages =
+		purged->sampled_from > 0 ? purged->sampled_from : visibility->pages;
+	Visibility all = visibility_open_all(visibility, pages);
+	HeapState state;
+
+	if (pages > visibility->pages)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("\"%s\" was truncated meanwhile",
+					   RelationGetRelationName(heap)));
+	state =
+		heap_state_sample(heap, table, &all, selection, request->sample_pages);
+
+	/* Where we have all the purged rows, their number need not be an estimate. */
+	if (purged->sampled_from == 0)
+	{
+		double missed = ArtTidStoreNumTids(purged->tids) - state.purged_rows;
+
+		state.purged_rows += missed;
+		state.totals.dead_items = Max(state.totals.dead_items + missed, 0);
+		state.totals.rows = Max(state.totals.rows - missed, 0);
+	}
+	return state;
+}
+
 static HeapState
 observe_heap(Relation heap, const PlanRequest *request,
-			 const Visibility *visibility, ArtTidStore *purged,
+			 const Visibility *visibility, const PurgedRows *purged,
 			 const Progress *progress)
 {
 	TableInfo *table = table_info_begin(
@@ -61,13 +108,17 @@ observe_heap(Relation heap, const PlanRequest *request,
 
 	/* Whatever holds rows back now will be gone some day, and memory must allow for that. */
 	HeapSelection selection = {
-		purged, .wants_details = !request->is_like_select,
+		purged->tids, .wants_details = !request->is_like_select,
 		.gives_way = !request->is_like_select,
 		.is_released = request->moment != MOMENT_NOW,
 		.cutoff = progress != NULL ? progress->xmin : InvalidTransactionId};
 
 	if (request->sample_pages == 0)
 		return guess_heap(heap, table, request, visibility);
+	if (purged->sampled_from > 0 ||
+		too_many_to_read(request, visibility, purged->tids))
+		return sample_purged_heap(heap, table, request, visibility, purged,
+								  &selection);
 	if (request->sample_pages < visibility->open_pages)
 		return heap_state_sample(heap, table, visibility, &selection,
 								 request->sample_pages);
@@ -86,7 +137,7 @@ share_dying_for_fraction(const HeapTotals *totals, double dead_fraction)
 
 /* With "progress", the heap is seen as that running VACUUM sees it. */
 static Observation
-observe(Relation heap, const PlanRequest *request, ArtTidStore *purged,
+observe(Relation heap, const PlanRequest *request, const PurgedRows *purged,
 		const Progress *progress)
 {
 	Visibility visibility = visibility_read(heap, !request->is_like_select);
@@ -94,18 +145,23 @@ observe(Relation heap, const PlanRequest *request, ArtTidStore *purged,
 		observe_heap(heap, request, &visibility, purged, progress)};
 	TableInfo *table = seen.state.table;
 
+	table->notes = list_concat(table->notes, purged->notes);
+	seen.state.totals.rows += purged->new_versions;
 	if (request->moment == MOMENT_THRESHOLD && !table->is_temp)
 		seen.dying_share = share_dying_before_autovacuum(
 			heap, &seen.state, request->scale, &table->notes);
 	else
 		seen.dying_share = share_dying_for_fraction(&seen.state.totals,
 													request->dead_fraction);
+	seen.dying_share =
+		Max(seen.dying_share,
+			Min(purged->unplaced / Max(seen.state.totals.rows, 1), 1));
 	if (seen.dying_share > 0)
 		table->notes = lappend(
 			table->notes,
 			"the rows still to die are spread at random over the whole table");
 	if (RecoveryInProgress() || request->moment == MOMENT_THRESHOLD ||
-		request->dead_fraction > 0)
+		request->dead_fraction > 0 || purged->is_estimate)
 		seen.state.is_exact = false;
 
 	if (request->goal == GOAL_COSTS)
@@ -291,7 +347,7 @@ knows_held_items(const PlanRequest *request, const HeapTotals *totals)
 
 void
 plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
-		  ArtTidStore *purged)
+		  const PurgedRows *purged)
 {
 	Progress progress;
 	Observation seen = observe(heap, request, purged, NULL);
@@ -306,7 +362,7 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 							 .sample_pages = request->sample_pages,
 							 .autovacuum = request->autovacuum};
 
-		as_it_is = observe(heap, &plain, NULL, &progress);
+		as_it_is = observe(heap, &plain, &(PurgedRows){0}, &progress);
 	}
 	if (request->goal == GOAL_COSTS && request->moment != MOMENT_THRESHOLD)
 		state.table->why_no_autovacuum = why_autovacuum_will_not_run(heap);

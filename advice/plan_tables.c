@@ -25,7 +25,7 @@
 
 #include "advice/plan.h"
 #include "advice/progress.h"
-#include "advice/purge.h"
+#include "advice/purge/purge.h"
 #include "common/memory.h"
 #include "common/relation/gate.h"
 #include "common/relation/listing.h"
@@ -45,8 +45,10 @@ typedef struct Walk
 	int waits_in_vain;
 	bool is_in_condition; /* so that an error is the user's, and not the heap's */
 	bool is_wait_ours;	  /* so that a lock timeout is not the user's */
-	Purge *purge;		  /* NULL without delete_where */
-	HeapPlan plan;		  /* of the heap at hand */
+	List *tables;		  /* under the root */
+	Oid table; /* the heap at hand, or the table that it is the TOAST relation of */
+	Purge *purge;  /* NULL without delete_where */
+	HeapPlan plan; /* of the heap at hand */
 	PlanCallback callback;
 	void *callback_arg;
 	SkippedTables skipped; /* if the request is like a SELECT */
@@ -80,10 +82,9 @@ attempt(Walk *walk, ReadOnlyStep step)
 	if (error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE && walk->is_wait_ours)
 	{
 		walk->waits_in_vain++;
-		return "another process holds a lock that keeps readers out";
+		return LOCKED_OUT_REASON;
 	}
-	if (error->sqlerrcode == ERRCODE_QUERY_CANCELED ||
-		error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE ||
+	if (error_ends_the_call(error) ||
 		(walk->is_in_condition && error->sqlerrcode != ERRCODE_DATA_CORRUPTED))
 		ReThrowError(error);
 	return error->message;
@@ -93,62 +94,52 @@ static void
 run_condition(void *arg)
 {
 	Walk *walk = arg;
-	const char *condition = walk->request->delete_where;
+	const PlanRequest *request = walk->request;
 	int nest_level = NewGUCNestLevel();
-	PlannedStmt *plan;
+	Purge *purge;
 	Relation root;
 
 	limit_lock_wait(walk);
-	root = gate_open_root(walk->request->root);
+	root = gate_open_root(request->root);
 
 	walk->is_in_condition = true;
-	rights_require_every_row(walk->request->root);
-	plan = purge_plan(root, condition);
+	rights_require_every_row(request->root);
+	purge = purge_plan(root, walk->tables, request->delete_where,
+					   request->sample_pages);
 
 	/* The tables are locked now, and the query runs with the user's own settings. */
 	AtEOXact_GUC(true, nest_level);
 	walk->is_wait_ours = false;
-	walk->purge = purge_find(plan, condition);
+	purge_run(purge);
 	walk->is_in_condition = false;
+	walk->is_wait_ours = true;
 
-	if (walk->purge == NULL)
-		memory_limit_exceeded("the rows of delete_where");
+	limit_lock_wait(walk);
+	purge_follow(purge);
 	gate_close_heap(root);
-}
-
-static ArtTidStore *
-find_purged(Walk *walk, Relation heap)
-{
-	Oid root = walk->request->root;
-
-	if (heap->rd_rel->relkind == RELKIND_TOASTVALUE &&
-		RelationGetRelid(heap) != root)
-	{
-		if (walk->why_no_chunks != NULL)
-			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-					errmsg("%s", walk->why_no_chunks));
-	}
-	else if (!purge_may_count_chunks(root, heap))
-		walk->why_no_chunks = "its table has columns that you may not read";
-	else if (OidIsValid(heap->rd_rel->reltoastrelid))
-	{
-		purge_add_chunks(walk->purge, heap);
-		walk->why_no_chunks = NULL;
-	}
-	return purge_rows(walk->purge, heap);
+	walk->purge = purge;
 }
 
 static void
 plan_one_heap(void *arg)
 {
 	Walk *walk = arg;
+	Oid relid = walk->plan.relid;
+	PurgedRows purged = {0};
 	Relation heap;
 
 	limit_lock_wait(walk);
-	heap = gate_open_heap_under(walk->request->root, walk->plan.relid,
-								walk->purge == NULL);
-	plan_heap(&walk->plan, heap, walk->request,
-			  walk->purge != NULL ? find_purged(walk, heap) : NULL);
+	if (walk->purge == NULL)
+		heap = gate_open_heap_under(walk->request->root, relid, true);
+	else
+	{
+		heap = gate_open_heap_under(purge_named_table(walk->purge, walk->table),
+									relid, false);
+		purged = purge_rows(walk->purge, heap);
+		if (OidIsValid(heap->rd_rel->reltoastrelid))
+			walk->why_no_chunks = purge_add_chunks(walk->purge, heap);
+	}
+	plan_heap(&walk->plan, heap, walk->request, &purged);
 }
 
 /* What a user of extra_dead, or of a parent's name, may have expected and did not get. */
@@ -197,7 +188,8 @@ plan_like_select(Walk *walk)
 	if (request->nextra_dead > 0)
 		rights_require_every_row(plan->relid);
 	plan_heap(plan, heap, request,
-			  plan->relid == request->root ? request->extra_dead : NULL);
+			  &(PurgedRows){plan->relid == request->root ? request->extra_dead :
+														   NULL});
 	plan->table->notes =
 		add_scope_notes(plan->table->notes, plan->table, request);
 	return true;
@@ -271,41 +263,62 @@ toast_relation_of(Oid relid)
 	return toastid;
 }
 
+static void
+report_table(Walk *walk, Oid table, const char *skip_reason,
+			 MemoryContext context)
+{
+	MemoryContext old_context;
+	Oid toastid;
+
+	if (!may_have_storage(table))
+		return;
+	old_context = MemoryContextSwitchTo(context);
+	walk->table = table;
+	walk->why_no_chunks = "its table was skipped";
+	report_heap(walk, table, skip_reason);
+
+	/* Only now, as we may have waited for a rewrite, which makes a new one. */
+	toastid = toast_relation_of(table);
+	if (skip_reason == NULL && walk->purge != NULL)
+		skip_reason = walk->why_no_chunks;
+	else
+		MemoryContextReset(context); /* it has no chunks of a purge */
+	if (OidIsValid(toastid))
+		report_heap(walk, toastid, skip_reason);
+	MemoryContextSwitchTo(old_context);
+	MemoryContextReset(context);
+}
+
 void
 plan_each_heap(const PlanRequest *request, PlanCallback callback, void *arg)
 {
-	List *tables = listing_of_tables(
-		request->root, request->delete_where == NULL && !request->is_like_select,
-		!request->is_like_select);
+	bool for_counts = request->delete_where == NULL && !request->is_like_select;
+	Walk walk = {
+		.request = request,
+		.tables = listing_of_tables(request->root, for_counts,
+									!request->is_like_select),
+		.callback = callback,
+		.callback_arg = arg,
+	};
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "vacuum plan", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext old_context;
-	Walk walk = {request, .callback = callback, .callback_arg = arg};
 	const char *skip_all = NULL;
+	List *further = NIL;
 	ListCell *cell;
 
 	if (request->delete_where != NULL)
 		skip_all = attempt(&walk, run_condition);
+	Assert((walk.purge != NULL) ==
+		   (request->delete_where != NULL && skip_all == NULL));
+	if (walk.purge != NULL)
+		further = purge_further_tables(walk.purge, walk.tables);
 	progress_refresh();
 
-	old_context = MemoryContextSwitchTo(context);
-	foreach(cell, tables)
-	{
-		Oid toastid;
-
-		if (!may_have_storage(lfirst_oid(cell)))
-			continue;
-		walk.why_no_chunks = "its table was skipped";
-		report_heap(&walk, lfirst_oid(cell), skip_all);
-		MemoryContextReset(context);
-
-		/* Only now, as we may have waited for a rewrite, which makes a new one. */
-		toastid = toast_relation_of(lfirst_oid(cell));
-		if (OidIsValid(toastid))
-			report_heap(&walk, toastid, skip_all);
-		MemoryContextReset(context);
-	}
-	MemoryContextSwitchTo(old_context);
+	foreach(cell, walk.tables)
+		report_table(&walk, lfirst_oid(cell), skip_all, context);
+	foreach(cell, further)
+		report_table(&walk, lfirst_oid(cell),
+					 purge_why_unknown(walk.purge, lfirst_oid(cell)), context);
 	MemoryContextDelete(context);
 	listing_warn_of_skipped(&walk.skipped);
 }

@@ -187,9 +187,6 @@ plan_read_arguments(FunctionCallInfo fcinfo)
 		refuse_if(!OidIsValid(request.root),
 				  "\"delete_where\" cannot be used without \"rel\"",
 				  "A condition is about the columns of one table.");
-		refuse_if(!PG_ARGISNULL(ARG_SAMPLE_PAGES),
-				  "\"delete_where\" cannot be used with \"sample_pages\"",
-				  "The condition must be tested on every row.");
 	}
 	return request;
 }

@@ -94,6 +94,17 @@ make_targets(List *column_names)
 	return targets;
 }
 
+/* The caller's lock keeps the table's name, but not its schema's. */
+void
+condition_require_table(const Query *query, Relation table)
+{
+	if (linitial_node(RangeTblEntry, query->rtable)->relid !=
+		RelationGetRelid(table))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("the schema of \"%s\" was renamed meanwhile",
+					   RelationGetRelationName(table)));
+}
+
 Query *
 condition_to_query(Relation table, bool with_children, List *column_names,
 				   const char *condition)
@@ -119,12 +130,7 @@ condition_to_query(Relation table, bool with_children, List *column_names,
 		Query, compat_analyze_and_rewrite(raw, clause, NULL, 0, NULL));
 	error_context_stack = context.previous;
 
-	/* The caller's lock keeps the table's name, but not its schema's. */
-	if (linitial_node(RangeTblEntry, query->rtable)->relid !=
-		RelationGetRelid(table))
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-				errmsg("the schema of \"%s\" was renamed meanwhile",
-					   name->relname));
+	condition_require_table(query, table);
 	return query;
 }
 
@@ -201,16 +207,23 @@ query_plan_freely(Query *query, const char *text)
 }
 
 QueryDesc *
-query_start(PlannedStmt *plan, const char *text, DestReceiver *receiver,
-			int instrument_options)
+query_start_in(QueryEnvironment *env, PlannedStmt *plan, const char *text,
+			   DestReceiver *receiver, int instrument_options)
 {
 	QueryDesc *desc =
 		CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot,
-						receiver, NULL, NULL, instrument_options);
+						receiver, NULL, env, instrument_options);
 
 	Assert(XactReadOnly && IsSubTransaction());
 	ExecutorStart(desc, 0);
 	return desc;
+}
+
+QueryDesc *
+query_start(PlannedStmt *plan, const char *text, DestReceiver *receiver,
+			int instrument_options)
+{
+	return query_start_in(NULL, plan, text, receiver, instrument_options);
 }
 
 void
@@ -229,17 +242,4 @@ query_end(QueryDesc *desc)
 	ExecutorFinish(desc);
 	ExecutorEnd(desc);
 	FreeQueryDesc(desc);
-}
-
-void
-query_run(PlannedStmt *plan, const char *text, DestReceiver *receiver)
-{
-	QueryDesc *desc;
-
-	/* To an older snapshot, a table that was rewritten while we waited for it is empty. */
-	PushActiveSnapshot(GetTransactionSnapshot());
-	desc = query_start(plan, text, receiver, 0);
-	query_execute(desc);
-	query_end(desc);
-	PopActiveSnapshot();
 }

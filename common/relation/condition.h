@@ -27,6 +27,9 @@ extern Query *condition_to_query(Relation table, bool with_children,
 /* The same for a whole query.  Anything but one read-only SELECT raises an error. */
 extern Query *text_to_query(const char *text);
 
+/* Raise an error unless the first table of a query that we wrote is the one that we meant. */
+extern void condition_require_table(const Query *query, Relation table);
+
 /* Only the second may give a parallel plan.  Both change the query. */
 extern PlannedStmt *query_plan(Query *query, const char *text);
 extern PlannedStmt *query_plan_freely(Query *query, const char *text);
@@ -37,8 +40,9 @@ extern QueryDesc *query_start(PlannedStmt *plan, const char *text,
 extern void query_execute(QueryDesc *desc);
 extern void query_end(QueryDesc *desc);
 
-/* All three, on a new snapshot. */
-extern void query_run(PlannedStmt *plan, const char *text,
-					  DestReceiver *receiver);
+/* The same, for a query that names a relation of "env". */
+extern QueryDesc *query_start_in(QueryEnvironment *env, PlannedStmt *plan,
+								 const char *text, DestReceiver *receiver,
+								 int instrument_options);
 
 #endif /* RELATION_CONDITION_H */

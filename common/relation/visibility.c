@@ -30,7 +30,7 @@ visibility_open_pages(Relation heap, const Visibility *visibility, uint32 group,
 	CHECK_FOR_INTERRUPTS();
 	for (BlockNumber block = first; block < end; block++)
 	{
-		if (!VM_ALL_VISIBLE(heap, block, &buffer))
+		if (visibility->is_all_open || !VM_ALL_VISIBLE(heap, block, &buffer))
 			blocks[count++] = block;
 	}
 	if (BufferIsValid(buffer))
@@ -71,4 +71,18 @@ visibility_read(Relation heap, bool gives_way)
 	visibility.unfrozen_pages =
 		visibility.pages - Min(all_frozen, visibility.pages);
 	return visibility;
+}
+
+Visibility
+visibility_open_all(const Visibility *visibility, BlockNumber pages)
+{
+	Visibility all = *visibility;
+
+	all.pages = all.open_pages = pages;
+	all.is_all_open = true;
+	all.ngroups = ((uint64) pages + GROUP_PAGES - 1) / GROUP_PAGES;
+	all.open_in_group = palloc(all.ngroups * sizeof(uint16));
+	for (uint32 group = 0; group < all.ngroups; group++)
+		all.open_in_group[group] = Min(GROUP_PAGES, pages - group * GROUP_PAGES);
+	return all;
 }

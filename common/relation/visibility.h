@@ -27,10 +27,15 @@ typedef struct Visibility
 	BlockNumber unfrozen_pages; /* which an aggressive one scans */
 	uint32 ngroups;
 	uint16 *open_in_group;
+	bool is_all_open; /* whatever the map says */
 } Visibility;
 
 /* It takes two bytes for each group.  See give_way_to_waiter() for the flag. */
 extern Visibility visibility_read(Relation heap, bool gives_way);
+
+/* The same heap, as if it had so many pages and a DELETE had touched them all. */
+extern Visibility visibility_open_all(const Visibility *visibility,
+									  BlockNumber pages);
 
 /* Store the open pages of a group as they are now, and return their number. */
 extern int visibility_open_pages(Relation heap, const Visibility *visibility,

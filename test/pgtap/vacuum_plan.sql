@@ -11,7 +11,7 @@ CREATE SEQUENCE s;
 CREATE FUNCTION writes() RETURNS bool LANGUAGE sql AS 'DELETE FROM t RETURNING true';
 
 BEGIN;
-SELECT plan(52);
+SELECT plan(51);
 
 SELECT throws_ok(format('SELECT bench_vacuum_plan(%s)', arguments), code, NULL, arguments)
 FROM (VALUES
@@ -21,7 +21,6 @@ FROM (VALUES
     ($$scale => 'Infinity'$$, '22023'), ('scale => NULL', '22004'), ('sample_pages => -1', '22023'),
     ('dead_fraction => 1.01', '22023'), ($$dead_fraction => 'NaN'$$, '22023'),
     ($$dead_fraction => 0.5, moment => 'threshold'$$, '22023'), ($$delete_where => 'true'$$, '22023'),
-    ($$'t', delete_where => 'true', sample_pages => 0$$, '22023'),
     ($$'t', delete_where => ''$$, '42601'), ($$'t', delete_where => 'true; DROP TABLE t'$$, '42601'),
     ($$'t', delete_where => 'true) OR (true'$$, '42601'), ($$'t', delete_where => 'true LIMIT 1'$$, '42601'),
     ($$'t', delete_where => 'id'$$, '42804'), ($$'p', delete_where => 'nothing'$$, '42703'),
