@@ -19,6 +19,7 @@
 #include "access/xlog.h"
 #include "catalog/catalog.h"
 #include "miscadmin.h"
+#include "replication/slot.h"
 #include "storage/proc.h"
 #include "storage/procarray.h"
 #include "storage/standby.h"
@@ -135,6 +136,41 @@ horizon_holders(HorizonScope scope, int *nholders)
 	}
 	LWLockRelease(ProcArrayLock);
 	return holders;
+}
+
+HorizonSlot *
+horizon_slots(int *nslots)
+{
+	HorizonSlot *slots = palloc(max_replication_slots * sizeof(HorizonSlot));
+
+	*nslots = 0;
+	LWLockAcquire(ReplicationSlotControlLock, LW_SHARED);
+	for (int i = 0; i < max_replication_slots; i++)
+	{
+		ReplicationSlot *slot = &ReplicationSlotCtl->replication_slots[i];
+		HorizonSlot copy;
+
+		if (!slot->in_use)
+			continue;
+		SpinLockAcquire(&slot->mutex);
+		copy = (HorizonSlot){slot->data.name, slot->effective_xmin};
+		SpinLockRelease(&slot->mutex);
+		if (TransactionIdIsValid(copy.xmin))
+			slots[(*nslots)++] = copy;
+	}
+	LWLockRelease(ReplicationSlotControlLock);
+	return slots;
+}
+
+TransactionId
+horizon_latest_ended(void)
+{
+	FullTransactionId latest;
+
+	LWLockAcquire(ProcArrayLock, LW_SHARED);
+	latest = TransamVariables->latestCompletedXid;
+	LWLockRelease(ProcArrayLock);
+	return XidFromFullTransactionId(latest);
 }
 
 static TransactionId

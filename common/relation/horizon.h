@@ -26,11 +26,24 @@ typedef struct HorizonHolder
 	TransactionId xmin;
 } HorizonHolder;
 
+/* A replication slot that holds back every table. */
+typedef struct HorizonSlot
+{
+	NameData name;
+	TransactionId xmin;
+} HorizonSlot;
+
 /* Needs no lock on the heap. */
 extern HorizonScope horizon_scope(Oid relid);
 
 /* All but the caller, and with no slots.  A leader stands for its parallel workers. */
 extern HorizonHolder *horizon_holders(HorizonScope scope, int *nholders);
+
+/* pg_replication_slots lacks the xmin of a logical slot that is building a snapshot. */
+extern HorizonSlot *horizon_slots(int *nslots);
+
+/* No later transaction has ended, so no later xmin holds anything back. */
+extern TransactionId horizon_latest_ended(void);
 
 /*
  * The cutoff that a VACUUM of rel would use if it started now and the caller
