@@ -26,7 +26,10 @@ OBJS := $(SCAN_OBJS) $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c \
 # server's lib/radixtree.h.  The race of that copy is built only with one.
 OBJS := $(filter-out $(if $(PATCHED_HEADER),,bench/patch/%),$(OBJS)) $(USER_STORES:.c=.o)
 
-DATA := $(call sources,$(EXTENSION)--*.sql)
+# The script of the coming release gets the checkup added.
+NEWEST_SCRIPT = $(EXTENSION)--1.1--2.0.sql
+DATA := $(filter-out $(NEWEST_SCRIPT),$(call sources,$(EXTENSION)--*.sql))
+DATA_built = build/$(NEWEST_SCRIPT)
 EXTRA_CLEAN = build $(OBJS:.o=.d) $(MODULES).d
 
 # All that another extension needs to use the tree, the TidStore and the bitmap.
@@ -101,6 +104,12 @@ build/flags: export BUILD_FLAGS := $(VERSION) $(CC) $(CFLAGS) $(CPPFLAGS) $(SHLI
 build/flags: FORCE
 	@$(MKDIR_P) $(@D) $(sort $(dir $(OBJS)))
 	@echo "$$BUILD_FLAGS" | cmp -s - $@ || echo "$$BUILD_FLAGS" >$@
+
+# An extension must not take over a function that somebody else has made.
+checkup_script = sed 's/^CREATE OR REPLACE /CREATE /' $(SOURCE)/advice/checkup.sql | cat $(SOURCE)/$(NEWEST_SCRIPT) -
+$(DATA_built): advice/checkup.sql FORCE
+	@$(MKDIR_P) $(@D)
+	@$(checkup_script) | cmp -s - $@ || $(checkup_script) >$@
 
 # PGXS's HEADERS would flatten the folders.  An earlier release's files go first,
 # or a user's wildcard would find them.

@@ -18,8 +18,8 @@ SELECT set_eq($$SELECT proname::text FROM member
 SELECT is_empty($$SELECT proname FROM member WHERE obj_description(oid, 'pg_proc') IS NULL$$,
                 'every function has a comment');
 SELECT is_empty($$SELECT proname FROM member m JOIN pg_type t ON t.oid = prorettype
-                  WHERE typtype <> 'c' AND t.oid <> 'tid'::regtype$$,
-                'every function returns a named composite type, or bare TIDs');
+                  WHERE typtype <> 'c' AND t.oid <> 'tid'::regtype AND proname <> 'bench_vacuum_checkup'$$,
+                'every function returns a named composite type, or bare TIDs, but the one that must stand alone');
 SELECT is_empty($$SELECT proname FROM member WHERE proisstrict OR prosecdef$$,
                 'none is STRICT or SECURITY DEFINER');
 

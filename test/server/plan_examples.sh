@@ -6,7 +6,8 @@
 # shellcheck source=test/server/lib/plan.sh
 . test/server/lib/plan.sh
 
-create_cluster
+# Autovacuum is on, and never comes.
+create_cluster 'autovacuum = on' 'autovacuum_naptime = 1000000'
 setup 'CREATE DATABASE shop'
 export PGDATABASE=shop
 
@@ -22,7 +23,9 @@ first=$(blocks sql README.md | grep -z bench_vacuum_plan | tr -d '\0')
 # The table is older than its VACUUM, so its statistics have come in by then.
 ok 'the table is made' psql -X -v ON_ERROR_STOP=1 -f - <<<"${queries[0]}"
 wait_for_statistic orders 'n_tup_ins > 0'
-output=$(printf '%s\n' "${queries[@]:1}" "$first" | env -C "$work" psql -X -v ON_ERROR_STOP=1 2>&1 | sed 's/ *$//')
+ok 'its rows are deleted' psql -X -v ON_ERROR_STOP=1 -f - <<<"${queries[1]}"
+wait_for_statistic orders 'n_dead_tup > 0'
+output=$(printf '%s\n' "${queries[@]:2}" "$first" | env -C "$work" psql -X -v ON_ERROR_STOP=1 2>&1 | sed 's/ *$//')
 like 'all of them run' "$output" 'relation.* orders .*rows?\)$'
 silent 'with no error' sed -n /ERROR/p <<<"$output"
 ok 'some have their results' test ${#results[@]} -gt 0
