@@ -240,7 +240,8 @@ harm AS (
     FROM (SELECT c.*, name, dead, vacuumed_at, rank() OVER (PARTITION BY h.oid ORDER BY age DESC)
           FROM heap h, culprit c, server s
           WHERE dead > greatest(dead_threshold, 1000) AND vacuumed_at IS NOT NULL
-              AND (c.datid IS NULL OR c.datid = s.datid OR is_shared)
+              AND (c.datid IS NULL OR c.datid = s.datid OR is_shared
+                  OR c.own_xid IN (SELECT xmin FROM holder, server WHERE holder.datid = server.datid))
               AND (is_catalog OR NOT catalogs_only OR (options ->> 'user_catalog_table')::bool)) pairs
     WHERE rank = 1 AND NOT is_brief AND coalesce(since < vacuumed_at, is_abandoned)
         -- A small, busy table is nearly always due.

@@ -25,9 +25,10 @@
 #include "common/relation/heap_page.h"
 #include "common/relation/read_only.h"
 
-/* The call must stay quick on any database.  Opening a heap counts as a few pages. */
+/* The call must stay quick on any database.  Other work counts as so many pages. */
 #define PAGE_BUDGET 16384
 #define PAGES_PER_OPEN 4
+#define SKIPS_PER_PAGE 4096
 
 typedef struct Search Search;
 
@@ -92,14 +93,12 @@ run_search(Search *search)
 	search->strategy = GetAccessStrategy(BAS_BULKREAD);
 	error = read_only_try(search_each_heap, search);
 	FreeAccessStrategy(search->strategy);
-	if (error != NULL && error->sqlerrcode != ERRCODE_DATA_CORRUPTED &&
-		error->sqlerrcode != ERRCODE_INDEX_CORRUPTED &&
-		ERRCODE_TO_CATEGORY(error->sqlerrcode) !=
-			ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION)
+	if (error != NULL &&
+		ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_OPERATOR_INTERVENTION)
 		ReThrowError(error);
 }
 
-/* An xmin holds back all that a later one does, so each need be found guilty only once. */
+/* An xmin holds back all that a later one does, so we go on with the first that is in doubt. */
 static void
 judge_xmins(Search *search, HeapJudge *judge, Relation heap, BlockNumber block)
 {
@@ -134,6 +133,8 @@ search_rows(Search *search, Relation heap)
 		 block++)
 	{
 		CHECK_FOR_INTERRUPTS();
+		if (block % SKIPS_PER_PAGE == SKIPS_PER_PAGE - 1 && --search->budget < 0)
+			break;
 		if (VM_ALL_VISIBLE(heap, block, &map))
 			continue;
 		if (--search->budget < 0)

@@ -125,6 +125,16 @@ release
 mends 'a prepared transaction' blocked % warning
 rows_are_free 'a prepared transaction'
 
+PGDATABASE=postgres setup BEGIN 'SELECT pg_current_xact_id()' "PREPARE TRANSACTION 'far'"
+hold 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT'
+keep_rows 'a snapshot behind a writer in another database'
+remedy=$(found remedy blocked)
+is 'that writer is to blame' "$remedy" "/* in its database */ ROLLBACK PREPARED 'far'"
+PGDATABASE=postgres ok 'the remedy runs there' sql "$remedy"
+mends 'and then the snapshot' blocked 'session %' warning
+forget_held
+rows_are_free 'and then the snapshot'
+
 if ((version >= 19)); then
 	sql "CREATE SUBSCRIPTION \"no way\" CONNECTION 'host=$work' PUBLICATION nothing WITH (connect = false, retain_dead_tuples)" 2>/dev/null
 	wait_for 'SELECT xmin IS NOT NULL FROM pg_replication_slots'
