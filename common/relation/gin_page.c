@@ -228,9 +228,13 @@ decode_segments(const PageVisit *visit, const char *at, const char *end,
 		{
 			number += (uint64) (segment->bytes[i] & 0x7F) << (shift % 64);
 			shift = segment->bytes[i] & 0x80 ? shift + 7 : 0;
-			if (shift == 0)
-				ItemPointerSet(&tids[leaf->ntids++], number >> OFFSET_BITS,
-							   number % (1 << OFFSET_BITS));
+			if (shift != 0)
+				continue;
+
+			/* Before 16 this is a macro, which uses its arguments more than once. */
+			ItemPointerSet(&tids[leaf->ntids], number >> OFFSET_BITS,
+						   number % (1 << OFFSET_BITS));
+			leaf->ntids++;
 		}
 		at += SizeOfGinPostingList(segment);
 	}
