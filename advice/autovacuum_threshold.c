@@ -11,6 +11,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "access/multixact.h"
 #include "access/transam.h"
 #include "access/xlog.h"
@@ -116,6 +118,13 @@ typedef struct Countdown
 	double changes_to_analyze; /* negative if none will come */
 } Countdown;
 
+/* The factor keeps a product such as 0.29 * 100 from falling just short of 29. */
+static double
+first_count_above(double threshold)
+{
+	return threshold < 0 ? 0 : floor(threshold * (1 + 1e-12)) + 1;
+}
+
 static Countdown
 countdown_begin(Relation heap, const HeapState *state, double scale)
 {
@@ -138,8 +147,8 @@ countdown_begin(Relation heap, const HeapState *state, double scale)
 		.counters = counters,
 		.counted = counted * scale,
 		.uncounted = Max(items - counted, 0) * scale,
-		.dead_due = dead_threshold(options, rows) + 1,
-		.inserted_due = insert_threshold(options, heap, rows) + 1,
+		.dead_due = first_count_above(dead_threshold(options, rows)),
+		.inserted_due = first_count_above(insert_threshold(options, heap, rows)),
 		.inserted = counters.inserted_since_vacuum * scale,
 		.changes_to_analyze = heap->rd_rel->relkind == RELKIND_TOASTVALUE ?
 								  -1 :

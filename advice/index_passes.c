@@ -14,6 +14,7 @@
 #include <math.h>
 
 #include "port/pg_bitutils.h"
+#include "utils/guc.h"
 
 #include "advice/index_passes.h"
 
@@ -104,7 +105,8 @@ estimate_passes(const HeapState *state, const PassRequest *request)
 	Assert(state->shrink >= 1 && (state->shrink & (state->shrink - 1)) == 0);
 
 	/* A miniature is small enough for a bypass where the real thing is not. */
-	table.policy = is_enlarged ? INDEXES_ALWAYS : request->policy;
+	if (table.policy != INDEXES_NONE)
+		table.policy = is_enlarged ? INDEXES_ALWAYS : request->policy;
 	simulator = simulator_require(&table, request->store, !state->is_exact);
 	if (!is_enlarged)
 		simulate_whole(&passes, simulator, request);
@@ -127,4 +129,17 @@ estimate_passes(const HeapState *state, const PassRequest *request)
 			passes.notes,
 			"so few pages have dead items that VACUUM bypasses the indexes");
 	return passes;
+}
+
+/* Never less than the setting now: index builds use it too. */
+int64
+recommend_memory_kb(AdviceStore store, int64 one_pass_kb, int64 setting_kb)
+{
+	int64 most = store == ADVICE_ARRAY ? MAX_ARRAY_KB : MAX_KILOBYTES;
+	int64 wanted =
+		one_pass_kb == NO_ONE_PASS_SETTING ?
+			most :
+			(int64) TYPEALIGN64(1024, (int64) (one_pass_kb * MEMORY_HEADROOM));
+
+	return Max(setting_kb, Min(wanted, most));
 }

@@ -35,4 +35,10 @@ typedef struct PassEstimate
 extern PassEstimate estimate_passes(const HeapState *state,
 									const PassRequest *request);
 
+/* Rows go on dying until VACUUM runs. */
+#define MEMORY_HEADROOM 1.25
+
+extern int64 recommend_memory_kb(AdviceStore store, int64 one_pass_kb,
+								 int64 setting_kb);
+
 #endif /* BENCH_ADVICE_INDEX_PASSES_H */

@@ -447,19 +447,6 @@ simulate_at(Simulator *simulator, int64 setting_kb)
 	return simulation;
 }
 
-/* Never less than the setting now: index builds use it too. */
-int64
-recommend_memory_kb(AdviceStore store, int64 one_pass_kb, int64 setting_kb)
-{
-	int64 most = store == ADVICE_ARRAY ? MAX_ARRAY_KB : MAX_KILOBYTES;
-	int64 wanted =
-		one_pass_kb == NO_ONE_PASS_SETTING ?
-			most :
-			(int64) TYPEALIGN64(1024, (int64) (one_pass_kb * MEMORY_HEADROOM));
-
-	return Max(setting_kb, Min(wanted, most));
-}
-
 /* The array is reserved in full before the scan, however few TIDs there are. */
 static int64
 array_shared_bytes(BlockNumber rel_pages, int64 setting_kb)

@@ -34,9 +34,6 @@ typedef enum AdviceStore
 #define BYPASS_SHARE_OF_PAGES 0.02
 #define BYPASS_BYTES (32 * 1024 * 1024)
 
-/* Rows go on dying until VACUUM runs. */
-#define MEMORY_HEADROOM 1.25
-
 /* The most of a setting that the array can use. */
 #define MAX_ARRAY_KB (1024 * 1024)
 
@@ -88,8 +85,6 @@ extern Simulator *simulator_require(const TableInfo *table, AdviceStore store,
 									bool use_model);
 extern Simulation simulate_at(Simulator *simulator, int64 setting_kb);
 extern int64 simulate_one_pass_kb(Simulator *simulator);
-extern int64 recommend_memory_kb(AdviceStore store, int64 one_pass_kb,
-								 int64 setting_kb);
 extern int64 simulate_shared_bytes(Simulator *simulator, int64 setting_kb);
 extern SharedNeed *simulate_shared_need(Simulator *simulator, int64 setting_kb);
 extern int64 shared_need_at(const SharedNeed *need, int64 setting_kb);
