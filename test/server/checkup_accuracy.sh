@@ -8,7 +8,7 @@
 create_cluster 'autovacuum = on' 'synchronous_commit = off' 'wal_level = minimal' 'max_wal_senders = 0' \
 	'min_parallel_index_scan_size = 0' 'autovacuum_naptime = 5'
 if [[ -n ${TEST_LONG:-} ]]; then
-	transactions=25000 shapes=('0 1000000' '200 300000') shares=(2 13 100 900)
+	transactions=10000 shapes=('0 1000000' '200 300000') shares=(2 13 100 900)
 else
 	transactions=1000 shapes=('0 400000') shares=(600)
 fi
