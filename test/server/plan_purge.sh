@@ -122,6 +122,17 @@ setup 'CREATE TABLE profile (u int UNIQUE REFERENCES users ON DELETE SET NULL)' 
 	'CREATE TABLE photo (u int REFERENCES profile (u) ON UPDATE CASCADE)'
 like 'an update that cascades is named' "$(planned note users "delete_where => 'id = 50'")" '^not followed: the ON UPDATE action .* of photo(;|$)'
 
+# Keys that are no plain numbers, and more of them than work_mem holds.
+afresh 'CREATE DOMAIN code AS text' 'CREATE TABLE k (tags int[], name code, PRIMARY KEY (tags, name))' \
+	'CREATE TABLE r (tags int[], name varchar COLLATE "POSIX", FOREIGN KEY (tags, name) REFERENCES k ON DELETE CASCADE)' \
+	'INSERT INTO k SELECT ARRAY[n, 1], md5(n::text) FROM generate_series(1, 6000) n' 'INSERT INTO r TABLE k' 'CREATE INDEX ON r (tags)'
+is 'the costs have the same tables' \
+	"$(sql "SELECT DISTINCT relation FROM bench_vacuum_costs('k', delete_where => 'true') WHERE relation::text NOT LIKE 'pg_toast%' ORDER BY 1" | xargs)" 'k r'
+is 'every moment, scale and sample goes with a purge' "$(sql "SELECT count(*), count(*) FILTER (WHERE dead_items > 0)
+	FROM unnest('{now,threshold}'::text[]) moment, unnest('{0.5,1,1000}'::float8[]) scale, unnest('{1,3,NULL}'::int8[]) pages,
+		bench_vacuum_plan('k', NULL, moment, 'tags[1] > 99', NULL, scale, pages) WHERE relation = 'r'::regclass AND run = 'manual'")" '18 18'
+judge 'arrays, domains and collations' k 'tags[1] > 99' 2
+
 # A sample, where no foreign key cascades.
 afresh 'CREATE TABLE big (id int, body text) PARTITION BY RANGE (id)' 'ALTER TABLE big ALTER body SET STORAGE EXTERNAL' \
 	'CREATE UNLOGGED TABLE large PARTITION OF big DEFAULT' 'CREATE TABLE small PARTITION OF big FOR VALUES FROM (1) TO (1000)' \
@@ -135,6 +146,8 @@ fetched=$(sql BEGIN "SELECT FROM bench_vacuum_plan('large', delete_where => 'has
 ok "the condition and the scan read 40 of 890 pages each, beside the map: $fetched" test "$fetched" -ge 80 -a "$fetched" -lt 120
 like "a subquery's own sample is left alone" "$(purge big 'id <= 10 AND (SELECT count(*) FROM large TABLESAMPLE system (100)) = 199001' \
 	'relation, dead_items' 'sample_pages => 10')" 'small 10$'
+like 'a scan that is run again and again' "$(PGOPTIONS='-c enable_hashjoin=off -c enable_mergejoin=off -c enable_material=off' \
+	purge small 'id IN (SELECT * FROM generate_series(1, 999))' 'status, dead_items' 'sample_pages => 4' | head -1)" '^estimated [1-9][0-9]{2,3}$'
 mapfile -t sampled < <(purge big "$condition" 'status, dead_items' 'sample_pages => 200')
 guessed=$(purge large 'id <= 60000' dead_items 'sample_pages => 0' | head -1)
 within "with no page, the planner's estimate" 10 "$guessed" 59001
