@@ -38,7 +38,7 @@ extern int heap_page_dead_offsets(HeapJudge *judge, const PageVisit *visit,
 								  Page page, const OffsetNumber *assumed,
 								  int nassumed, OffsetNumber *offsets);
 
-/* What the survey of a plan needs beyond the dead offsets. */
+/* What a plan needs beyond the dead offsets. */
 typedef struct HeapPageRows
 {
 	int16 stored; /* dead or not */
