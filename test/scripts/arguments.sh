@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=test/tap.sh
 . test/tap.sh
 
-for script in bench test lint noise patch-postgres vacuum; do
+for script in bench costs test lint noise patch-postgres vacuum; do
 	like "$script --help" "$("scripts/$script" --help)" "Usage: scripts/$script"
 	fails "$script, unknown option" 2 'unknown option "--fast"' "scripts/$script" --fast
 done
