@@ -356,11 +356,30 @@ describe_heap(CostEstimate *estimate, const HeapWork *heap,
 		}
 }
 
+/*
+ * How many workers share the limit on average, until a running one ends that would sleep so
+ * long by itself.  Each page that another has yet to analyze costs a hit at least.
+ */
+static double
+mean_workers(const Progress *progress, const VacuumSettings *settings,
+			 double seconds)
+{
+	const double *value = settings->value;
+	double analyzing = progress->blocks_to_analyze * value[SETTING_COST_HIT] /
+					   value[SETTING_COST_LIMIT] * value[SETTING_COST_DELAY] /
+					   1000;
+
+	Assert(seconds > 0);
+	return progress->mean_workers +
+		   Min(analyzing / seconds, progress->analyzers);
+}
+
 CostEstimate
 cost_estimate(const CostBasis *basis, const HeapTotals *totals,
 			  const CostRequest *request)
 {
 	VacuumSettings settings = *request->settings;
+	const Progress *progress = basis->scenario.progress;
 	CostRequest priced = *request;
 	Retention retention = {.cached_stays = 1, .passes_per_read = 1};
 	HeapWork heap = heap_work(basis->heap, totals, request, &retention);
@@ -374,10 +393,19 @@ cost_estimate(const CostBasis *basis, const HeapTotals *totals,
 		settings.value[SETTING_COST_DELAY] = 0;
 	priced.settings = &settings;
 
-	/* Each round needs a figure of the one before: the pages scanned, and then the WAL. */
+	/* Each round needs a figure of the one before: the pages scanned, the time, the WAL. */
 	retention = estimate_retention(basis, &heap, request);
 	heap = heap_work(basis->heap, totals, request, &retention);
 	estimate = add_up(basis, &heap, &priced, &retention);
+	if (progress != NULL && progress->workers > 1 && estimate.total.seconds > 0)
+	{
+		double *limit = &settings.value[SETTING_COST_LIMIT];
+
+		*limit = Max(
+			*limit / mean_workers(progress, &settings, estimate.total.seconds),
+			1);
+		estimate = add_up(basis, &heap, &priced, &retention);
+	}
 
 	checkpoints = floor(Max(estimate.total.wal_bytes / checkpoint_distance(),
 							estimate.total.seconds / CheckPointTimeout));

@@ -43,8 +43,7 @@
 typedef struct PageKind
 {
 	double pages;
-	List *sample; /* of SampledPage; NIL if none was read */
-	CacheShares cache;
+	List *sample;		 /* of SampledPage; NIL if none was read */
 	SampledPage typical; /* stands in for an empty sample */
 } PageKind;
 
@@ -58,6 +57,8 @@ struct HeapBasis
 	PageKind open;
 	PageKind visible;
 	PageKind frozen;
+	CacheShares open_cache;
+	CacheShares visible_cache;
 	TransactionId relfrozenxid;
 	MultiXactId relminmxid;
 	double eager_failure_rate; /* the table's option, or negative */
@@ -271,8 +272,8 @@ heap_basis_observe(Relation heap, const HeapState *state,
 	basis->frozen.typical = typical_page(basis, rows, 0, true, true);
 
 	/* Last, since our own reading leaves some pages in the cache. */
-	basis->dead.cache = basis->open.cache = cache_shares(heap, false);
-	basis->visible.cache = basis->frozen.cache = cache_shares(heap, true);
+	basis->open_cache = cache_shares(heap, false);
+	basis->visible_cache = cache_shares(heap, true);
 	return basis;
 }
 
@@ -476,10 +477,12 @@ walk_kind(HeapWalk *walk, const PageKind *kind, double old_share,
 		const SampledPage *page =
 			kind->sample != NIL ? list_nth(kind->sample, i) : &kind->typical;
 		const HeapPageFacts *facts = &page->facts;
-		PageChances chances = kind->sample != NIL ?
-								  page_chances(storage, kind->cache,
-											   facts->is_dirty, facts->lsn) :
-								  average_chances(storage, kind->cache);
+		CacheShares cache = facts->is_all_visible ? walk->basis->visible_cache :
+													walk->basis->open_cache;
+		PageChances chances =
+			kind->sample != NIL ?
+				page_chances(storage, cache, facts->is_dirty, facts->lsn) :
+				average_chances(storage, cache);
 		double hit = chance_of_a_death(page, scenario->dying_share);
 		double share = page_must_freeze(&facts->rows, &walk->rules) ?
 						   old_share :

@@ -302,16 +302,16 @@ time_running(RunPlan *run, const Progress *progress,
  */
 static RunPlan *
 plan_running(const Observation *seen, const Progress *progress,
-			 VacuumSettings settings)
+			 const VacuumSettings *settings)
 {
 	const HeapState *state = &seen->state;
 	HeapState left = heap_state_slice(state, progress->unfreed, progress->end);
 	HeapState ahead = heap_state_slice(state, progress->scanned, progress->end);
 	double behind = left.totals.dead_items - ahead.totals.dead_items;
 	RunPlan *run =
-		begin_run(RUN_RUNNING, &left, &settings, progress->is_autovacuum,
+		begin_run(RUN_RUNNING, &left, settings, progress->is_autovacuum,
 				  progress->may_be_parallel, progress->work_mem_kb);
-	CostRequest pricing = {&settings, progress->is_autovacuum, &run->how,
+	CostRequest pricing = {settings, progress->is_autovacuum, &run->how,
 						   &run->passes};
 
 	/* A query may have pruned rows that died later, on pages that VACUUM has passed. */
@@ -325,11 +325,9 @@ plan_running(const Observation *seen, const Progress *progress,
 	run->passes = estimate_passes(
 		progress->phase == VACUUM_IN_SCAN ? &left : &ahead, &run->how);
 
-	settings.value[SETTING_COST_LIMIT] =
-		Max(settings.value[SETTING_COST_LIMIT] / progress->mean_workers, 1);
 	run->cost = cost_estimate(seen->basis, &state->totals, &pricing);
 	run->passes.index_passes += progress->phase == VACUUM_IN_INDEXES;
-	finish_run(run, &left, &settings, time_running(run, progress, &settings));
+	finish_run(run, &left, settings, time_running(run, progress, settings));
 	return run;
 }
 
@@ -380,7 +378,7 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 				role_vacuum_settings(progress.role, request->function);
 
 		plan->runs =
-			lappend(plan->runs, plan_running(&as_it_is, &progress, settings));
+			lappend(plan->runs, plan_running(&as_it_is, &progress, &settings));
 	}
 
 	if (request->scale != 1 || seen.dying_share > 0)

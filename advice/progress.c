@@ -105,9 +105,12 @@ blocks_left(const Progress *progress)
 {
 	double unfreed = progress->end - progress->unfreed;
 	double unscanned = progress->end - progress->scanned;
+	double unindexed =
+		progress->phase == VACUUM_IN_SCAN	 ? unfreed :
+		progress->phase == VACUUM_IN_INDEXES ? (unfreed + unscanned) / 2 :
+											   unscanned;
 
-	return unscanned + unfreed +
-		   (progress->phase <= VACUUM_IN_INDEXES ? unfreed : unscanned) / 2;
+	return unscanned + unfreed + unindexed / 2;
 }
 
 /*
@@ -126,12 +129,23 @@ count_workers(Progress *progress)
 		/* The options of a table in another database are out of reach. */
 		if (status->st_backendType != B_AUTOVAC_WORKER ||
 			status->st_procpid == progress->pid ||
-			status->st_progress_command != PROGRESS_COMMAND_VACUUM ||
+			status->st_progress_command == PROGRESS_COMMAND_INVALID ||
 			(status->st_databaseid == MyDatabaseId &&
 			 !autovacuum_shares_cost_limit(status->st_progress_command_target)))
 			continue;
-		read_position(&other, status->st_progress_param);
 		progress->workers++;
+		if (status->st_progress_command == PROGRESS_COMMAND_ANALYZE)
+		{
+			const int64 *param = status->st_progress_param;
+
+			progress->analyzers++;
+			progress->blocks_to_analyze +=
+				Max(param[PROGRESS_ANALYZE_BLOCKS_TOTAL] -
+						param[PROGRESS_ANALYZE_BLOCKS_DONE],
+					0);
+			continue;
+		}
+		read_position(&other, status->st_progress_param);
 		progress->mean_workers +=
 			Min(blocks_left(&other) / Max(blocks_left(progress), 1), 1);
 	}

@@ -42,9 +42,11 @@ typedef struct Progress
 	BlockNumber scanned;
 	BlockNumber end;
 
-	/* The autovacuum workers that share its cost limit, with itself: now, and on average. */
+	/* The autovacuum workers that share its cost limit, with itself. */
 	int workers;
-	double mean_workers;
+	double mean_workers; /* of those that vacuum, until it ends */
+	int analyzers;
+	double blocks_to_analyze;
 } Progress;
 
 /* Is it emptying its store, and not adding to it? */

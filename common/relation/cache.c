@@ -18,6 +18,8 @@
 #include "common/relation/cache.h"
 
 #define SAMPLE_PAGES 1024
+#define ENOUGH_PAGES 256
+#define MAX_ROUNDS 16
 
 #if PG_VERSION_NUM >= 190000
 #define is_dirty(header) \
@@ -84,17 +86,25 @@ cache_shares(Relation rel, bool all_visible)
 	if (RelationUsesLocalBuffers(rel))
 		return (CacheShares){Min((double) NLocBuffer / pages, 1)};
 
-	for (uint64 i = 0; i < nsampled; i++)
+	/* Pages of the wanted kind can be rare, and then it takes more rounds to meet enough. */
+	for (uint64 round = 0; round < Min(pages / nsampled, MAX_ROUNDS) &&
+						   wanted.pages < ENOUGH_PAGES;
+		 round++)
 	{
-		/* Not evenly spaced, or a regular pattern in the table could mislead. */
-		BlockNumber block =
-			i * pages / nsampled + murmurhash32(i) % (pages / nsampled);
+		for (uint64 i = 0; i < nsampled; i++)
+		{
+			uint64 first = i * pages / nsampled;
+			uint64 length = (i + 1) * pages / nsampled - first;
 
-		tally_page(is_heap && VM_ALL_VISIBLE(rel, block, &vm_buffer) ==
-								  all_visible ?
-					   &wanted :
-					   &others,
-				   rel, block);
+			/* Not evenly spaced, or a regular pattern in the table could mislead. */
+			BlockNumber block = first + (murmurhash32(i) + round) % length;
+
+			if (!is_heap ||
+				VM_ALL_VISIBLE(rel, block, &vm_buffer) == all_visible)
+				tally_page(&wanted, rel, block);
+			else if (round == 0)
+				tally_page(&others, rel, block);
+		}
 	}
 	if (BufferIsValid(vm_buffer))
 		ReleaseBuffer(vm_buffer);

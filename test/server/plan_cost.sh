@@ -72,6 +72,12 @@ setup CHECKPOINT
 judge_cost 'a purge' '' "delete_where => 'hashed % 7 = 0'" 'DELETE FROM t WHERE hashed % 7 = 0'
 setup CHECKPOINT
 judge_cost 'a share that is yet to die' '' 'dead_fraction => 0.09' 'DELETE FROM t WHERE hashed % 11 = 0'
+setup "ALTER SYSTEM SET shared_buffers = '4MB'"
+table 200000 '(id)'
+empty_cache
+judge_cost 'a purge that is larger than the cache' '' "delete_where => 'hashed % 7 = 0'" 'DELETE FROM t WHERE hashed % 7 = 0'
+setup 'ALTER SYSTEM RESET shared_buffers'
+empty_cache
 
 # Freezing.
 
