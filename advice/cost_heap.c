@@ -311,7 +311,7 @@ foresee_change(const HeapWalk *walk, const SampledPage *page, double dying)
 	change.becomes_visible =
 		held == 0 && (facts->is_released || !rows->has_new_row);
 	change.marks_visible =
-		change.becomes_visible &&
+		change.becomes_visible && facts->header_bytes > 0 &&
 		(has_dead ? !walk->has_indexes : !facts->is_all_visible);
 	change.bytes_before = facts->header_bytes + facts->row_bytes;
 	change.bytes_after = facts->header_bytes + facts->row_bytes *

@@ -108,7 +108,10 @@ add_leaf(IndexWork *work, const Passes *passes, const Leaf *leaf)
 	if (leaf->ndead == leaf->ntids && passes->index->kind == INDEX_BTREE)
 	{
 		pages->extra_hits += weight * VISITS_PER_EMPTIED_LEAF;
-		pages->wal_bytes += weight * EMPTIED_LEAF_WAL_BYTES;
+
+		/* That logs the next leaf too, which is still full. */
+		pages->wal_bytes += weight * (EMPTIED_LEAF_WAL_BYTES +
+									  leaf->chances.needs_image * leaf->bytes);
 	}
 }
 

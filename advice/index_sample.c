@@ -87,7 +87,8 @@ will_be_dead(Prober *prober, ItemPointer tid)
 {
 	BlockNumber block = ItemPointerGetBlockNumberNoCheck(tid);
 
-	if (block < prober->first || block >= prober->end)
+	if (!OffsetNumberIsValid(ItemPointerGetOffsetNumberNoCheck(tid)) ||
+		block < prober->first || block >= prober->end)
 		return false;
 	return (prober->state->shrink == 1 &&
 			ArtTidStoreIsMember(prober->state->table->dead, tid)) ||

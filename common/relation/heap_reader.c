@@ -161,9 +161,7 @@ describe_page(HeapReader *reader, const PageVisit *visit, Buffer buffer,
 		.rows = heap_page_rows(judge, visit, page),
 		.assumed_rows = nassumed,
 		.is_released = reader->selection->is_released,
-
-		/* VACUUM changes nothing on a page that was never initialized. */
-		.is_all_visible = PageIsAllVisible(page) || PageIsNew(page),
+		.is_all_visible = PageIsAllVisible(page),
 		.is_dirty = cache_is_dirty(buffer),
 		.header_bytes = header->pd_lower,
 		.row_bytes = header->pd_special - header->pd_upper,

@@ -32,7 +32,7 @@ typedef struct HeapPageFacts
 	bool is_released;
 	bool is_all_visible;
 	bool is_dirty;
-	uint16 header_bytes; /* with the line pointers */
+	uint16 header_bytes; /* with the line pointers; 0 if it was never initialized */
 	uint16 row_bytes;
 	XLogRecPtr lsn;
 } HeapPageFacts;

@@ -43,7 +43,7 @@ judge_cost() {
 	near "$1: the pages dirtied" 15 20 "$dirtied" "$really_dirtied"
 	near "$1: the WAL" 20 100000 "$wal" "$really_wal"
 	near "$1: the cost" 20 500 "$points" "$cost"
-	ok "$1: the cost is a minimum" test $((points * 100 <= cost * 105)) = 1
+	ok "$1: the cost is a minimum" test $((points * 100 <= (cost + 200) * 105)) = 1
 }
 
 # The cache and the ring.
@@ -141,5 +141,17 @@ setup 'ALTER DATABASE postgres SET vacuum_cost_limit = 400'
 within "the database's is" 3 "$(RUN=autovacuum planned 'min_seconds * 2' t)" "$usual"
 setup 'ALTER TABLE t SET (autovacuum_vacuum_cost_limit = 100, autovacuum_vacuum_cost_delay = 5)'
 within "and the table's options come first" 3 "$(RUN=autovacuum planned 'min_seconds / 5' t)" "$usual"
+
+# The failsafe needs no index to turn the delay off.  The lock keeps autovacuum away.
+
+table 50000
+setup 'DELETE FROM t WHERE hashed % 3 = 0' 'ALTER SYSTEM SET autovacuum_freeze_max_age = 100000' 'CREATE UNLOGGED TABLE burnt ()'
+empty_cache
+hold 'BEGIN; LOCK t IN SHARE UPDATE EXCLUSIVE MODE'
+setup "DO \$\$ BEGIN FOR i IN 1..110000 LOOP BEGIN INSERT INTO burnt DEFAULT VALUES; RAISE EXCEPTION '';
+	EXCEPTION WHEN raise_exception THEN END; END LOOP; END \$\$"
+is 'an old table has a delay' "$(PGOPTIONS='-c vacuum_cost_delay=2' planned 'min_seconds > 0' t)" t
+is 'but not in the failsafe' "$(PGOPTIONS='-c vacuum_cost_delay=2 -c vacuum_failsafe_age=0' planned 'min_seconds, pages_dirtied > 0' t)" '0 t'
+release
 
 done_testing

@@ -5,15 +5,16 @@
 . test/server/lib/plan.sh
 
 create_cluster 'max_parallel_maintenance_workers = 0' 'bgwriter_lru_maxpages = 0' 'checkpoint_timeout = 1d' \
-	'autovacuum_naptime = 1' 'autovacuum_vacuum_cost_delay = 100' 'autovacuum_vacuum_cost_limit = 3'
+	'autovacuum_naptime = 1' 'autovacuum_vacuum_cost_delay = -1'
 progress='FROM pg_stat_progress_vacuum'
 
 running() { RUN=running planned "$@"; }
 
-# The parts add up.
+# The parts add up.  All pages are cached, or each call would leave a few more there.
 
-setup 'CREATE TABLE t AS SELECT id, hashint4(id) AS hashed FROM generate_series(1, 40000) id' \
+setup 'CREATE TABLE t (id int, hashed int) WITH (autovacuum_vacuum_cost_delay = 2)' \
 	'CREATE INDEX by_id ON t (id)' 'CREATE INDEX by_hash ON t (hashed)' 'CREATE INDEX by_range ON t USING brin (id)' \
+	'INSERT INTO t SELECT id, hashint4(id) FROM generate_series(1, 40000) id' \
 	'VACUUM t' 'DELETE FROM t WHERE hashed % 3 = 0' CHECKPOINT
 is 'a row for each phase and index' "$(sql "SELECT phase, index, wal_bytes > 0 FROM bench_vacuum_costs('t') WHERE run = 'manual'" | xargs)" \
 	'scan_heap t vacuum_index by_id t vacuum_index by_hash t vacuum_index by_range f vacuum_heap t'
@@ -32,9 +33,9 @@ release
 
 # A manual VACUUM, stopped in each phase.
 
-# start_vacuum COMMAND: it sleeps at every page.
+# start_vacuum COMMAND: it sleeps for 20 ms at every page.
 start_vacuum() {
-	sql "SET vacuum_cost_delay = '1ms'" 'SET vacuum_cost_limit = 1' "$1" >/dev/null 2>"$work/report" &
+	sql 'SET vacuum_cost_delay = 5' 'SET vacuum_cost_limit = 1' 'SET vacuum_cost_page_hit = 4' "$1" >/dev/null 2>"$work/report" &
 	vacuum=$!
 	wait_for "SELECT count(*) = 1 $progress"
 	pid=$(sql "SELECT pid $progress")
@@ -60,7 +61,7 @@ parts_left() {
 
 RUN=running silent 'no VACUUM, no row' planned run t
 items=$(planned dead_items t)
-read -r heap by_id by_hash < <(sql "SELECT relpages FROM pg_class WHERE relname IN ('t', 'by_id', 'by_hash') ORDER BY oid" | xargs)
+read -r heap by_id by_hash < <(sql "SELECT pg_relation_size(oid) / 8192 FROM pg_class WHERE relname IN ('t', 'by_id', 'by_hash') ORDER BY oid" | xargs)
 dead_pages=$(sql "SELECT dead_pages FROM bench_vacuum_advice('t') WHERE is_current")
 
 # The pin holds it at its first page, however slow this test is.
@@ -79,8 +80,12 @@ is 'what-ifs leave that row alone' "$(running dead_items t "'1GB', scale => 10")
 stop_where "phase = 'scanning heap' AND heap_blks_scanned > 0"
 is 'scanning' "$(parts_left)" "$((heap - 1 - $(sql "SELECT heap_blks_scanned $progress"))) $by_id $by_hash $dead_pages"
 stop_where "phase = 'vacuuming indexes'"
-read -r scan first second rest < <(parts_left)
-ok "in its pass, with $first and $second pages left" test $((scan == 0 && first < by_id && second > 0 && rest == dead_pages)) = 1
+until read -r scan first second rest < <(parts_left) && ((first == 0)); do
+	kill -CONT "$pid"
+	sleep 0.3
+	stop_where "phase = 'vacuuming indexes'"
+done
+is 'in its pass, past the first index' "$scan $((second > 0 && second <= by_hash)) $rest" "0 1 $dead_pages"
 stop_where "phase = 'vacuuming heap' AND heap_blks_vacuumed > 0"
 is 'in its last phase' "$(parts_left)" "0 0 0 $((dead_pages - 1 - $(sql "SELECT heap_blks_vacuumed $progress")))"
 setup "ALTER ROLE postgres SET vacuum_cost_delay = 1"
@@ -92,11 +97,12 @@ is 'VACUUM agrees on the items' "$(read_report | cut -d' ' -f1)" "$items"
 
 # Three autovacuum workers, each of which would take minutes.
 
-setup 'DROP TABLE t'
+setup 'DROP TABLE t' 'VACUUM ANALYZE'
 for name in a b c; do
 	setup "CREATE TABLE $name WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 300000) id" "DELETE FROM $name WHERE id % 2 = 0"
 done
-setup 'ALTER DATABASE postgres SET vacuum_cost_page_dirty = 0' 'ALTER DATABASE postgres SET vacuum_cost_page_miss = 1' \
+setup 'ALTER DATABASE postgres SET vacuum_cost_delay = 100' 'ALTER DATABASE postgres SET vacuum_cost_limit = 3' \
+	'ALTER DATABASE postgres SET vacuum_cost_page_dirty = 0' 'ALTER DATABASE postgres SET vacuum_cost_page_miss = 1' \
 	'ALTER TABLE a RESET (autovacuum_enabled)' 'ALTER TABLE b RESET (autovacuum_enabled)' 'ALTER TABLE c RESET (autovacuum_enabled)' \
 	'ALTER SYSTEM SET autovacuum = on' 'SELECT pg_reload_conf()'
 wait_for "SELECT count(*) = 3 $progress WHERE relid IN ('a'::regclass, 'b'::regclass, 'c'::regclass) AND heap_blks_total > 0"
