@@ -61,6 +61,6 @@ REVOKE EXECUTE ON FUNCTION bench_info FROM PUBLIC;
 CREATE FUNCTION answers(r anyelement) RETURNS jsonb LANGUAGE sql AS $$
 	SELECT jsonb_object_agg(key, value) FROM jsonb_each(to_jsonb(r))
 	WHERE key !~ '_ms$|_ns$|^ns_|spread|speedup|bytes|allocated|_kb$|^value$|description|note|cache_lines'
-		'|_us$|second|pages_read|pages_dirtied'
+		'|_us$|second|pages_read|pages_dirtied|^reason$'
 		AND NOT (to_jsonb(r) ? 'contender' AND key NOT IN ('phase', 'contender'))
 $$;
