@@ -339,7 +339,7 @@ give_way(ArtTIDBitmap *tbm)
 	else
 	{
 		/* By a good part, or there would be a round of this for each TID. */
-		large->limit = Max(large->limit, bytes + bytes / 2);
+		large->limit = Max(large->limit, bytes + bytes / 4);
 	}
 }
 
