@@ -161,8 +161,8 @@ estimate_retention(const CostBasis *basis, const HeapWork *heap,
 }
 
 static void
-charge(CostFigures *cost, const PageWork *work, const Storage *storage,
-	   const VacuumSettings *settings)
+add_cost_of(CostFigures *cost, const PageWork *work, const Storage *storage,
+			const VacuumSettings *settings)
 {
 	const double *value = settings->value;
 	double most = LONGEST_SLEEP * value[SETTING_COST_LIMIT];
@@ -294,8 +294,8 @@ add_up(const CostBasis *basis, const HeapWork *heap, const CostRequest *request,
 	CostEstimate estimate = {0};
 	ListCell *cell;
 
-	charge(&add_part(&estimate, COST_SCAN_HEAP)->cost, &heap->scan, storage,
-		   settings);
+	add_cost_of(&add_part(&estimate, COST_SCAN_HEAP)->cost, &heap->scan,
+				storage, settings);
 	foreach(cell, basis->indexes)
 	{
 		const IndexSample *index = lfirst(cell);
@@ -305,15 +305,15 @@ add_up(const CostBasis *basis, const HeapWork *heap, const CostRequest *request,
 
 		part->index = index->relid;
 		part->notes = work.notes;
-		charge(&part->cost, &work.pages, storage, settings);
-		charge(&part->cost, &work.posting_trees, storage, settings);
-		charge(&part->cost, &work.pending_list, storage, settings);
+		add_cost_of(&part->cost, &work.pages, storage, settings);
+		add_cost_of(&part->cost, &work.posting_trees, storage, settings);
+		add_cost_of(&part->cost, &work.pending_list, storage, settings);
 		estimate.notes = list_concat(estimate.notes, work.omissions);
 	}
 	if (request->how->is_parallel)
 		overlap_indexes(list_copy_tail(estimate.parts, 1), basis, settings);
-	charge(&add_part(&estimate, COST_VACUUM_HEAP)->cost, &heap->vacuum, storage,
-		   settings);
+	add_cost_of(&add_part(&estimate, COST_VACUUM_HEAP)->cost, &heap->vacuum,
+				storage, settings);
 
 	foreach(cell, estimate.parts)
 	{
