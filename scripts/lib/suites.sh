@@ -3,7 +3,7 @@
 
 # The default run leaves these out, to stay under five minutes on two cores.
 # shellcheck disable=SC2034
-SLOW_TESTS='pgtap/published|server/(advice_judge|checkup_(accuracy|standby)|plan_cost|plan_estimates|plan_purge|plan_running)|scan/(server_suites|soak)|module/stress|unit/(portable|stepped|work)'
+SLOW_TESTS='pgtap/published|server/(advice_judge|blockers|parallel_faults|plan_exact|checkup_(accuracy|standby)|plan_cost|plan_estimates|plan_purge|plan_running)|scan/(server_suites|soak)|module/stress|unit/(portable|stepped|work)'
 
 # names SUITE FOLDER SUFFIX: the files there, as SUITE/NAME.
 names() {
