@@ -55,7 +55,8 @@ counted AS MATERIALIZED (
     SELECT c.oid, c.relkind = 't' AS is_toast, format('%I.%I', n.nspname, t.relname) AS name,
         t.relpersistence = 't' AS is_temp, pg_is_other_temp_schema(n.oid) AS is_others_temp,
         t.relisshared AS is_shared, n.nspname = 'pg_catalog' AS is_catalog,
-        c.relpages::float8 AS pages, greatest(c.reltuples::float8, 0) AS tuples,
+        -- A table's owner can put any number there.
+        c.relpages::float8 AS pages, least(greatest(c.reltuples::float8, 0), 1e13) AS tuples,
         (SELECT relallfrozen FROM (SELECT c.*) own) AS frozen_pages,
         CASE WHEN c.relfrozenxid <> '0' THEN age(c.relfrozenxid) END AS xid_age,
         CASE WHEN c.relminmxid <> '0' THEN mxid_age(c.relminmxid) END AS mxid_age,
@@ -109,7 +110,9 @@ aged (problem, subject, age, freeze_age, advice, remedy) AS (
         ('multixact_wraparound', mxid_age, (options ->> 'autovacuum_multixact_freeze_max_age')::float8)
     ) a (problem, age, own_limit)
     UNION ALL
-    SELECT problem, format('database %I', datname), age, NULL, 'The checkup there names its tables.',
+    SELECT problem, format('database %I', datname), age, NULL,
+        CASE WHEN datallowconn THEN 'The checkup there names its tables.'
+            ELSE 'Autovacuum then freezes it by itself. If you allow connections to it, forbid them again afterwards.' END,
         CASE WHEN datallowconn THEN '/* in that database */ VACUUM (FREEZE)'
             ELSE format('ALTER DATABASE %I ALLOW_CONNECTIONS true'
                 ' /* then VACUUM (FREEZE) there, and set this back */', datname) END
@@ -244,16 +247,18 @@ harm AS (
                   OR c.own_xid IN (SELECT xmin FROM holder, server WHERE holder.datid = server.datid))
               AND (is_catalog OR NOT catalogs_only OR (options ->> 'user_catalog_table')::bool)) pairs
     WHERE rank = 1 AND NOT is_brief AND coalesce(since < vacuumed_at, is_abandoned)
-        -- A small, busy table is nearly always due.
-        AND (dead >= 10000 OR since IS NULL OR since < statement_timestamp() - interval '1 minute')
+        -- The counters cannot tell whether the rows died before that VACUUM, so spare the young.
+        AND (since IS NULL OR since < statement_timestamp() - interval '60 seconds')
     ORDER BY subject, dead DESC
 ),
 
 held AS (
     SELECT severity, 'blocked', subject,
-        concat_ws(' ', format('It holds back the dead rows of the last %s transactions%s%s.', age,
+        concat_ws(' ', format('It holds back the dead rows of the last %s transaction%s%s%s.', age,
+                CASE WHEN age > 1 THEN 's' END,
                 CASE WHEN catalogs_only THEN ', in the catalogs' END, ', since ' || date_trunc('second', since)),
-            CASE WHEN name IS NOT NULL THEN format('%s still has %s after a VACUUM.', name, dead) END, advice),
+            CASE WHEN name IS NOT NULL THEN format('%s was vacuumed meanwhile, and has %s dead rows.'
+                ' bench_vacuum_blockers can tell whether it holds those.', name, dead) END, advice),
         remedy, age::float8
     FROM culprit LEFT JOIN harm USING (subject), counter,
         LATERAL (SELECT CASE WHEN age >= 1000 THEN statement_timestamp() - since END) t (held_for),
@@ -323,7 +328,8 @@ behind AS (
             ELSE format('%s has %s inserted rows, and is due at %s.', it, inserted, round(insert_threshold)) END,
             CASE WHEN is_running THEN ' A VACUUM is at work on it.'
                 ELSE ' Its last VACUUM ended at ' || date_trunc('second', vacuumed_at) || '.' END),
-        'VACUUM ' || name, dead::float8
+        CASE WHEN lower(options ->> 'vacuum_index_cleanup') IN ('off', 'false', 'no', '0')
+            THEN 'VACUUM (INDEX_CLEANUP ON) ' ELSE 'VACUUM ' END || name, dead::float8
     FROM heap, server, LATERAL (SELECT dead > 2 * dead_threshold + 1000,
         oid IN (SELECT relid FROM pg_stat_progress_vacuum WHERE datname = current_database() AND relid IS NOT NULL)
     ) b (by_dead, is_running)
@@ -398,7 +404,7 @@ index_passes AS (
     SELECT CASE WHEN pending_lists IS NOT NULL OR bool_or(bytes > 2 * memory) THEN 'warning' ELSE 'notice' END,
         'index_passes', name,
         concat(format('%s has %s dead rows. To scan the indexes only once, %s. bench_vacuum_plan can tell exactly.',
-                it, dead, string_agg(format('%s may need a %s of %s, and has %s', run, setting,
+                it, dead, string_agg(format('%s may need %s = %s, and has %s', run, setting,
                     pg_size_pretty(bytes::int8), pg_size_pretty(memory::int8)), '; ' ORDER BY setting)
                 FILTER (WHERE bytes > memory)),
             CASE WHEN version < 17 AND max(bytes) > 2 ^ 30

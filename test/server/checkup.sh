@@ -53,7 +53,14 @@ mends "a prepared transaction's lock" blocked 'prepared %' warning
 
 setup 'ALTER TABLE t SET (autovacuum_enabled = no)' 'ALTER TABLE idle SET (autovacuum_enabled = no)'
 mends 'autovacuum is off for a table that is due' autovacuum_off % warning
+setup 'ALTER TABLE t SET (vacuum_index_cleanup = off)'
+is 'a table that is behind gets its indexes cleaned' "$(found remedy behind public.t)" 'VACUUM (INDEX_CLEANUP ON) public.t'
 mends 'a table that is far behind' behind public.t warning
+setup 'ALTER TABLE t RESET (vacuum_index_cleanup)'
+
+setup 'CREATE TABLE boastful ()' "UPDATE pg_class SET reltuples = 1e19 WHERE relname = 'boastful'"
+is 'an absurd number of rows does no harm' "$(found subject no_statistics)" public.boastful
+setup 'DROP TABLE boastful'
 
 setup 'CREATE TABLE wide (body text) WITH (toast.autovacuum_enabled = off)' 'ALTER TABLE wide ALTER body SET STORAGE EXTERNAL' \
 	'ALTER TABLE wide OWNER TO owner' "INSERT INTO wide VALUES (repeat('x', 4000000))" 'DELETE FROM wide'
@@ -111,8 +118,10 @@ use_xids 1000
 silent 'a young snapshot is no problem' found subject blocked
 sed "s/'1 hour'/'0'/" advice/checkup.sql | install_checkup -
 is 'until it is an hour old' "$(found severity blocked)" warning
-install_checkup
+sed "s/'60 seconds'/'1 day'/" advice/checkup.sql | install_checkup -
 keep_rows 'a snapshot'
+silent 'a young one is not blamed for a table that is due' found subject blocked
+sed "s/'60 seconds'/'0'/" advice/checkup.sql | install_checkup -
 mends 'a snapshot' blocked 'session %' warning
 forget_held
 rows_are_free 'a snapshot'
