@@ -235,8 +235,34 @@ describe_gin_page(IndexSample *index, const PageVisit *visit, Page page,
 	merge->free_bytes += real_pages * (BLCKSZ - leaf->bytes);
 	merge->dirtyings += real_pages * (1 - leaf->chances.dirty);
 	merge->image_bytes += real_pages * leaf->chances.needs_image * leaf->bytes;
-	if (prober->scenario->scale <= 1)
-		leaf->chances = (PageChances){.dirty = 1, .cached = 1};
+	leaf->may_get_pending_key = prober->scenario->scale <= 1;
+}
+
+/*
+ * Of most types we cannot tell where a key belongs, so every leaf seems to get one.  But each
+ * key goes to only one leaf, which the merge leaves dirty.
+ */
+static void
+spread_pending_keys(IndexSample *index)
+{
+	PendingMerge *merge = &index->merge;
+	double share = Min(merge->list.keys / Max(merge->pages, 1), 1);
+	ListCell *cell;
+
+	merge->pages *= share;
+	merge->free_bytes *= share;
+	merge->dirtyings *= share;
+	merge->image_bytes *= share;
+	foreach(cell, index->leaves)
+	{
+		Leaf *leaf = lfirst(cell);
+
+		if (!leaf->may_get_pending_key)
+			continue;
+		leaf->chances.dirty += share * (1 - leaf->chances.dirty);
+		leaf->chances.cached += share * (1 - leaf->chances.cached);
+		leaf->chances.needs_image *= 1 - share;
+	}
 }
 
 /* Returns whether it has heap TIDs, which it puts in the prober. */
@@ -325,6 +351,8 @@ read_index(IndexSample *index, Relation rel, Prober *prober)
 
 	if (prober->dead_share > 0 || index->merge.list.pages > 0)
 		sample_pages(index, &reader, prober, max_pages);
+	if (index->merge.list.pages > 0)
+		spread_pending_keys(index);
 	btree_reader_end(&reader);
 	index->is_sampled = true;
 }

@@ -37,6 +37,7 @@ typedef struct Leaf
 	int bytes; /* in use */
 	int ntids;
 	int ndead;
+	bool may_get_pending_key;
 
 	/* How far into the dead pages VACUUM meets each dead TID: from 0 to 1, ascending. */
 	float progress[FLEXIBLE_ARRAY_MEMBER];

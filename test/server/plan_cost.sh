@@ -120,6 +120,10 @@ for key in 'ARRAY[word]' 'ARRAY[id]' 'ARRAY[hashed % 3000, id % 5]'; do
 	judge_cost "a pending list of $key"
 done
 
+table 50000 'USING gin ((ARRAY[md5(id::text)::uuid]))'
+setup 'INSERT INTO t SELECT id, hashint4(id), md5(id::text) FROM generate_series(50001, 50040) id' CHECKPOINT
+judge_cost 'a short pending list, of keys that we cannot place'
+
 # A temporary table is charged for its visits alone.
 
 read -r points visits dirtied < <(sql 'CREATE TEMP TABLE own AS SELECT generate_series(1, 50000) id' 'CREATE INDEX ON own (id)' \
