@@ -7,8 +7,10 @@
  */
 #include "postgres.h"
 
+#include "catalog/namespace.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_authid.h"
+#include "catalog/pg_namespace.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
@@ -17,17 +19,44 @@
 #include "common/relation/catalog.h"
 #include "common/relation/rights.h"
 
+#if PG_VERSION_NUM < 160000
+#define object_aclcheck(class, schema, role, mode) \
+	pg_namespace_aclcheck(schema, role, mode)
+#endif
+
+/*
+ * A query needs the right to use the table's schema when it looks the name up, but we can be
+ * given an OID.  Another session's temporary table is refused later, for a plainer reason.
+ */
+static bool
+check_schema(Oid schema, const char *name, int elevel)
+{
+	AclResult result;
+
+	if (isOtherTempNamespace(schema))
+		return true;
+	result =
+		object_aclcheck(NamespaceRelationId, schema, GetUserId(), ACL_USAGE);
+	if (result != ACLCHECK_OK && elevel >= ERROR)
+		aclcheck_error(result, OBJECT_SCHEMA, name);
+	return result == ACLCHECK_OK;
+}
+
 bool
 rights_check_select(Oid relid, int elevel)
 {
 	bool missing = false;
 	AclResult result;
 	const char *name;
+	const char *schema_name;
+	Oid schema;
 
 	relid = catalog_table_of(relid);
 	result = pg_class_aclcheck_ext(relid, GetUserId(), ACL_SELECT, &missing);
 	name = get_rel_name(relid);
-	if (missing || name == NULL)
+	schema = get_rel_namespace(relid);
+	schema_name = get_namespace_name(schema);
+	if (missing || name == NULL || schema_name == NULL)
 	{
 		report_missing(relid, elevel);
 		return false;
@@ -35,7 +64,7 @@ rights_check_select(Oid relid, int elevel)
 	if (result != ACLCHECK_OK && elevel >= ERROR)
 		aclcheck_error(result, get_relkind_objtype(get_rel_relkind(relid)),
 					   name);
-	return result == ACLCHECK_OK;
+	return result == ACLCHECK_OK && check_schema(schema, schema_name, elevel);
 }
 
 bool

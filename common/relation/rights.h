@@ -10,7 +10,7 @@
 
 #include "utils/relcache.h"
 
-/* A TOAST relation is as readable as its table.  Needs no lock. */
+/* That includes USAGE on its schema.  A TOAST relation goes by its table.  Needs no lock. */
 extern bool rights_check_select(Oid relid, int elevel);
 
 /* That right, and no row security that applies to the user. */

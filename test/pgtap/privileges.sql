@@ -1,6 +1,6 @@
 -- Who may call what, and the conventions of every function in the extension.
 BEGIN;
-SELECT plan(12);
+SELECT plan(19);
 SET bench_radix_tree.repeats = 1;
 
 CREATE TEMP VIEW member AS
@@ -36,6 +36,18 @@ GRANT EXECUTE ON FUNCTION bench_vacuum, bench_vacuum_parallel TO regress_bench_u
 SET ROLE regress_bench_user;
 SELECT isnt_empty('SELECT bench_vacuum(blocks => 10)', 'a grant is enough');
 SELECT isnt_empty('SELECT bench_vacuum_parallel(blocks => 100)', 'for workers too');
+RESET ROLE;
+
+CREATE SCHEMA closed CREATE TABLE t (id int) CREATE INDEX i ON t (id);
+GRANT SELECT ON closed.t TO regress_bench_user;
+GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO regress_bench_user;
+SELECT 'closed.t'::regclass::oid AS t, 'closed.i'::regclass::oid AS i \gset
+SET ROLE regress_bench_user;
+SELECT throws_ok(format('SELECT ' || call, :t, :i), '42501', 'permission denied for schema closed',
+                 'an OID is no way into a closed schema: ' || call)
+FROM unnest(ARRAY['bench_dead_tids(%s)', 'bench_vacuum_plan(%s)', 'bench_vacuum_advice(%s)', 'bench_vacuum_table(%s)',
+                  'bench_vacuum_plan(%s, delete_where => ''id = 1'')', 'bench_bitmap_scan(%s, ''{id = 1}'')',
+                  'bench_btree_search(%2$s)']) call;
 RESET ROLE;
 
 SELECT throws_ok('SET bench_radix_tree.repeats = 0', '22023', NULL, 'repeats is at least 1');
