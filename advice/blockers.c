@@ -147,16 +147,21 @@ typedef struct Subject
 	"      THEN for_catalogs ELSE for_rows END) o (oldest)" \
 	"  WHERE oldest IS NOT NULL AND wal_status IS DISTINCT FROM 'lost'"
 
-/* VACUUM takes ShareUpdateExclusiveLock on a table, and RowExclusiveLock on its indexes. */
+/*
+ * VACUUM must queue behind a request that is not granted yet, too.  That one counts only if it
+ * waits for a lock which would let VACUUM in, or else the holder is the cause of both waits.
+ */
 #define HOLDERS_OF_LOCKS \
-	"SELECT DISTINCT 'lock', coalesce(s.name, gid), s.pid, NULL::int," \
-	"    coalesce(xact_start, prepared), coalesce(s.remedy, p.remedy), false" \
+	"SELECT DISTINCT ON (s.pid, gid) 'lock', coalesce(s.name, gid), s.pid, NULL::int," \
+	"    coalesce(xact_start, prepared), concat(CASE WHEN NOT l.granted THEN" \
+	"      format('/* it is waiting for its lock, behind the sessions %s */ ', pg_blocking_pids(s.pid)) END," \
+	"      coalesce(s.remedy, p.remedy)), false" \
 	"  FROM table_lock l LEFT JOIN session s ON s.pid = l.pid AND is_client" \
 	"    LEFT JOIN (prepared p JOIN lock x ON x.transactionid = transaction AND x.pid IS NULL)" \
 	"      ON l.pid IS NULL AND x.virtualtransaction = l.virtualtransaction" \
-	"  WHERE (s.pid IS NOT NULL OR gid IS NOT NULL)" \
-	"    AND (l.mode IN ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')" \
-	"      OR (l.mode = 'ShareUpdateExclusiveLock' AND NOT is_on_index))"
+	"  WHERE (s.pid IS NOT NULL OR gid IS NOT NULL) AND conflicts" \
+	"    AND (l.granted OR (l.mode <> 'ShareUpdateExclusiveLock'" \
+	"      AND heap NOT IN (SELECT heap FROM table_lock WHERE granted AND conflicts)))"
 
 /*
  * The server does not record who pins a page.  It is a scan, which has a snapshot and a lock
@@ -169,7 +174,7 @@ typedef struct Subject
 	"    SELECT DISTINCT relid, s.pid, s.name, s.xact_start, s.remedy" \
 	"    FROM pg_stat_progress_vacuum v" \
 	"      JOIN session w ON coalesce(w.leader_pid, w.pid) = v.pid" \
-	"      JOIN table_lock l ON heap = relid AND (is_on_index OR phase NOT LIKE '%indexes')" \
+	"      JOIN table_lock l ON heap = relid AND granted AND (is_on_index OR phase NOT LIKE '%indexes')" \
 	"      JOIN session s ON s.pid = l.pid AND s.datid = v.datid AND s.backend_xmin IS NOT NULL" \
 	"    WHERE w.wait_event IN ('BufferPin', 'BufferCleanup')" \
 	"      AND (s.is_client OR s.pid = pg_backend_pid())) pairs) counted" \
@@ -178,7 +183,8 @@ typedef struct Subject
 /*
  * The function's search_path is pg_catalog.  age() counts from its first call in the
  * transaction, so each age is taken relative to that of the next xid.  Autovacuum is the
- * session with no user.
+ * session with no user.  VACUUM takes ShareUpdateExclusiveLock on a table, and
+ * RowExclusiveLock on its indexes.
  */
 static const char *const blockers_query =
 	"WITH holder AS (SELECT * FROM unnest($1, $2) h (pid, xmin) WHERE age(xmin) >= age($7)),"
@@ -192,9 +198,11 @@ static const char *const blockers_query =
 	"prepared AS ("
 	"  SELECT *, concat(CASE WHEN database <> current_database() THEN '/* in its database */ ' END,"
 	"    format('ROLLBACK PREPARED %L', gid)) AS remedy FROM pg_prepared_xacts),"
-	"lock AS (SELECT * FROM pg_locks WHERE granted AND NOT pg_is_in_recovery()),"
+	"lock AS (SELECT * FROM pg_locks WHERE NOT pg_is_in_recovery()),"
 	"table_lock AS ("
-	"  SELECT l.*, c.oid AS heap, indrelid IS NOT NULL AS is_on_index"
+	"  SELECT l.*, c.oid AS heap, indrelid IS NOT NULL AS is_on_index,"
+	"    mode IN ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')"
+	"      OR (mode = 'ShareUpdateExclusiveLock' AND indrelid IS NULL) AS conflicts"
 	"  FROM lock l LEFT JOIN pg_index ON indexrelid = relation"
 	"    JOIN pg_class c ON c.oid = coalesce(indrelid, relation)"
 	"  WHERE locktype = 'relation' AND c.oid = ANY ($9) AND relpersistence <> 't'"

@@ -3,7 +3,7 @@
 -- This file is part of the extension's script.  It also stands alone, on PostgreSQL 14 and
 -- later, for any role that may create a function:
 --
---     psql -f checkup.sql
+--     psql -v ON_ERROR_STOP=1 -f checkup.sql
 --
 -- It reads catalogs and statistics only.  pg_relation_size() and its like would wait for a
 -- table's lock, so sizes come from pg_class.
@@ -137,19 +137,23 @@ wraparound AS (
 
 -- Blockers
 
--- The sessions that VACUUM heeds, which other VACUUMs are not.  Autovacuum has no user.
+-- Autovacuum has no user.  A VACUUM that still waits for its lock reports no progress.
+process AS MATERIALIZED (
+    SELECT *, usesysid IS NULL OR pid IN (SELECT pid FROM pg_stat_progress_vacuum)
+        OR (state = 'active' AND backend_xid IS NULL AND query ~* '^[[:space:]]*vacuum') IS TRUE AS is_vacuum
+    FROM pg_stat_activity WHERE datid IS NOT NULL
+),
+
+-- The sessions that VACUUM heeds, which other VACUUMs are not.
 session AS MATERIALIZED (
     SELECT pid, datid, backend_xid, backend_xmin, xact_start,
         concat_ws(', ', 'user ' || quote_ident(usename), 'database ' || quote_ident(datname),
             'application ' || quote_literal(nullif(application_name, '')), state) AS description,
         coalesce(state = 'active' AND xact_start > statement_timestamp() - interval '1 minute', false)
             AS is_brief
-    FROM pg_stat_activity
-    WHERE pid <> pg_backend_pid() AND datid IS NOT NULL AND usesysid IS NOT NULL AND leader_pid IS NULL
-        AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)
+    FROM process
+    WHERE pid <> pg_backend_pid() AND NOT is_vacuum AND leader_pid IS NULL
         AND pid NOT IN (SELECT pid FROM pg_stat_replication WHERE state <> 'startup')
-        -- One that still waits for its lock reports no progress.
-        AND (state = 'active' AND backend_xid IS NULL AND query ~* '^[[:space:]]*vacuum') IS NOT TRUE
 ),
 
 prepared AS MATERIALIZED (
@@ -269,32 +273,44 @@ held AS (
     WHERE problem = 'wraparound' AND severity IS NOT NULL
 ),
 
+-- VACUUM takes ShareUpdateExclusiveLock on a table, and RowExclusiveLock on its indexes.
 lock AS MATERIALIZED (
-    SELECT * FROM pg_locks WHERE locktype IN ('relation', 'transactionid')
+    SELECT l.*, coalesce(indrelid, relation) AS table_id,
+        mode IN ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')
+            OR (mode = 'ShareUpdateExclusiveLock' AND indrelid IS NULL) AS conflicts
+    FROM pg_locks l LEFT JOIN pg_index ON indexrelid = relation, server
+    WHERE NOT is_standby AND (locktype = 'transactionid' OR (locktype = 'relation' AND database IN (0, datid)))
 ),
 
--- VACUUM takes ShareUpdateExclusiveLock on a heap, and RowExclusiveLock on its indexes.
+-- The tables that are due, or that a VACUUM waits for.  That can be a partitioned one too.
+wanted (table_id, name, dead) AS MATERIALIZED (
+    SELECT oid, name, dead FROM heap, server
+    WHERE is_due OR xid_age > least(xid_limit, (options ->> 'autovacuum_freeze_max_age')::float8)
+        OR mxid_age > least(mxid_limit, (options ->> 'autovacuum_multixact_freeze_max_age')::float8)
+    UNION
+    SELECT table_id, coalesce(name, table_id::regclass::text), coalesce(dead, 0)
+    FROM lock JOIN process USING (pid) LEFT JOIN heap ON oid = table_id
+    WHERE is_vacuum AND NOT granted AND table_id IS NOT NULL
+),
+
+-- VACUUM must queue behind a request that is not granted yet, too.  That one counts only if it
+-- waits for a lock which would let VACUUM in, or else the holder is the cause of both waits.
 locked AS (
     SELECT CASE WHEN bool_and(is_brief) THEN 'notice' ELSE 'warning' END, 'blocked',
         coalesce('session ' || s.pid, p.subject) AS subject,
-        format('Its lock keeps VACUUM out of %s%s. %s', min(h.name),
-            ' and ' || nullif(count(DISTINCT h.name) - 1, 0) || ' more',
+        format('Its lock keeps VACUUM out of %s%s. %s%s', min(name),
+            ' and ' || nullif(count(DISTINCT name) - 1, 0) || ' more',
+            CASE WHEN NOT bool_and(l.granted)
+                THEN format('It is waiting for that lock, behind the sessions %s. ', pg_blocking_pids(s.pid)) END,
             coalesce('(' || min(description) || ')', min(p.advice))),
         coalesce('SELECT pg_terminate_backend(' || s.pid || ')', min(p.remedy)), sum(dead)::float8
-    FROM lock l
-        JOIN server ON l.database IN (0, server.datid)
-        LEFT JOIN pg_index i ON i.indexrelid = l.relation
-        JOIN heap h ON h.oid = coalesce(i.indrelid, l.relation)
+    FROM lock l JOIN wanted w USING (table_id)
         LEFT JOIN session s ON s.pid = l.pid
         LEFT JOIN (prepared p JOIN lock x ON x.transactionid = p.transaction AND x.pid IS NULL)
             ON x.virtualtransaction = l.virtualtransaction AND l.pid IS NULL
-    WHERE l.granted AND (s.pid IS NOT NULL OR p.subject IS NOT NULL)
-        AND (l.mode IN ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')
-            OR (l.mode = 'ShareUpdateExclusiveLock' AND i.indexrelid IS NULL))
-        AND (is_due OR xid_age > least(xid_limit, (options ->> 'autovacuum_freeze_max_age')::float8)
-            OR mxid_age > least(mxid_limit, (options ->> 'autovacuum_multixact_freeze_max_age')::float8)
-            OR h.oid IN (SELECT relation FROM lock WHERE NOT granted AND mode = 'ShareUpdateExclusiveLock'
-                AND database IN (0, (SELECT datid FROM server)) AND pid NOT IN (SELECT pid FROM session)))
+    WHERE l.conflicts AND (s.pid IS NOT NULL OR p.subject IS NOT NULL)
+        AND (l.granted OR (l.mode <> 'ShareUpdateExclusiveLock'
+            AND w.table_id NOT IN (SELECT table_id FROM lock WHERE granted AND conflicts AND table_id IS NOT NULL)))
     GROUP BY s.pid, p.subject
 ),
 

@@ -74,6 +74,19 @@ for statement in 'LOCK part IN '{'SHARE UPDATE EXCLUSIVE',SHARE,'SHARE ROW EXCLU
 	ok 'until the remedy' sql "$(blockers remedy part)" 'VACUUM part'
 	forget_held
 done
+hold 'BEGIN; SELECT FROM part'
+enqueue migration 'ALTER TABLE part SET TABLESPACE pg_default'
+like 'a lock that is still awaited' "$(blockers 'kind, name, remedy' parted)" \
+	"^lock migration /. it is waiting .*\{$(sql "SELECT pid FROM pg_stat_activity WHERE application_name = 'held'")\} ./ SELECT [a-z_]+\([0-9]+\)\$"
+fails 'keeps VACUUM out' 1 'lock timeout' sql 'SET lock_timeout = 1' 'VACUUM part'
+ok 'until the remedy' sql "$(blockers remedy part)" 'VACUUM part'
+release
+hold 'BEGIN; LOCK part IN SHARE MODE'
+enqueue vacuum 'VACUUM part'
+enqueue migration 'ALTER TABLE part SET TABLESPACE pg_default'
+is 'those who wait for a blocker are none' "$(blockers name part)" held
+release
+wait_for "SELECT count(*) = 0 FROM pg_stat_activity WHERE application_name IN ('vacuum', 'migration')"
 setup BEGIN 'LOCK part IN SHARE MODE' "PREPARE TRANSACTION 'locked'"
 is "a prepared transaction's lock" "$(blockers 'kind, name' part)" 'lock locked'
 ok 'goes with its remedy' sql "$(blockers remedy part)" 'VACUUM part'

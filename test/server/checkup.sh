@@ -48,6 +48,18 @@ hold 'BEGIN; LOCK t, idle IN ACCESS EXCLUSIVE MODE'
 like 'it waits for no lock' "$(everything 'SET lock_timeout = 1')" 'keeps VACUUM out of public.t\. '
 mends 'a lock' blocked 'session %' warning
 forget_held
+hold 'BEGIN; LOCK t IN ACCESS SHARE MODE'
+enqueue migration 'ALTER TABLE t SET TABLESPACE pg_default'
+like 'a lock that is still awaited is one too' "$(found detail blocked)" "behind the sessions \{[0-9]+\}.*'migration'"
+ok 'its remedy lets VACUUM in' sql "$(found remedy blocked)" BEGIN 'LOCK t IN SHARE UPDATE EXCLUSIVE MODE'
+release
+setup 'CREATE TABLE parted (id int) PARTITION BY LIST (id)'
+for locked in 'idle' 'parted' 'parted IN SHARE MODE'; do
+	hold "BEGIN; LOCK $locked"
+	enqueue vacuum "VACUUM ${locked%% *}"
+	mends "a VACUUM that waits for $locked" blocked 'session %' warning
+	forget_held
+done
 setup BEGIN 'LOCK t IN SHARE UPDATE EXCLUSIVE MODE' "PREPARE TRANSACTION 'it''s locked'"
 mends "a prepared transaction's lock" blocked 'prepared %' warning
 

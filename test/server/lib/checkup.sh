@@ -39,6 +39,12 @@ use_xids() {
 		"DO \$\$ BEGIN FOR i IN 1..$1 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END \$\$"
 }
 
+# enqueue NAME STATEMENT: a session of that name, which has to wait for a lock.
+enqueue() {
+	PGAPPNAME=$1 psql -X -q -c "$2" &>/dev/null &
+	wait_for "SELECT count(*) = 1 FROM pg_stat_activity WHERE application_name = '$1' AND wait_event_type = 'Lock'"
+}
+
 # After a remedy has ended the session of "hold".
 forget_held() {
 	exec {held}>&-
