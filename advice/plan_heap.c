@@ -16,6 +16,7 @@
 #include "advice/progress.h"
 #include "advice/table_counters.h"
 #include "common/relation/gate.h"
+#include "common/relation/horizon.h"
 
 /* Even if every row of so many pages is dead, the smallest array holds them. */
 #define NEGLIGIBLE_PAGES \
@@ -135,6 +136,23 @@ share_dying_for_fraction(const HeapTotals *totals, double dead_fraction)
 	return Min(Max(missing, 0) / Max(totals->rows, 1), 1);
 }
 
+/* Whoever needs any transaction ID now would hold back a row that is deleted from now on. */
+static bool
+purge_would_be_held(Relation heap, const PurgedRows *purged)
+{
+	HorizonScope scope = horizon_scope(RelationGetRelid(heap));
+	int nholders;
+	int nslots;
+
+	if (scope == HORIZON_TEMP ||
+		(purged->unplaced == 0 &&
+		 (purged->tids == NULL || ArtTidStoreNumTids(purged->tids) == 0)))
+		return false;
+	pfree(horizon_holders(scope, &nholders));
+	pfree(horizon_slots(&nslots));
+	return nholders + nslots > 0;
+}
+
 /* With "progress", the heap is seen as that running VACUUM sees it. */
 static Observation
 observe(Relation heap, const PlanRequest *request, const PurgedRows *purged,
@@ -146,6 +164,10 @@ observe(Relation heap, const PlanRequest *request, const PurgedRows *purged,
 	TableInfo *table = seen.state.table;
 
 	table->notes = list_concat(table->notes, purged->notes);
+	if (request->moment == MOMENT_NOW && purge_would_be_held(heap, purged))
+		table->notes = lappend(
+			table->notes,
+			"an open transaction, a standby or a slot would hold the purged rows back; the figures are for when it has let go");
 	seen.state.totals.rows += purged->new_versions;
 	if (request->moment == MOMENT_THRESHOLD && !table->is_temp)
 		seen.dying_share = share_dying_before_autovacuum(

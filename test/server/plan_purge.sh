@@ -37,6 +37,12 @@ setup 'CREATE SCHEMA advice' 'DROP EXTENSION bench_radix_tree' 'CREATE EXTENSION
 	'ALTER DATABASE postgres SET search_path = public, advice' 'CREATE ROLE reader LOGIN' \
 	'GRANT USAGE ON SCHEMA advice TO reader' 'GRANT EXECUTE ON FUNCTION advice.bench_vacuum_plan TO reader'
 
+afresh 'CREATE TABLE t AS SELECT generate_series(1, 1000) id' 'CREATE INDEX ON t (id)'
+is 'with no old snapshot, nothing holds a purge' "$(purge t 'id < 100' "dead_items, concat(note) ~ 'hold'")" '99 f'
+hold 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT'
+like 'with one, it says so' "$(purge t 'id < 100' 'dead_items, note')" '^99 .*would hold the purged rows back'
+release
+
 # Three levels, two ways to the last, keys of other types and of two columns, and TOAST.
 shop() {
 	afresh 'CREATE TABLE orders (id int PRIMARY KEY)' \
