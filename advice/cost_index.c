@@ -68,7 +68,8 @@ leaf_wal_bytes(const Passes *passes, const Leaf *leaf, int changes)
 	double per_change = (double) leaf->ndead / changes;
 	double images = leaf->chances.needs_image +
 					(changes - 1) * passes->retention->checkpointed;
-	double image = leaf->bytes * (1 - dead_share / changes);
+	double image = leaf->bytes -
+				   (leaf->bytes - leaf->lasting_bytes) * dead_share / changes;
 	double data = per_change * sizeof(OffsetNumber);
 
 	if (leaf->kind == LEAF_GIN_ENTRIES)
@@ -78,6 +79,25 @@ leaf_wal_bytes(const Passes *passes, const Leaf *leaf, int changes)
 			   (1 - pow(1 - Min((double) GIN_SEGMENT_BYTES / leaf->bytes, 1),
 						per_change));
 	return changes * RECORD_BYTES + images * image + (changes - images) * data;
+}
+
+/*
+ * VACUUM fills the gaps in a hash bucket with tuples from the bucket's last pages.  That
+ * changes those pages too, which costs more only if they have no dead TID of their own.
+ */
+static void
+add_squeeze(PageWork *work, const IndexSample *index, const Leaf *leaf,
+			double weight)
+{
+	double emptied = weight * leaf->ndead / leaf->ntids;
+	double last_pages =
+		weight * Min(index->long_buckets / index->touched_leaves, 1);
+	double untouched = (emptied + last_pages) * index->untouched_leaves /
+					   (index->touched_leaves + index->untouched_leaves);
+
+	work->dirtyings += untouched * (1 - index->average.dirty);
+	work->wal_bytes += (emptied + untouched * index->average.needs_image) *
+					   leaf->bytes * (1 - index->dead_share);
 }
 
 static void
@@ -105,6 +125,8 @@ add_leaf(IndexWork *work, const Passes *passes, const Leaf *leaf)
 		 (1 - stays) *
 			 (count_turns(passes, leaf, retention->passes_per_read) - 1));
 	pages->wal_bytes += weight * leaf_wal_bytes(passes, leaf, changes);
+	if (leaf->kind == LEAF_HASH_CHAINED)
+		add_squeeze(pages, passes->index, leaf, weight);
 	if (leaf->ndead == leaf->ntids && passes->index->kind == INDEX_BTREE)
 	{
 		pages->extra_hits += weight * VISITS_PER_EMPTIED_LEAF;
@@ -197,6 +219,7 @@ cleanup_scans(const IndexSample *index, bool had_pass)
 		case INDEX_BRIN:
 			return true;
 		case INDEX_GIST:
+		case INDEX_SPGIST:
 		case INDEX_OTHER:
 			return !had_pass;
 	}

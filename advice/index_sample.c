@@ -15,6 +15,7 @@
 #include "access/amapi.h"
 #include "access/gist.h"
 #include "access/hash.h"
+#include "access/spgist_private.h"
 #include "catalog/pg_am.h"
 #include "utils/fmgroids.h"
 
@@ -148,7 +149,11 @@ probe_leaf(IndexSample *index, Prober *prober, Leaf *model, double place)
 		tids[model->ndead++] = tids[i];
 	}
 	if (model->ndead == 0)
+	{
+		index->untouched_leaves += model->weight;
 		return;
+	}
+	index->touched_leaves += model->weight;
 
 	leaf = add_leaf(index, model);
 	count = leaf_nprogress(leaf);
@@ -184,27 +189,56 @@ make_up_leaves(IndexSample *index, Prober *prober, Leaf *model,
 }
 
 /* Hash and GiST keep a plain tuple for each TID. */
-static int
-plain_leaf_tids(const PageVisit *visit, Page page, IndexKind kind,
-				ItemPointerData *tids)
+static void
+describe_plain_page(IndexSample *index, const PageVisit *visit, Page page,
+					Leaf *leaf, ItemPointerData *tids)
 {
-	int count = PageGetMaxOffsetNumber(page);
+	IndexKind kind = index->kind;
 
 	page_check_header(visit, page,
 					  kind == INDEX_HASH ? MAXALIGN(sizeof(HashPageOpaqueData)) :
 										   MAXALIGN(sizeof(GISTPageOpaqueData)),
 					  MaxOffsetNumber);
-	if (kind == INDEX_HASH ?
-			!(((HashPageOpaque) PageGetSpecialPointer(page))->hasho_flag &
-			  (LH_BUCKET_PAGE | LH_OVERFLOW_PAGE)) :
-			!GistPageIsLeaf(page) || GistPageIsDeleted(page))
-		return 0;
-	for (int i = 0; i < count; i++)
+	if (kind == INDEX_HASH)
 	{
-		page_check_item(visit, page, i + 1, sizeof(IndexTupleData));
-		tids[i] = page_tuple(page, i + 1)->t_tid;
+		HashPageOpaque opaque = (HashPageOpaque) PageGetSpecialPointer(page);
+
+		if (!(opaque->hasho_flag & (LH_BUCKET_PAGE | LH_OVERFLOW_PAGE)))
+			return;
+		if (BlockNumberIsValid(opaque->hasho_nextblkno))
+			leaf->kind = LEAF_HASH_CHAINED;
+		else if (opaque->hasho_flag & LH_OVERFLOW_PAGE)
+			index->long_buckets += leaf->weight;
 	}
-	return count;
+	else if (!GistPageIsLeaf(page) || GistPageIsDeleted(page))
+		return;
+
+	for (int i = FirstOffsetNumber; i <= PageGetMaxOffsetNumber(page); i++)
+	{
+		page_check_item(visit, page, i, sizeof(IndexTupleData));
+		tids[leaf->ntids++] = page_tuple(page, i)->t_tid;
+	}
+}
+
+/* A leaf of SP-GiST keeps a placeholder for each tuple that is removed. */
+static void
+describe_spgist_page(const PageVisit *visit, Page page, Leaf *leaf,
+					 ItemPointerData *tids)
+{
+	page_check_header(visit, page, MAXALIGN(sizeof(SpGistPageOpaqueData)),
+					  MaxOffsetNumber);
+	if (!SpGistPageIsLeaf(page))
+		return;
+	for (int i = FirstOffsetNumber; i <= PageGetMaxOffsetNumber(page); i++)
+	{
+		SpGistLeafTuple tuple;
+
+		page_check_item(visit, page, i, sizeof(SpGistLeafTupleData));
+		tuple = (SpGistLeafTuple) PageGetItem(page, PageGetItemId(page, i));
+		if (tuple->tupstate == SPGIST_LIVE)
+			tids[leaf->ntids++] = tuple->heapPtr;
+		leaf->lasting_bytes += SGDTSIZE + sizeof(ItemIdData);
+	}
 }
 
 /* The merge of the pending list comes first, and leaves the pages that it changes dirty. */
@@ -295,9 +329,10 @@ describe_page(IndexSample *index, BTreeReader *reader, BlockNumber block,
 	{
 		if (index->kind == INDEX_GIN)
 			describe_gin_page(index, &visit, copy.data, leaf, prober);
+		else if (index->kind == INDEX_SPGIST)
+			describe_spgist_page(&visit, copy.data, leaf, prober->tids);
 		else
-			leaf->ntids =
-				plain_leaf_tids(&visit, copy.data, index->kind, prober->tids);
+			describe_plain_page(index, &visit, copy.data, leaf, prober->tids);
 	}
 	page_leave(&visit);
 	return leaf->ntids > 0;
@@ -368,6 +403,8 @@ kind_of_index(Relation rel)
 			return INDEX_HASH;
 		case F_GISTHANDLER:
 			return INDEX_GIST;
+		case F_SPGHANDLER:
+			return INDEX_SPGIST;
 		case F_GINHANDLER:
 			return INDEX_GIN;
 		case F_BRINHANDLER:
@@ -394,6 +431,7 @@ sample_index(Relation rel, Prober *prober)
 		.pages = pages * prober->scenario->scale,
 		.suits_workers = rel->rd_indam->amparallelvacuumoptions &
 						 VACUUM_OPTION_PARALLEL_BULKDEL,
+		.dead_share = prober->dead_share,
 		.first_stored = 1,
 	};
 	if (progress != NULL && progress_has_full_store(progress))

@@ -16,6 +16,7 @@ typedef enum IndexKind
 	INDEX_BTREE,
 	INDEX_HASH,
 	INDEX_GIST,
+	INDEX_SPGIST,
 	INDEX_GIN,
 	INDEX_BRIN,
 	INDEX_OTHER, /* whose pages we cannot read */
@@ -24,6 +25,7 @@ typedef enum IndexKind
 typedef enum LeafKind
 {
 	LEAF_PLAIN,
+	LEAF_HASH_CHAINED, /* its bucket goes on in another page */
 	LEAF_GIN_ENTRIES,
 	LEAF_GIN_POSTING_TREE,
 } LeafKind;
@@ -37,6 +39,7 @@ typedef struct Leaf
 	int bytes; /* in use */
 	int ntids;
 	int ndead;
+	int lasting_bytes; /* in use even when all TIDs are gone */
 	bool may_get_pending_key;
 
 	/* How far into the dead pages VACUUM meets each dead TID: from 0 to 1, ascending. */
@@ -74,6 +77,12 @@ typedef struct IndexSample
 	bool is_sampled;	/* or else the leaves are made up */
 	bool needs_cleanup; /* a B-tree has many deleted pages to recycle */
 	List *leaves;
+
+	/* Hash */
+	double dead_share;		 /* of the heap's TIDs */
+	double touched_leaves;	 /* the pages with a dead TID */
+	double untouched_leaves; /* and those with only live ones */
+	double long_buckets;	 /* of more than one page */
 
 	/* Of a running VACUUM.  Dead TIDs before this progress, if any, are in its full store. */
 	float stored_progress;

@@ -42,6 +42,12 @@ for table in "${!heap_damage[@]}" "${!index_damage[@]}" "${random_tables[@]}"; d
 		CREATE INDEX ${table}_i ON $table (id);
 		UPDATE $table SET v = 1 WHERE id % 9 = 1; DELETE FROM $table WHERE id % 9 = 2;"
 done | psql -X -q -v ON_ERROR_STOP=1 || exit
+other_indexes=('hash (id)' 'gist (point(id, v))' 'spgist (int4range(id, id + 1))' 'gin ((ARRAY[id]))')
+other_tables=(other_{0..31})
+for n in "${!other_tables[@]}"; do
+	echo "CREATE TABLE other_$n AS SELECT generate_series(1, 3000) id, 0 AS v;
+		CREATE INDEX other_${n}_i ON other_$n USING ${other_indexes[n % 4]}; DELETE FROM other_$n WHERE id + 0 < 500;"
+done | psql -X -q -v ON_ERROR_STOP=1 || exit
 declare -A path
 while read -r name file; do path[$name]=$file; done < <(
 	sql "SELECT relname, pg_relation_filepath(oid) FROM pg_class WHERE relnamespace = 'public'::regnamespace"
@@ -59,6 +65,13 @@ for n in "${!random_tables[@]}"; do
 	name=${random_tables[n]}$( ((n % 2)) && echo _i)
 	damage "${path[$name]}" 1 "srand $n; for my \$i (0 .. $n) { put(12 + rand 8180, 'C', rand 256) }"
 done
+for n in "${!other_tables[@]}"; do
+	for block in 2 3 4 5; do
+		damage "${path[other_${n}_i]}" "$block" "$(if ((n < 4)); then echo 'item(3, 8184, 1, 100)'; else
+			echo "srand $n + $block; for my \$i (0 .. 9 * $n) { put(24 + rand 8168, 'C', rand 256) }"
+		fi)"
+	done
+done
 start_server primary
 
 for table in "${!heap_damage[@]}"; do
@@ -74,6 +87,13 @@ done
 for table in "${random_tables[@]}"; do
 	like "$table" "$(sql "SELECT count(*) FROM bench_vacuum_table('$table', '{tidstore,array,intset}')" 2>&1)" \
 		"^3$|^ERROR.*block 1 .*\"$table(_i)?\""
+done
+
+# The costs read other kinds of index too.
+for n in "${!other_tables[@]}"; do
+	expected="^skipped .*block [2-5] .*\"other_${n}_i\""
+	((n < 4)) || expected+='|^exact'
+	like "${other_indexes[n % 4]}, $n" "$(sql "SELECT status, note FROM bench_vacuum_plan('other_$n') WHERE run = 'manual'")" "$expected"
 done
 is 'the server never crashed' "$(grep -c 'terminated by signal' "$work/primary.log")" 0
 

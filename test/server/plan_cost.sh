@@ -114,6 +114,18 @@ judge_cost 'hash, GiST and GIN'
 setup 'DELETE FROM t WHERE id + 0 < 10000' CHECKPOINT
 judge_cost 'the same, with the oldest rows deleted'
 
+table 100000 'USING spgist (int4range(id, id + 1))'
+setup 'DELETE FROM t WHERE id + 0 < 10000' CHECKPOINT
+judge_cost 'SP-GiST, with the oldest rows deleted'
+
+table 100000 'USING hash ((id % 50))'
+setup 'DELETE FROM t WHERE hashed % 10 = 0' CHECKPOINT
+judge_cost 'a hash index with long chains'
+setup 'DELETE FROM t WHERE hashed % 2 = 0' CHECKPOINT
+judge_cost 'the same, with half of its rows deleted'
+setup 'DELETE FROM t WHERE id + 0 < 20000' CHECKPOINT
+judge_cost 'the same, with the oldest rows deleted'
+
 for key in 'ARRAY[word]' 'ARRAY[id]' 'ARRAY[hashed % 3000, id % 5]'; do
 	table 50000 "USING gin (($key)) WITH (gin_pending_list_limit = 100000)"
 	setup 'INSERT INTO t SELECT id, hashint4(id), md5(id::text) FROM generate_series(50001, 90000) id' CHECKPOINT
