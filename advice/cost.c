@@ -160,6 +160,66 @@ estimate_retention(const CostBasis *basis, const HeapWork *heap,
 	return retention;
 }
 
+static int
+count_workers(const VacuumSettings *settings)
+{
+	return Min(settings->value[SETTING_PARALLEL_WORKERS],
+			   settings->value[SETTING_ALL_PARALLEL_WORKERS]);
+}
+
+static bool
+is_shared_out(const IndexSample *index, const VacuumSettings *settings)
+{
+	return index->suits_workers &&
+		   index->pages >= settings->value[SETTING_PARALLEL_INDEX_PAGES];
+}
+
+/* The leader has begun the first index before a worker has started. */
+static List *
+indexes_of_workers(const CostBasis *basis, const CostRequest *request)
+{
+	List *indexes = NIL;
+	ListCell *cell;
+
+	if (!request->how->is_parallel || count_workers(request->settings) == 0)
+		return NIL;
+	foreach(cell, basis->indexes)
+	{
+		if (is_shared_out(lfirst(cell), request->settings))
+			indexes = lappend(indexes, lfirst(cell));
+	}
+	return list_delete_first(indexes);
+}
+
+/*
+ * Each pass has new workers, with new rings, and what their last rings held stays in the
+ * cache.  So a worker's index moves there a ring at a time, as far as there is room.
+ */
+static Retention
+retention_with_workers(Retention retention, const IndexSample *index,
+					   List *of_workers, const CostRequest *request)
+{
+	double passes = request->passes->index_passes;
+	double ring = ring_pages(request->settings);
+	double all_pages = 0;
+	double rings;
+	double moving_passes;
+	double reads;
+	ListCell *cell;
+
+	if (passes < 2 || ring == 0 || !list_member_ptr(of_workers, index))
+		return retention;
+	foreach(cell, of_workers)
+		all_pages += ((IndexSample *) lfirst(cell))->pages;
+
+	rings = Max(index->pages * (1 - index->average.cached) / ring, 1);
+	moving_passes = Min(passes, rings);
+	reads = moving_passes * (1 - (moving_passes - 1) / (2 * rings));
+	reads += (passes - reads) * Max(1 - NBuffers / Max(all_pages, 1), 0);
+	retention.passes_per_read = Max(retention.passes_per_read, passes / reads);
+	return retention;
+}
+
 static void
 add_cost_of(CostFigures *cost, const PageWork *work, const Storage *storage,
 			const VacuumSettings *settings)
@@ -207,9 +267,7 @@ static void
 overlap_indexes(List *parts, const CostBasis *basis,
 				const VacuumSettings *settings)
 {
-	const double *value = settings->value;
-	int nprocesses = 1 + Min(value[SETTING_PARALLEL_WORKERS],
-							 value[SETTING_ALL_PARALLEL_WORKERS]);
+	int nprocesses = 1 + count_workers(settings);
 	double *busy = palloc0(nprocesses * sizeof(double));
 	double longest = 0;
 	double sum = 0;
@@ -220,11 +278,9 @@ overlap_indexes(List *parts, const CostBasis *basis,
 	{
 		const IndexSample *index = lfirst(index_cell);
 		double seconds = ((CostPart *) lfirst(part_cell))->cost.seconds;
-		bool is_shared_out = index->suits_workers &&
-							 index->pages >= value[SETTING_PARALLEL_INDEX_PAGES];
 		int taker = 0;
 
-		for (int i = 1; is_shared_out && i < nprocesses; i++)
+		for (int i = 1; is_shared_out(index, settings) && i < nprocesses; i++)
 		{
 			if (busy[i] <= busy[taker])
 				taker = i;
@@ -291,6 +347,7 @@ add_up(const CostBasis *basis, const HeapWork *heap, const CostRequest *request,
 	const Storage *storage = &basis->storage;
 	const VacuumSettings *settings = request->settings;
 	const double *left = shares_left(basis, request->how->is_parallel);
+	List *of_workers = indexes_of_workers(basis, request);
 	CostEstimate estimate = {0};
 	ListCell *cell;
 
@@ -299,8 +356,10 @@ add_up(const CostBasis *basis, const HeapWork *heap, const CostRequest *request,
 	foreach(cell, basis->indexes)
 	{
 		const IndexSample *index = lfirst(cell);
+		Retention kept =
+			retention_with_workers(*retention, index, of_workers, request);
 		IndexWork work = index_work(index, left[foreach_current_index(cell)],
-									&basis->scenario, request, retention);
+									&basis->scenario, request, &kept);
 		CostPart *part = add_part(&estimate, COST_VACUUM_INDEX);
 
 		part->index = index->relid;
