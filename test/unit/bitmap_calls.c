@@ -233,11 +233,14 @@ cancel_in_time(FakeEvent event, uint64 value)
 		ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED), errmsg("canceled"));
 }
 
-/* It passes through the array, rechecks, shedding, both set operations and the area. */
+/*
+ * It passes through the array, rechecks, shedding, both set operations and the area.  With
+ * less than eight pages of memory it would flush at every check, which is too slow to repeat.
+ */
 static void
 live_through(int successes, bool cancels, BitmapRig *other)
 {
-	BitmapRig *rig = bitmap_open(64 * KB, true, LAYOUT_EVERY_THIRD);
+	BitmapRig *rig = bitmap_open(8 * BLCKSZ, true, LAYOUT_EVERY_THIRD);
 
 	NOTE("%s after %d", cancels ? "a cancel" : "no memory", successes);
 	checks_left = successes;
@@ -259,6 +262,7 @@ live_through(int successes, bool cancels, BitmapRig *other)
 TEST(bitmap_loses_no_row_to_an_error)
 {
 	BitmapRig *other = bitmap_open(128 * KB, false, LAYOUT_EVERY_THIRD);
+	const int step = BLCKSZ == 8192 ? 23 : 5;
 
 	fill(other, 4000, 1, 256, false);
 	fill(other, 100, 9, 256, true);
@@ -271,7 +275,7 @@ TEST(bitmap_loses_no_row_to_an_error)
 		int first = bitmap_errors;
 
 		for (int turn = 0; bitmap_errors == first + turn; turn++)
-			live_through(cancels ? turn * 23 : turn, cancels, other);
+			live_through(cancels ? turn * step : turn, cancels, other);
 		CHECK_THAT(bitmap_errors, >, first + 20);
 	}
 	bitmap_close(other);

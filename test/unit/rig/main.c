@@ -10,11 +10,11 @@
  */
 #include "postgres.h"
 
-#include <unistd.h>
+#include <sys/time.h>
 
 #include "check.h"
 
-/* Ends a test that loops forever.  No healthy one comes near it. */
+/* Ends a test that loops forever.  It is CPU time, so that a busy machine fails no test. */
 #define SECONDS_PER_ROUND 600
 
 static struct
@@ -59,11 +59,14 @@ main(int argc, char **argv)
 
 	for (int i = 0; i < ntests; i++)
 	{
+		struct itimerval limit = {.it_value.tv_sec =
+									  SECONDS_PER_ROUND * test_rounds};
+
 		if (!is_chosen(tests[i].name, argc, argv))
 			continue;
 		printf("# %s\n", tests[i].name);
 		NOTE("%s", tests[i].name);
-		alarm(SECONDS_PER_ROUND * test_rounds);
+		setitimer(ITIMER_PROF, &limit, NULL);
 		fake_real_segment_sizes = false;
 		tests[i].function();
 		CHECK(fake_local_bytes == 0 && fake_attachments == 0);
