@@ -95,6 +95,19 @@ kill -CONT "$pid"
 wait $vacuum
 is 'VACUUM agrees on the items' "$(read_report | cut -d' ' -f1)" "$items"
 
+# VACUUM gives up truncating after five seconds, so it is run until it succeeds.
+
+if ((version >= 15)); then
+	setup 'DELETE FROM t'
+	hold 'BEGIN; LOCK t IN ACCESS SHARE MODE'
+	while [[ $(sql 'VACUUM t' "SELECT pg_relation_size('t') > 0") == t ]]; do :; done &
+	vacuum=$!
+	ok 'it says that it waits to truncate' wait_for "SELECT count(*) = 1 FROM bench_vacuum_plan('t')
+		WHERE run = 'running' AND note LIKE '%waiting for the lock that it needs to truncate%'"
+	release
+	wait $vacuum
+fi
+
 # Three autovacuum workers, each of which would take minutes.
 
 setup 'DROP TABLE t' 'VACUUM ANALYZE'
