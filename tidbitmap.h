@@ -184,6 +184,16 @@ extern int art_tbm_extract_page_tuple(ArtTBMIterateResult *iteritem,
 									  uint32 max_offsets);
 
 /*
+ * The same by a page's number, for a caller that cannot keep whole results.  The page must be an
+ * exact one that an iterator has returned: a private one on this bitmap, or this shared one.
+ */
+extern int art_tbm_get_page(const ArtTIDBitmap *tbm, BlockNumber pageno,
+							OffsetNumber *offsets, uint32 max_offsets);
+extern int art_tbm_shared_get_page(ArtTBMSharedIterator *iterator,
+								   BlockNumber pageno, OffsetNumber *offsets,
+								   uint32 max_offsets);
+
+/*
  * The bytes that it holds now, and the most that it has held at any moment.  They include
  * its buffers, and what it has taken from the area.
  */

@@ -8,5 +8,6 @@ OBJS = $(sort $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(srcdir)/*.c)))
 
 include $(top_srcdir)/src/backend/common.mk
 
-# So that a newer copy of the store is rebuilt, even without --enable-depend.
-$(OBJS): $(wildcard $(srcdir)/*.h $(srcdir)/*/*.h $(srcdir)/tidstore/*/*.[ch])
+# So that a newer copy, or a further patch, takes effect even without --enable-depend.
+$(OBJS): $(wildcard $(srcdir)/*.h $(srcdir)/*/*.[ch] $(srcdir)/*/*/*.[ch])
+settings.o: $(addprefix $(top_srcdir)/src/include/,access/tidstore.h commands/vacuum.h nodes/tidbitmap.h)

@@ -8,20 +8,12 @@
 #include "postgres.h"
 
 #include "access/tidstore.h"
-#include "port/pg_bitutils.h"
+#include "common/int.h"
 
 #include "checked.h"
 #include "tidstore.h"
 
 int dead_tid_store = DEAD_TID_STORE_ART;
-
-const struct config_enum_entry dead_tid_store_options[] = {
-	{"core", DEAD_TID_STORE_CORE, false},
-	{"art", DEAD_TID_STORE_ART, false},
-	{"checked", DEAD_TID_STORE_CHECKED, false},
-	{"core_unsorted", DEAD_TID_STORE_CORE_UNSORTED, true},
-	{NULL, 0, false},
-};
 
 /* Either store is NULL unless the choice has it. */
 struct TidStore
@@ -30,6 +22,10 @@ struct TidStore
 	ArtTidStore *art;
 	DeadTidStore choice;
 	dsa_pointer handle; /* if shared */
+
+	/* Between TidStoreBeginWrite and TidStoreEndWrite. */
+	int nwriters;
+	ArtTidStoreWriter *writer;
 };
 
 struct TidStoreIter
@@ -38,6 +34,8 @@ struct TidStoreIter
 	CoreTidStoreIter *core;
 	ArtTidStoreIter *art;
 	TidStoreIterResult result;
+	bool (*is_wanted)(void *arg); /* or NULL */
+	void *is_wanted_arg;
 };
 
 /*
@@ -56,12 +54,6 @@ StaticAssertDecl(DEAD_TID_STORE_CORE_UNSORTED <= HANDLE_CHOICE_MASK,
  */
 #define RESULT_IS_ART 1
 
-static bool
-choice_has_art(DeadTidStore choice)
-{
-	return choice == DEAD_TID_STORE_ART || choice == DEAD_TID_STORE_CHECKED;
-}
-
 static TidStore *
 make_store(DeadTidStore choice)
 {
@@ -78,7 +70,7 @@ TidStoreCreateLocal(size_t max_bytes, bool insert_only)
 
 	if (ts->choice != DEAD_TID_STORE_ART)
 		ts->core = CoreTidStoreCreateLocal(max_bytes, insert_only);
-	if (choice_has_art(ts->choice))
+	if (DeadTidStoreHasArt(ts->choice))
 		ts->art = ArtTidStoreCreateLocal(max_bytes, insert_only);
 	return ts;
 }
@@ -88,7 +80,7 @@ TidStoreCreateShared(size_t max_bytes, int tranche_id)
 {
 	TidStore *ts = make_store(dead_tid_store);
 
-	if (!choice_has_art(ts->choice))
+	if (!DeadTidStoreHasArt(ts->choice))
 	{
 		ts->core = CoreTidStoreCreateShared(max_bytes, tranche_id);
 		ts->handle = CoreTidStoreGetHandle(ts->core);
@@ -181,65 +173,67 @@ TidStoreUnlock(TidStore *ts)
 		CoreTidStoreUnlock(ts->core);
 }
 
-bool
-TidStoreNeedsSortedOffsets(const TidStore *ts)
+void
+TidStoreBeginWrite(TidStore *ts, int nwriters)
 {
-	return ts->choice == DEAD_TID_STORE_CORE;
+	Assert(DsaPointerIsValid(ts->handle) && ts->nwriters == 0 && nwriters > 0);
+	if (ts->art != NULL)
+		ts->writer = ArtTidStoreBeginWrite(ts->art, TIDSTORE_WRITER_BUFFER_BYTES);
+	ts->nwriters = nwriters;
 }
 
-/*
- * Give core's store offsets in any order, by way of a bitmap.  This shares no code with our
- * store, or a fault there could get into both.
- */
-static pg_noinline void
-set_core_unsorted(CoreTidStore *core, BlockNumber blkno, OffsetNumber *offsets,
-				  int n)
+void
+TidStoreEndWrite(TidStore *ts)
 {
-	uint64 words[MaxOffsetNumber / 64 + 1] = {0};
-	OffsetNumber sorted[MaxOffsetNumber + 1];
-	uint32 highest = 0;
-	int count = 1;
+	Assert(ts->nwriters > 0);
+	if (ts->writer != NULL)
+		ArtTidStoreEndWrite(ts->writer);
+	ts->writer = NULL;
+	ts->nwriters = 0;
+}
 
-	while (count < n && offsets[count - 1] < offsets[count])
-		count++;
-	if (count >= n)
-	{
-		CoreTidStoreSetBlockOffsets(core, blkno, offsets, n);
-		return;
-	}
+static int
+compare_offsets(const void *left, const void *right)
+{
+	const OffsetNumber *a = left;
+	const OffsetNumber *b = right;
 
-	for (int i = 0; i < n; i++)
-	{
-		if (offsets[i] > MaxOffsetNumber)
-			elog(ERROR, "tuple offset out of range: %u", offsets[i]);
-		words[offsets[i] / 64] |= UINT64CONST(1) << offsets[i] % 64;
-		highest = Max(highest, offsets[i]);
-	}
-	count = 0;
-	for (uint32 i = 0; i <= highest / 64; i++)
-		for (uint64 word = words[i]; word != 0; word &= word - 1)
-			sorted[count++] = i * 64 + pg_rightmost_one_pos64(word);
-	CoreTidStoreSetBlockOffsets(core, blkno, sorted, count);
+	return pg_cmp_u16(*a, *b);
+}
+
+static void
+set_core_block(TidStore *ts, BlockNumber blkno, OffsetNumber *offsets,
+			   int num_offsets)
+{
+	/* Nothing needs this.  But "core" stands for a stock server in a race, and that sorts. */
+	if (ts->choice == DEAD_TID_STORE_CORE)
+		qsort(offsets, num_offsets, sizeof(OffsetNumber), compare_offsets);
+
+	if (ts->nwriters > 0)
+		TidStoreLockExclusive(ts);
+	CoreTidStoreSetBlockOffsets(ts->core, blkno, offsets, num_offsets);
+	if (ts->nwriters > 0)
+		TidStoreUnlock(ts);
 }
 
 void
 TidStoreSetBlockOffsets(TidStore *ts, BlockNumber blkno, OffsetNumber *offsets,
 						int num_offsets)
 {
-	if (ts->art != NULL)
+	if (ts->writer != NULL)
+		ArtTidStoreWriteBlock(ts->writer, blkno, offsets, num_offsets);
+	else if (ts->art != NULL)
 		ArtTidStoreSetBlock(ts->art, blkno, offsets, num_offsets);
-	if (TidStoreNeedsSortedOffsets(ts))
-		CoreTidStoreSetBlockOffsets(ts->core, blkno, offsets, num_offsets);
-	else if (ts->core != NULL)
-		set_core_unsorted(ts->core, blkno, offsets, num_offsets);
+	if (ts->core != NULL)
+		set_core_block(ts, blkno, offsets, num_offsets);
 }
 
 bool
-TidStoreIsMember(TidStore *ts, ItemPointer tid)
+TidStoreIsMember(TidStore *ts, TidStoreTid tid)
 {
 	if (ts->art == NULL)
 		return CoreTidStoreIsMember(ts->core, tid);
-	return TidStoreBatchCallback(tid, ts);
+	return TidStoreBatchCallback((ItemPointer) tid, ts);
 }
 
 bool
@@ -288,8 +282,15 @@ TidStoreBeginIterate(TidStore *ts)
 	return iter;
 }
 
-TidStoreIterResult *
-TidStoreIterateNext(TidStoreIter *iter)
+void
+TidStoreFilterIterate(TidStoreIter *iter, bool (*is_wanted)(void *arg), void *arg)
+{
+	iter->is_wanted = is_wanted;
+	iter->is_wanted_arg = arg;
+}
+
+static TidStoreIterResult *
+next_block(TidStoreIter *iter)
 {
 	ArtTidStoreIterResult *ours;
 
@@ -309,6 +310,18 @@ TidStoreIterateNext(TidStoreIter *iter)
 	iter->result.blkno = ours->blkno;
 	iter->result.internal_page = (char *) iter->ts->art + RESULT_IS_ART;
 	return &iter->result;
+}
+
+TidStoreIterResult *
+TidStoreIterateNext(TidStoreIter *iter)
+{
+	TidStoreIterResult *result;
+
+	do
+		result = next_block(iter);
+	while (result != NULL && iter->is_wanted != NULL &&
+		   !iter->is_wanted(iter->is_wanted_arg));
+	return result;
 }
 
 int
@@ -338,5 +351,6 @@ size_t
 TidStoreMemoryUsage(TidStore *ts)
 {
 	return (ts->core != NULL ? CoreTidStoreMemoryUsage(ts->core) : 0) +
-		   (ts->art != NULL ? ArtTidStoreMemoryUsage(ts->art) : 0);
+		   (ts->art != NULL ? ArtTidStoreMemoryUsage(ts->art) : 0) +
+		   ts->nwriters * TIDSTORE_WRITER_BYTES;
 }

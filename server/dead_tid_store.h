@@ -11,7 +11,7 @@
 #ifndef DEAD_TID_STORE_H
 #define DEAD_TID_STORE_H
 
-#include "utils/guc.h"
+#include "access/htup_details.h"
 
 /* Tells an extension that it is being built for a patched server. */
 #define HAVE_DEAD_TID_STORE 1
@@ -22,15 +22,34 @@ typedef enum DeadTidStore
 	DEAD_TID_STORE_ART,
 	DEAD_TID_STORE_CHECKED,
 
-	/* Not listed.  It shows what core could gain by itself, by dropping VACUUM's sort. */
+	/* Not listed.  It shows what core gains from the patch that drops VACUUM's sort. */
 	DEAD_TID_STORE_CORE_UNSORTED,
 } DeadTidStore;
 
 extern PGDLLIMPORT int dead_tid_store;
-extern PGDLLIMPORT const struct config_enum_entry dead_tid_store_options[];
 
-/* If not, TidStoreSetBlockOffsets takes them in any order. */
-extern bool TidStoreNeedsSortedOffsets(const TidStore *ts);
+static inline bool
+DeadTidStoreHasArt(DeadTidStore choice)
+{
+	return choice == DEAD_TID_STORE_ART || choice == DEAD_TID_STORE_CHECKED;
+}
+
+/*
+ * Between these two calls, other processes may add to a shared store at the same time.  Set each
+ * block only once, in ascending order, and take no lock.  TidStoreMemoryUsage then includes
+ * TIDSTORE_WRITER_BYTES for each of "nwriters" processes, and lookups may miss the new blocks.
+ */
+extern void TidStoreBeginWrite(TidStore *ts, int nwriters);
+extern void TidStoreEndWrite(TidStore *ts);
+
+/* A writer's buffer, a bitmap of 256 heap pages, and their headers. */
+#define TIDSTORE_WRITER_BUFFER_BYTES 8192
+#define TIDSTORE_WRITER_BYTES \
+	(TIDSTORE_WRITER_BUFFER_BYTES + 256 * TYPEALIGN(64, MaxHeapTuplesPerPage) / 8 + 2048)
+
+/* Have an iterator ask, for each block in turn, whether to return it. */
+extern void TidStoreFilterIterate(TidStoreIter *iter, bool (*is_wanted)(void *arg),
+								  void *arg);
 
 /* Is TidStoreIsMemberBatch allowed?  It is, wherever it is faster than single calls. */
 extern bool TidStoreHasBatch(const TidStore *ts);
@@ -46,6 +65,12 @@ extern bool TidStoreBatchCallback(ItemPointer tid, void *state);
 /* PostgreSQL's own store, whatever the setting; see core_tidstore_names.h. */
 typedef struct CoreTidStore CoreTidStore;
 typedef struct CoreTidStoreIter CoreTidStoreIter;
+
+#if PG_VERSION_NUM >= 190000
+typedef const ItemPointerData *TidStoreTid;
+#else
+typedef ItemPointer TidStoreTid;
+#endif
 
 /*
  * The one inside a store that has no batch.  VACUUM asks it directly, since a further call
@@ -66,7 +91,7 @@ extern void CoreTidStoreLockShare(CoreTidStore *ts);
 extern void CoreTidStoreUnlock(CoreTidStore *ts);
 extern void CoreTidStoreSetBlockOffsets(CoreTidStore *ts, BlockNumber blkno,
 										OffsetNumber *offsets, int num_offsets);
-extern bool CoreTidStoreIsMember(CoreTidStore *ts, ItemPointer tid);
+extern bool CoreTidStoreIsMember(CoreTidStore *ts, TidStoreTid tid);
 extern CoreTidStoreIter *CoreTidStoreBeginIterate(CoreTidStore *ts);
 extern TidStoreIterResult *CoreTidStoreIterateNext(CoreTidStoreIter *iter);
 extern int CoreTidStoreGetBlockOffsets(TidStoreIterResult *result,

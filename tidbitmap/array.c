@@ -249,14 +249,18 @@ array_sort_entries(EntryArray *array, MemoryContext context)
 	array->count = array->nsorted = last + 1;
 }
 
-/* The first entry of a sorted array whose page is this one or higher; or the end. */
+/* The first of some sorted entries whose page is this one or higher; or the end. */
+static inline const Entry *
+entries_search(const Entry *first, uint32 count, BlockNumber blkno)
+{
+	for (uint32 n = count; n > 0; n /= 2)
+		first += entry_block(first[n / 2]) < blkno ? (n + 1) / 2 : 0;
+	return first;
+}
+
 static inline const Entry *
 array_search(const EntryArray *array, BlockNumber blkno)
 {
-	const Entry *first = array->entries;
-
 	Assert(array->nsorted == array->count);
-	for (uint32 n = array->count; n > 0; n /= 2)
-		first += entry_block(first[n / 2]) < blkno ? (n + 1) / 2 : 0;
-	return first;
+	return entries_search(array->entries, array->count, blkno);
 }

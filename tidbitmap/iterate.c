@@ -207,22 +207,16 @@ art_tbm_end_private_iterate(ArtTBMPrivateIterator *iterator)
 	pfree(iterator);
 }
 
-int
-art_tbm_extract_page_tuple(ArtTBMIterateResult *iteritem, OffsetNumber *offsets,
-						   uint32 max_offsets)
+/* The offsets of a page whose entries begin at "next". */
+static int
+decode_entries(const Entry *next, const Entry *end, BlockNumber blkno,
+			   OffsetNumber *offsets, uint32 max_offsets)
 {
 	uint32 count = 0;
 
-	if (unlikely(iteritem->lossy))
-		elog(ERROR, "a lossy page has no offsets");
-	if (iteritem->internal_nentries == 0)
-		return ArtTidStoreGetBlockOffsets(
-			&iteritem->internal_page.block, offsets,
-			(int) Min(max_offsets, MaxOffsetNumber));
-
-	for (uint32 i = 0; i < iteritem->internal_nentries; i++)
+	while (next < end && entry_block(*next) == blkno)
 	{
-		Entry entry = iteritem->internal_page.entries[i];
+		Entry entry = *next++;
 
 		for (uint32 bits = entry_bits(entry); bits != 0;
 			 bits &= bits - 1, count++)
@@ -232,4 +226,36 @@ art_tbm_extract_page_tuple(ArtTBMIterateResult *iteritem, OffsetNumber *offsets,
 									pg_rightmost_one_pos32(bits) + 1);
 	}
 	return (int) count;
+}
+
+int
+art_tbm_extract_page_tuple(ArtTBMIterateResult *iteritem, OffsetNumber *offsets,
+						   uint32 max_offsets)
+{
+	const Entry *entries;
+
+	if (unlikely(iteritem->lossy))
+		elog(ERROR, "a lossy page has no offsets");
+	if (iteritem->internal_nentries == 0)
+		return ArtTidStoreGetBlockOffsets(
+			&iteritem->internal_page.block, offsets,
+			(int) Min(max_offsets, MaxOffsetNumber));
+	entries = iteritem->internal_page.entries;
+	return decode_entries(entries, entries + iteritem->internal_nentries,
+						  iteritem->blockno, offsets, max_offsets);
+}
+
+int
+art_tbm_get_page(const ArtTIDBitmap *tbm, BlockNumber pageno,
+				 OffsetNumber *offsets, uint32 max_offsets)
+{
+	const EntryArray *array = &tbm->array;
+
+	Assert(tbm->is_read_only);
+	if (is_large(tbm))
+		return ArtTidStoreGetBlock(tbm->large->store, pageno, offsets,
+								   (int) Min(max_offsets, MaxOffsetNumber));
+	return decode_entries(array_search(array, pageno),
+						  array->entries + array->count, pageno, offsets,
+						  max_offsets);
 }

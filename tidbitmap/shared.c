@@ -37,6 +37,7 @@ typedef struct SharedPass
 struct ArtTBMSharedIterator
 {
 	SharedPass *pass;
+	SharedBitmap *bitmap;
 	ArtTBMPrivateIterator *pages;
 	uint64 npassed;
 
@@ -118,6 +119,7 @@ art_tbm_attach_shared_iterate(dsa_area *dsa, dsa_pointer dp)
 	SharedBitmap *shared = dsa_get_address(dsa, pass->bitmap);
 
 	iterator->pass = pass;
+	iterator->bitmap = shared;
 	iterator->npassed = iterator->next = iterator->end = 0;
 	iterator->max_run = 1;
 	if (shared->is_large)
@@ -164,6 +166,21 @@ art_tbm_shared_iterate(ArtTBMSharedIterator *iterator,
 		if (iterator->npassed++ == drawn)
 			return true;
 	return false;
+}
+
+int
+art_tbm_shared_get_page(ArtTBMSharedIterator *iterator, BlockNumber pageno,
+						OffsetNumber *offsets, uint32 max_offsets)
+{
+	SharedBitmap *shared = iterator->bitmap;
+	const Entry *end = shared->words + shared->nwords;
+
+	if (shared->is_large)
+		return art_store_get_frozen_block(
+			iterator->pages->large->iter, pageno, offsets,
+			(int) Min(max_offsets, MaxOffsetNumber));
+	return decode_entries(entries_search(shared->words, shared->nwords, pageno),
+						  end, pageno, offsets, max_offsets);
 }
 
 void

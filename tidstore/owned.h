@@ -94,6 +94,10 @@ extern ArtTidStoreIter *art_store_iterate_frozen(dsa_area *area,
 												 dsa_pointer frozen);
 extern void art_store_free_frozen(dsa_area *area, dsa_pointer frozen);
 
+/* As ArtTidStoreGetBlock, for a block that such an iterator has returned. */
+extern int art_store_get_frozen_block(ArtTidStoreIter *iter, BlockNumber blkno,
+									  OffsetNumber *offsets, int max_offsets);
+
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif

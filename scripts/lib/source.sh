@@ -101,6 +101,7 @@ compile_patched() {
 	# COPT is for our files alone.  An install would date every header, for no reason.
 	(
 		cd "$1/source" && make -s -j"$CORES" -C src/backend/access/art &&
+			make -s -C src/backend/access/heap vacuumlazy.o &&
 			unset COPT && make -s -j"$CORES" world-bin &&
 			if [[ src/backend/postgres -nt ../.complete ]]; then
 				make -s install-world-bin && make -s -C src/test/modules/test_tidstore install &&
@@ -112,7 +113,7 @@ compile_patched() {
 # After use_built_server: sets PG_CONFIG to a build of the same source with our store.
 use_patched_server() {
 	local dir stock=${PG_CONFIG%/bin/pg_config}
-	dir=$stock-patched-$(echo "$ROOT" | cat - "$ROOT/server/postgres.patch" | cksum | cut -d' ' -f1)
+	dir=$stock-patched-$(echo "$ROOT" | cat - "$ROOT"/server/patches/* | cksum | cut -d' ' -f1)
 
 	locked "$dir" compile_patched "$dir" "$stock"
 	export PG_CONFIG=$dir/bin/pg_config

@@ -1,6 +1,9 @@
-"""The tables that scripts/vacuum races on, and how each is vacuumed."""
+"""The tables that scripts/vacuum races on, and how each is vacuumed or queried."""
 
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Union
+
+from contenders import CORE, CORE_UNSORTED, SERIAL_HEAP, Contender
 
 
 class Table(NamedTuple):
@@ -9,7 +12,7 @@ class Table(NamedTuple):
     rows: int
     columns: str  # of the row number i
     indexes: tuple[str, ...]
-    deleted: str  # a condition, which may use {rows}
+    deleted: str  # a condition, which may use {rows}; or "" for a table to query
     is_vacuumed: bool = True
     is_logged: bool = False
     copies: int = 1
@@ -27,6 +30,8 @@ class Table(NamedTuple):
             statements += [f"VACUUM {name}"] * self.is_vacuumed
             statements.append(
                 f"DELETE FROM {name} WHERE {self.deleted.format(rows=rows)}"
+                if self.deleted
+                else f"ANALYZE {name}"
             )
         return statements
 
@@ -37,16 +42,33 @@ class Table(NamedTuple):
 class Case(NamedTuple):
     name: str
     description: str
-    table: Table
-    contenders: tuple[str, ...]
+    table: Union[Table, Path]  # or the user's SQL
     rounds: int
+    extras: tuple[Contender, ...] = ()
     work_mem: str = "64MB"
-    workers: int = 0
+    workers: int = 1
     is_cached: bool = True
 
     # By a query, after the delete.  That prunes the full pages, so VACUUM finds their
     # dead items in descending order, and has more to sort and less else to do.
     is_read: bool = False
+
+    # To race in place of VACUUM.
+    query: str = ""
+    settings: tuple[str, ...] = ()
+
+    def heading(self, scale: float) -> str:
+        parts = [f"{self.name}: {self.description}"]
+        if scale != 1:
+            parts.append(f"rows scaled by {scale:g}")
+        if not self.query:
+            plural = "s" * (self.workers != 1)
+            parts.append(f"{self.work_mem}, up to {self.workers} worker{plural}")
+        return "; ".join(parts)
+
+
+def users_case(setup: Path) -> Case:
+    return Case("setup", f"the tables of {setup.name}, cached", setup, 12)
 
 
 def at_random(percent: int) -> str:
@@ -70,6 +92,9 @@ WIDE = Table(
     at_random(2),
 )
 TINY = Table(100, "i AS id", ("(id)",), "id % 10 = 0", copies=300)
+MODEST = Table(
+    80_000, "i AS id, repeat('x', 100) AS filler", ("(id)",), "id % 10 = 0", copies=30
+)
 CLEAN = Table(10_000_000, "i AS id", ("(id)",), "false", is_vacuumed=False)
 BARE = Table(10_000_000, "i AS id", (), at_random(25))
 GIN = Table(
@@ -85,15 +110,45 @@ GIST = Table(
     at_random(10),
 )
 
-# The first is the baseline, and "control" is the baseline again.
-USUAL = ("core", "art", "control")
-WITH_SORT = (*USUAL, "core_unsorted")
-WITH_UNPATCHED = (*WITH_SORT, "unpatched")
+SALES = Table(
+    15_000_000,
+    "i AS id, abs(hashint4(i) % 1000) AS a, abs(hashint4(-i) % 1000) AS b,"
+    f" {number_below(25, 2)} AS kind, {number_below(1_500_000, 3)} AS customer,"
+    " i % 1000 AS v, repeat('x', 71) AS filler",
+    ("(a)", "(b)", "(kind)", "(customer)"),
+    "",
+)
+TAGGED = Table(
+    15_000_000,
+    f"ARRAY[{number_below(50, 2)}, 100 + {number_below(20, 3)}] AS tags,"
+    " i % 1000 AS v, repeat('x', 59) AS filler",
+    ("USING gin (tags)",),
+    "",
+)
+
+ALL_EXTRAS = (SERIAL_HEAP, CORE, CORE_UNSORTED)
+
+SERIAL_QUERY = ("max_parallel_workers_per_gather = 0", "work_mem = '4MB'")
+ONLY_BITMAP_LOOPS = tuple(
+    f"enable_{way} = off" for way in ("indexscan", "hashjoin", "mergejoin", "memoize")
+)
+
+
+def scan(name: str, table: Table, share: str, condition: str) -> Case:
+    index = "GIN" if table is TAGGED else "B-tree"
+    return Case(
+        name,
+        f"a serial {index} query at 4MB, for {share} of 15 million rows of 120 bytes",
+        table,
+        9,
+        query=f"SELECT count(*), sum(v) FROM t0 WHERE {condition}",
+        settings=SERIAL_QUERY,
+    )
 
 
 def also_read(name: str, description: str, table: Table, rounds: int) -> list[Case]:
     """A case, and its twin after a query.  That changes the table, so it is last."""
-    case = Case(name, description, table, WITH_SORT, rounds)
+    case = Case(name, description, table, rounds, (CORE_UNSORTED,))
     twin = f"as {name}, and a query has read the table since"
     return [case, case._replace(name=f"{name}_read", description=twin, is_read=True)]
 
@@ -103,17 +158,25 @@ DEFAULT_CASES = (
         "small_integers",
         "as integers_read, on 5 million rows",
         INTEGERS._replace(rows=5_000_000),
-        WITH_UNPATCHED,
         16,
+        ALL_EXTRAS,
         is_read=True,
     ),
     Case(
         "small_uuids",
         "as uuids, on 3 million rows",
         UUIDS._replace(rows=3_000_000),
-        WITH_UNPATCHED,
         16,
+        ALL_EXTRAS,
     ),
+)
+
+UNCACHED = Case(
+    "uncached",
+    "as wide, on 10 million rows, logged, and read from disk",
+    WIDE._replace(rows=10_000_000, is_logged=True),
+    9,
+    is_cached=False,
 )
 
 # Neighbours that have the same table share its build.
@@ -132,22 +195,38 @@ CASES = (
         "wide",
         "20 million rows of 100 bytes, four mixed indexes, 2% deleted",
         WIDE,
-        WITH_SORT,
         9,
+        (SERIAL_HEAP,),
     ),
-    Case("wide_1mb", "as wide, at maintenance_work_mem = 1MB", WIDE, USUAL, 9, "1MB"),
-    Case("parallel", "as wide, with two workers", WIDE, USUAL, 9, workers=2),
+    Case("wide_1mb", "as wide, with less memory", WIDE, 9, work_mem="1MB"),
+    Case("parallel", "as wide, with more workers", WIDE, 9, workers=2),
+    UNCACHED,
+    UNCACHED._replace(
+        name="uncached_512kb",
+        description="as uncached, with less memory",
+        work_mem="512kB",
+    ),
+    Case("tiny", "300 tables of 100 rows, 10% deleted", TINY, 60),
+    Case("modest", "30 tables of 11 MB, one index, 10% deleted", MODEST, 30),
+    Case("nothing_dead", "10 million new rows, one index", CLEAN, 30),
+    Case("no_index", "10 million rows, 25% deleted", BARE, 30),
+    Case("gin", "10 million rows, one GIN index, 10% deleted", GIN, 12),
+    Case("gist", "10 million rows, one GiST index, 10% deleted", GIST, 12),
+    scan("scan_2", SALES, "2%", "a < 20"),
+    scan("scan_5", SALES, "5%", "a < 50"),
+    scan("scan_10", SALES, "10%", "a < 100"),
+    scan("scan_and", SALES, "2% and 2%", "a < 20 AND b < 20"),
+    scan("scan_or", SALES, "1% or 1%", "a < 10 OR b < 10"),
+    scan("scan_one_key", SALES, "the 4% with one key", "kind = 7"),
     Case(
-        "uncached",
-        "as wide, on 10 million rows, logged, and read from disk",
-        WIDE._replace(rows=10_000_000, is_logged=True),
-        USUAL,
-        9,
-        is_cached=False,
+        "scan_loop",
+        "100,000 bitmap scans of about ten rows each, in a nested loop",
+        SALES,
+        30,
+        query="SELECT count(*), sum(v) FROM generate_series(1, 100000) n"
+        " JOIN t0 ON customer = n % 100",
+        settings=(*SERIAL_QUERY, *ONLY_BITMAP_LOOPS),
     ),
-    Case("tiny", "300 tables of 100 rows, 10% deleted", TINY, USUAL, 60),
-    Case("nothing_dead", "10 million new rows, one index", CLEAN, USUAL, 30),
-    Case("no_index", "10 million rows, 25% deleted", BARE, USUAL, 30),
-    Case("gin", "10 million rows, one GIN index, 10% deleted", GIN, USUAL, 12),
-    Case("gist", "10 million rows, one GiST index, 10% deleted", GIST, USUAL, 12),
+    scan("scan_gin_2", TAGGED, "2%", "tags @> '{7}'"),
+    scan("scan_gin_5", TAGGED, "5%", "tags @> '{107}'"),
 )

@@ -1,6 +1,6 @@
 -- What a VACUUM has left, in a form that two copies of a database can compare.
 
-CREATE EXTENSION pageinspect;
+CREATE EXTENSION IF NOT EXISTS pageinspect;
 
 -- "exact" covers all of a page but the header's LSN, checksum and hints, and the unused
 -- middle.  More passes leave the same entries at other places in their page, so "loose"

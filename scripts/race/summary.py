@@ -17,7 +17,7 @@ from turn import PHASES, Turn
 Turns = dict[str, list[Turn]]
 
 # Phases are sampled every few milliseconds, so a shorter one gets no ratio.
-LEAST_PHASE_MS = 10
+LEAST_PHASE_MS = 25
 
 
 def speed(turns: Turns, contender: str, phase: str) -> Estimate:
@@ -31,38 +31,39 @@ def median_ms(turns: list[Turn], phase: str) -> float:
     return median(turn.ms[phase] for turn in turns)
 
 
-def print_case(case: Case, scale: float, turns: Turns) -> None:
-    baseline, *others = turns
-    scaled = "" if scale == 1 else f"; rows scaled by {scale:g}"
-    print(f"\n{case.name}: {case.description}{scaled}")
-
-    titles = "".join(f"{phase:>13}" for phase in ("whole ms", *PHASES))
-    print(f"  {'':14}{titles}{'passes':>8}{'peak kB':>9}")
+def print_times(case: Case, turns: Turns) -> None:
+    phases = () if case.query else tuple(PHASES)
+    titles = "".join(f"{title:>13}" for title in ("whole ms", *phases))
+    memory = f"{'passes':>8}{'peak kB':>9}" * (not case.query)
+    print(f"  {'':14}{titles}{'CPU ms':>9}{memory}")
     for contender, own in turns.items():
         times = "".join(f"{median_ms(own, phase):13.0f}" for phase in own[0].ms)
+        cpu = median(turn.cpu_ms for turn in own)
         peak = max(turn.peak_bytes for turn in own) // 1024
-        print(f"  {contender:14}{times}{own[0].passes:8}{peak:9}")
+        memory = f"{own[0].passes:8}{peak:9}" * (not case.query)
+        print(f"  {contender:14}{times}{cpu:9.0f}{memory}")
+
+
+def print_case(case: Case, scale: float, turns: Turns) -> None:
+    baseline, *others = turns
+    print(f"\n{case.heading(scale)}")
+    print_times(case, turns)
 
     print(f"  Times faster than {baseline}, with the 95% interval:")
+    everyone = [turn for own in turns.values() for turn in own]
     for contender in others:
         ratios = [
             f"{phase} {speed(turns, contender, phase)}"
             for phase in PHASES
-            if all(t.ms[phase] >= LEAST_PHASE_MS for o in turns.values() for t in o)
+            if all(turn.ms.get(phase, 0) >= LEAST_PHASE_MS for turn in everyone)
         ]
         whole = speed(turns, contender, "whole")
         print(f"  {contender:14}{whole}   {', '.join(ratios)}".rstrip())
 
-    if "core_unsorted" in turns and speed(turns, "art", "whole").low > 1:
-        saved = {c: 1 - 1 / speed(turns, c, "whole").value for c in others}
-        share = max(saved["core_unsorted"] / saved["art"], 0)
-        print(
-            f"  Dropping the sort alone saves {share:.0%} of the time that art saves."
-        )
     control = speed(turns, "control", "whole")
     if not control.low <= 1 <= control.high:
         print("  The control differs from its twin, so doubt these intervals.")
-    print(f"  All left the same entries: {turns[baseline][0].counts[0]}.", flush=True)
+    print(f"  All agree: {everyone[0].outcome}.", flush=True)
 
 
 def chart(results: dict[Case, Turns]) -> list[str]:
@@ -71,6 +72,7 @@ def chart(results: dict[Case, Turns]) -> list[str]:
     series = []
     for contender, colour, shift in (
         ("art", charts.OURS, 0.22),
+        ("candidate", charts.OURS, 0.22),
         ("core_unsorted", charts.CORE, 0),
         ("control", charts.GREY, -0.22),
     ):
@@ -87,7 +89,7 @@ def chart(results: dict[Case, Turns]) -> list[str]:
 
     script: list[str] = charts.begin(900, 150 + 36 * len(cases))
     script += [
-        "set title 'Whole VACUUM: times faster than core, with 95% intervals' font ',15'",
+        "set title 'Whole statements: times faster than the baseline, with 95% intervals' font ',15'",
         "set key below reverse Left samplen 1",
         "set arrow from 1, graph 0 to 1, graph 1 nohead linecolor rgb '#555555'",
         "set offsets 0.1, 0.1",
@@ -102,11 +104,13 @@ def write_report(folder: Path, results: dict[Case, Turns]) -> None:
     with open(folder / "vacuum.csv", "w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         times = [f"{phase.replace(' ', '_')}_ms" for phase in ("whole", *PHASES)]
-        writer.writerow(["case", "contender", "round", *times, "passes", "peak_bytes"])
+        writer.writerow(
+            ["case", "contender", "round", *times, "passes", "peak_bytes", "cpu_ms"]
+        )
         writer.writerows(
             [case.name, contender, number]
-            + [f"{ms:.2f}" for ms in turn.ms.values()]
-            + [turn.passes, turn.peak_bytes]
+            + [f"{turn.ms.get(phase, 0):.2f}" for phase in ("whole", *PHASES)]
+            + [turn.passes, turn.peak_bytes, f"{turn.cpu_ms:.0f}"]
             for case, turns in results.items()
             for contender, own in turns.items()
             for number, turn in enumerate(own, 1)

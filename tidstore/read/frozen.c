@@ -36,6 +36,7 @@ typedef struct FrozenIter
 	const Container *container; /* the next */
 	const Container *end;
 	const uint32 *group;
+	const uint32 *first_group;
 	uintptr_t biases[FLEXIBLE_ARRAY_MEMBER]; /* as an arena's */
 } FrozenIter;
 
@@ -141,22 +142,27 @@ art_store_freeze(ArtTidStore *ts, dsa_area *area)
 	return ts->frozen;
 }
 
+static inline const void *
+frozen_data(const FrozenIter *iter, Container container)
+{
+	uint64 place = container_place(container);
+
+	if (!container_has_data(container))
+		return NULL;
+	return (void *) (iter->biases[place_slab(place)] + place_bytes(place));
+}
+
 static bool
 list_from_frozen(ArtTidStoreIter *base)
 {
 	FrozenIter *iter = (FrozenIter *) base;
 	Container container;
-	uint64 place;
 
 	if (iter->container == iter->end)
 		return false;
 	container = *iter->container++;
-	place = container_place(container);
 	base->result.internal_container = container;
-	base->result.internal_page =
-		!container_has_data(container) ?
-			NULL :
-			(void *) (iter->biases[place_slab(place)] + place_bytes(place));
+	base->result.internal_page = frozen_data(iter, container);
 	base->next = base->blocks + 1;
 	base->end =
 		container_ops(container)->list(container, base->result.internal_page,
@@ -182,10 +188,36 @@ art_store_iterate_frozen(dsa_area *area, dsa_pointer pointer)
 				place_bytes(slab_place(number));
 	iter->container = frozen_containers(frozen);
 	iter->end = iter->container + frozen->ngroups;
-	iter->group = frozen_groups(frozen);
+	iter->group = iter->first_group = frozen_groups(frozen);
 	iter->base.list_more = list_from_frozen;
 	iter->base.result.internal_store_version = &constant_version;
 	return &iter->base;
+}
+
+int
+art_store_get_frozen_block(ArtTidStoreIter *base, BlockNumber blkno,
+						   OffsetNumber *offsets, int max_offsets)
+{
+	const FrozenIter *iter = (FrozenIter *) base;
+	uint32 group = blkno >> GROUP_SHIFT;
+	const uint32 *found = iter->group - 1;
+	Container container;
+
+	/* It is mostly the latest group, or one just before.  So gallop back, and then halve. */
+	Assert(found >= iter->first_group);
+	while (*found > group)
+	{
+		ptrdiff_t step = 1;
+
+		Assert(found > iter->first_group);
+		while (2 * step <= found - iter->first_group && found[-2 * step] >= group)
+			step *= 2;
+		found -= step;
+	}
+	Assert(*found == group);
+	container = iter->container[found - iter->group];
+	return decode(container, frozen_data(iter, container), blkno, offsets,
+				  max_offsets);
 }
 
 void
