@@ -13,10 +13,18 @@
 /* As for a parallel scan, a table this many times as large gets one more worker. */
 #define GROWTH_FOR_A_WORKER 3
 
+/*
+ * Starting and ending a worker takes some milliseconds, and a cached page can take as little as
+ * a microsecond.  So unless PARALLEL asks for workers, a phase needs these multiples of
+ * min_parallel_table_scan_size.  At its default, they are where a worker pays on the cheapest pages.
+ */
+#define SCAN_SIZE_FACTOR 8
+#define VACUUM_SIZE_FACTOR 32
+
 bool parallel_heap_vacuum = true;
 
-int
-count_heap_workers(BlockNumber npages, HeapWorkerLimits limits)
+static int
+count_workers(BlockNumber npages, HeapWorkerLimits limits, uint64 size_factor)
 {
 	/* The writers may take half of the memory, but there is always room for two. */
 	int64 max_writers = Max(limits.max_bytes / 2 / TIDSTORE_WRITER_BYTES, 2);
@@ -26,8 +34,20 @@ count_heap_workers(BlockNumber npages, HeapWorkerLimits limits)
 	if (npages == 0 || npages < limits.min_pages)
 		return 0;
 	if (nworkers == 0)
-		for (uint64 enough = Max(limits.min_pages, 1); enough <= npages;
+		for (uint64 enough = Max(limits.min_pages * size_factor, 1); enough <= npages;
 			 enough *= GROWTH_FOR_A_WORKER)
 			nworkers++;
 	return Min(Min(nworkers, limits.max_workers), max_writers - 1);
+}
+
+int
+count_heap_scan_workers(BlockNumber npages, HeapWorkerLimits limits)
+{
+	return count_workers(npages, limits, SCAN_SIZE_FACTOR);
+}
+
+int
+count_heap_vacuum_workers(BlockNumber npages, HeapWorkerLimits limits)
+{
+	return count_workers(npages, limits, VACUUM_SIZE_FACTOR);
 }

@@ -26,8 +26,9 @@ typedef struct HeapWorkerLimits
 	Size max_bytes;		   /* maintenance_work_mem */
 } HeapWorkerLimits;
 
-/* For a phase that visits so many pages. */
-extern int count_heap_workers(BlockNumber npages, HeapWorkerLimits limits);
+/* For the heap's first and last phase, when it visits so many pages. */
+extern int count_heap_scan_workers(BlockNumber npages, HeapWorkerLimits limits);
+extern int count_heap_vacuum_workers(BlockNumber npages, HeapWorkerLimits limits);
 
 /* Where the workers start: in vacuumlazy_scan.c and vacuumlazy_reap.c. */
 extern void parallel_heap_scan_main(dsm_segment *segment, shm_toc *toc);

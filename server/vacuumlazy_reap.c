@@ -85,8 +85,7 @@ vacuum_heap_with_workers(LVRelState *vacrel)
 
 	if (vacrel->heap_workers == 0)
 		return false;
-	nworkers = count_heap_workers(vacrel->pass_dead_pages,
-								  heap_worker_limits(vacrel->heap_workers));
+	nworkers = count_heap_vacuum_workers(vacrel->pass_dead_pages, vacrel->heap_limits);
 	if (nworkers == 0)
 		return false;
 

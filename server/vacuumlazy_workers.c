@@ -102,20 +102,11 @@ typedef struct HeapPhase
 	void (*take_part)(Participant *self);
 } HeapPhase;
 
-static HeapWorkerLimits
-heap_worker_limits(int nrequested)
-{
-	return (HeapWorkerLimits){.nrequested = nrequested,
-							  .max_workers = max_parallel_maintenance_workers,
-							  .min_pages = min_parallel_table_scan_size,
-							  .max_bytes = maintenance_work_mem * (Size) 1024};
-}
-
 /*
  * Autovacuum gets none, as its cost limit changes while it runs.  Nor does a VACUUM that begins
  * in the failsafe, which must not depend on shared memory being free.
  */
-static int
+static void
 plan_heap_workers(LVRelState *vacrel, int nrequested)
 {
 	BlockNumber all_visible = 0;
@@ -124,16 +115,22 @@ plan_heap_workers(LVRelState *vacrel, int nrequested)
 
 	if (!parallel_heap_vacuum || nrequested < 0 || !IsUnderPostmaster ||
 		!DeadTidStoreHasArt(dead_tid_store) || AmAutoVacuumWorkerProcess() ||
-		VacuumFailsafeActive || RelationUsesLocalBuffers(vacrel->rel) ||
-		count_heap_workers(vacrel->rel_pages, heap_worker_limits(nrequested)) == 0)
-		return 0;
+		VacuumFailsafeActive || RelationUsesLocalBuffers(vacrel->rel))
+		return;
+	vacrel->heap_limits =
+		(HeapWorkerLimits){.nrequested = nrequested,
+						   .max_workers = max_parallel_maintenance_workers,
+						   .min_pages = min_parallel_table_scan_size,
+						   .max_bytes = maintenance_work_mem * (Size) 1024};
 
+	/* A small table is spared the look at its visibility map. */
+	if (count_heap_scan_workers(vacrel->rel_pages, vacrel->heap_limits) == 0)
+		return;
 	if (vacrel->skipwithvm)
 		visibilitymap_count(vacrel->rel, &all_visible, &all_frozen);
-	skippable = vacrel->aggressive ? all_frozen : all_visible;
-	return count_heap_workers(vacrel->rel_pages -
-								  Min(skippable, vacrel->rel_pages),
-							  heap_worker_limits(nrequested));
+	skippable = Min(vacrel->aggressive ? all_frozen : all_visible, vacrel->rel_pages);
+	vacrel->heap_workers =
+		count_heap_scan_workers(vacrel->rel_pages - skippable, vacrel->heap_limits);
 }
 
 /* Where index workers are planned too, vacuumparallel.c creates the store instead. */

@@ -93,7 +93,7 @@ WIDE = Table(
 )
 TINY = Table(100, "i AS id", ("(id)",), "id % 10 = 0", copies=300)
 MODEST = Table(
-    80_000, "i AS id, repeat('x', 100) AS filler", ("(id)",), "id % 10 = 0", copies=30
+    63_000, "i AS id, repeat('x', 1000) AS filler", ("(id)",), "id % 7 = 0", copies=5
 )
 CLEAN = Table(10_000_000, "i AS id", ("(id)",), "false", is_vacuumed=False)
 BARE = Table(10_000_000, "i AS id", (), at_random(25))
@@ -176,6 +176,7 @@ UNCACHED = Case(
     "as wide, on 10 million rows, logged, and read from disk",
     WIDE._replace(rows=10_000_000, is_logged=True),
     9,
+    (SERIAL_HEAP,),
     is_cached=False,
 )
 
@@ -202,12 +203,13 @@ CASES = (
     Case("parallel", "as wide, with more workers", WIDE, 9, workers=2),
     UNCACHED,
     UNCACHED._replace(
-        name="uncached_512kb",
+        name="uncached_1mb",
         description="as uncached, with less memory",
-        work_mem="512kB",
+        work_mem="1MB",
+        extras=(),
     ),
     Case("tiny", "300 tables of 100 rows, 10% deleted", TINY, 60),
-    Case("modest", "30 tables of 11 MB, one index, 10% deleted", MODEST, 30),
+    Case("modest", "5 tables of 70 MB with long rows, just enough for a worker", MODEST, 30),
     Case("nothing_dead", "10 million new rows, one index", CLEAN, 30),
     Case("no_index", "10 million rows, 25% deleted", BARE, 30),
     Case("gin", "10 million rows, one GIN index, 10% deleted", GIN, 12),
