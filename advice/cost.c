@@ -181,7 +181,7 @@ indexes_of_workers(const CostBasis *basis, const CostRequest *request)
 	List *indexes = NIL;
 	ListCell *cell;
 
-	if (!request->how->is_parallel || count_workers(request->settings) == 0)
+	if (!request->how->shares_indexes || count_workers(request->settings) == 0)
 		return NIL;
 	foreach(cell, basis->indexes)
 	{
@@ -346,7 +346,7 @@ add_up(const CostBasis *basis, const HeapWork *heap, const CostRequest *request,
 {
 	const Storage *storage = &basis->storage;
 	const VacuumSettings *settings = request->settings;
-	const double *left = shares_left(basis, request->how->is_parallel);
+	const double *left = shares_left(basis, request->how->shares_indexes);
 	List *of_workers = indexes_of_workers(basis, request);
 	CostEstimate estimate = {0};
 	ListCell *cell;
@@ -369,7 +369,7 @@ add_up(const CostBasis *basis, const HeapWork *heap, const CostRequest *request,
 		add_cost_of(&part->cost, &work.pending_list, storage, settings);
 		estimate.notes = list_concat(estimate.notes, work.omissions);
 	}
-	if (request->how->is_parallel)
+	if (request->how->shares_indexes)
 		overlap_indexes(list_copy_tail(estimate.parts, 1), basis, settings);
 	add_cost_of(&add_part(&estimate, COST_VACUUM_HEAP)->cost, &heap->vacuum,
 				storage, settings);

@@ -30,6 +30,7 @@ heap_totals_scale(const HeapTotals *totals, double factor)
 {
 	return (HeapTotals){
 		.pages = totals->pages * factor,
+		.open_pages = totals->open_pages * factor,
 		.scanned_pages = totals->scanned_pages * factor,
 		.dead_pages = totals->dead_pages * factor,
 		.dead_items = totals->dead_items * factor,
@@ -82,6 +83,7 @@ heap_state_finish(HeapState *state, Relation heap, const Visibility *visibility,
 	TableInfo for_notes = *table;
 
 	totals->pages = visibility->pages;
+	totals->open_pages = Max(visibility->open_pages, totals->dead_pages);
 	totals->scanned_pages = Max(visibility->scanned_pages, totals->dead_pages);
 	totals->rows += Max(unread_pages, 0) * estimate_rows_per_page(heap);
 

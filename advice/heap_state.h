@@ -19,6 +19,7 @@
 typedef struct HeapTotals
 {
 	double pages;
+	double open_pages;	  /* that are not all-visible */
 	double scanned_pages; /* that VACUUM's first phase reads */
 	double dead_pages;
 	double dead_items;

@@ -107,7 +107,8 @@ estimate_passes(const HeapState *state, const PassRequest *request)
 	/* A miniature is small enough for a bypass where the real thing is not. */
 	if (table.policy != INDEXES_NONE)
 		table.policy = is_enlarged ? INDEXES_ALWAYS : request->policy;
-	simulator = simulator_require(&table, request->store, !state->is_exact);
+	simulator = simulator_require(&table, request->store, request->heap_workers,
+								  !state->is_exact);
 	if (!is_enlarged)
 		simulate_whole(&passes, simulator, request);
 	else

@@ -17,7 +17,9 @@ typedef struct PassRequest
 	AdviceStore store;
 	IndexPolicy policy;
 	int64 setting_kb;
-	bool is_parallel;
+	bool is_parallel; /* in either of the next two ways, and so its store is shared */
+	bool shares_indexes;
+	int heap_workers;
 	bool wants_shared_need;
 } PassRequest;
 

@@ -92,6 +92,7 @@ typedef struct HeapPlan
 	TableInfo *table;		 /* before any projection; NULL if it is skipped */
 	bool knows_held_items;
 	bool is_never_vacuumed; /* it is skipped, and no VACUUM that we plan would meet it */
+	double open_pages; /* of "table" */
 	double index_pages;
 	double dead_or_held_items;
 } HeapPlan;

@@ -201,8 +201,14 @@ begin_run(RunKind kind, const HeapState *state, const VacuumSettings *settings,
 	const TableInfo *table = state->table;
 	IndexPolicy policy =
 		is_autovacuum ? table->autovacuum_policy : table->policy;
-	bool is_parallel =
-		may_be_parallel && vacuum_is_parallel(table, policy, settings);
+	double open_pages = Max(state->totals.open_pages, state->totals.dead_pages);
+	bool shares_indexes =
+		may_be_parallel && vacuum_shares_indexes(table, policy, settings);
+	int heap_workers =
+		may_be_parallel && !is_autovacuum ?
+			vacuum_heap_workers(table, policy, open_pages, settings) :
+			0;
+	bool is_parallel = shares_indexes || heap_workers > 0;
 	RunPlan *run = palloc0(sizeof(RunPlan));
 
 	run->kind = kind;
@@ -212,6 +218,8 @@ begin_run(RunKind kind, const HeapState *state, const VacuumSettings *settings,
 		.setting_kb =
 			work_mem_kb > 0 ? work_mem_kb : settings->value[SETTING_WORK_MEM],
 		.is_parallel = is_parallel,
+		.shares_indexes = shares_indexes,
+		.heap_workers = heap_workers,
 	};
 	run->is_exact = state->is_exact;
 	run->held_items = state->totals.held_items;
@@ -388,6 +396,7 @@ plan_heap(HeapPlan *plan, Relation heap, const PlanRequest *request,
 		state.table->why_no_autovacuum = why_autovacuum_will_not_run(heap);
 	gate_close_heap(heap);
 	plan->table = state.table;
+	plan->open_pages = state.totals.open_pages;
 	plan->knows_held_items = knows_held_items(request, &state.totals);
 	if (request->goal == GOAL_DEAD_ITEMS)
 		return;

@@ -40,6 +40,10 @@ static const char *const setting_names[NUM_VACUUM_SETTINGS] = {
 #ifdef HAVE_DEAD_TID_STORE
 	[SETTING_DEAD_TID_STORE] = "dead_tid_store",
 #endif
+#ifdef HAVE_PARALLEL_HEAP_VACUUM
+	[SETTING_PARALLEL_HEAP] = "parallel_heap_vacuum",
+	[SETTING_PARALLEL_TABLE_PAGES] = "min_parallel_table_scan_size",
+#endif
 	[SETTING_COST_DELAY] = "vacuum_cost_delay",
 	[SETTING_COST_LIMIT] = "vacuum_cost_limit",
 	[SETTING_COST_HIT] = "vacuum_cost_page_hit",
@@ -103,6 +107,7 @@ find_setting(VacuumSetting setting)
 
 #define SETTING_FIELD(setting, field) \
 	((setting)->vartype == PGC_ENUM ? TYPED(setting, enum)->field : \
+	 (setting)->vartype == PGC_BOOL ? TYPED(setting, bool)->field : \
 	 (setting)->vartype == PGC_REAL ? TYPED(setting, real)->field : \
 									  TYPED(setting, int)->field)
 
@@ -110,6 +115,7 @@ static bool
 parse_setting(struct config_generic *setting, const char *typed, double *value)
 {
 	int whole = 0;
+	bool is_on = false;
 	bool is_valid;
 
 	if (setting->vartype == PGC_REAL)
@@ -117,7 +123,12 @@ parse_setting(struct config_generic *setting, const char *typed, double *value)
 			   *value >= TYPED(setting, real)->min &&
 			   *value <= TYPED(setting, real)->max;
 
-	if (setting->vartype == PGC_ENUM)
+	if (setting->vartype == PGC_BOOL)
+	{
+		is_valid = parse_bool(typed, &is_on);
+		whole = is_on;
+	}
+	else if (setting->vartype == PGC_ENUM)
 		is_valid =
 			config_enum_lookup_by_name(TYPED(setting, enum), typed, &whole);
 	else

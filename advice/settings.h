@@ -16,7 +16,11 @@ typedef enum VacuumSetting
 {
 	SETTING_WORK_MEM, /* in kB */
 #ifdef HAVE_DEAD_TID_STORE
-	SETTING_DEAD_TID_STORE, /* of a server with our patch; the only enum */
+	SETTING_DEAD_TID_STORE, /* of a server with our patch */
+#endif
+#ifdef HAVE_PARALLEL_HEAP_VACUUM
+	SETTING_PARALLEL_HEAP, /* likewise; 0 or 1 */
+	SETTING_PARALLEL_TABLE_PAGES,
 #endif
 	SETTING_COST_DELAY, /* in ms */
 	SETTING_COST_LIMIT,

@@ -34,6 +34,9 @@
 #define HIGHEST_OCTAVE octave_of(PG_UINT64_MAX)
 
 /* Yields the dead pages in the detail that a store's size depends on. */
+/* Our shared store grows by this fraction of its size at a time. */
+#define SHARED_STORE_STEP 16
+
 typedef struct Replay
 {
 	const uint8 *outline;
@@ -188,6 +191,33 @@ replay_usage(const Replay *replay)
 									 0);
 }
 
+/*
+ * What VACUUM compares with its setting.  With heap workers that includes their writers.  The
+ * blocks then reach the store in an order that varies, so it can take one more of its steps.
+ */
+static size_t
+counted_usage(const Replay *replay, size_t max_bytes)
+{
+	size_t usage = replay_usage(replay);
+
+#ifdef HAVE_PARALLEL_HEAP_VACUUM
+	if (replay->simulator->heap_workers > 0)
+	{
+		/* The end of the octave, as all of its settings must have the same need. */
+		HeapWorkerLimits limits = {
+			.nrequested = replay->simulator->heap_workers,
+			.max_workers = replay->simulator->heap_workers,
+			.max_bytes =
+				Min(octave_start(octave_of(max_bytes) + 1) - 1, SIZE_MAX)};
+
+		usage +=
+			usage / SHARED_STORE_STEP +
+			(count_heap_scan_workers(1, limits) + 1) * TIDSTORE_WRITER_BYTES;
+	}
+#endif
+	return usage;
+}
+
 static void
 replay_destroy_stores(Replay *replay, Trial *trial)
 {
@@ -243,7 +273,7 @@ try_store(const Simulator *simulator, size_t max_bytes, int64 max_passes)
 	size_t usage;
 
 	replay_create_stores(&replay, max_bytes);
-	trial.peak = usage = replay_usage(&replay);
+	trial.peak = usage = counted_usage(&replay, max_bytes);
 	if (has_our_store(simulator->store))
 		replay.iter = ArtTidStoreBeginIterate(table->dead);
 
@@ -251,7 +281,7 @@ try_store(const Simulator *simulator, size_t max_bytes, int64 max_passes)
 	{
 		CHECK_FOR_INTERRUPTS();
 		replay_next_page(&replay);
-		usage = replay_usage(&replay);
+		usage = counted_usage(&replay, max_bytes);
 		trial.pages_left--;
 		trial.peak_before_last_page = trial.peak;
 		trial.peak = Max(trial.peak, usage);
@@ -553,13 +583,15 @@ choose_our_type(Simulator *simulator)
 }
 
 Simulator *
-simulator_create(const TableInfo *table, AdviceStore store, bool use_model)
+simulator_create(const TableInfo *table, AdviceStore store, int heap_workers,
+				 bool use_model)
 {
 	Simulator *simulator = palloc0(sizeof(Simulator));
 
 	Assert(table->stored_pages == pages_to_store(table));
 	simulator->table = table;
 	simulator->store = store;
+	simulator->heap_workers = heap_workers;
 	if (has_our_store(store))
 		choose_our_type(simulator);
 	else if (store != ADVICE_ARRAY)
@@ -569,9 +601,11 @@ simulator_create(const TableInfo *table, AdviceStore store, bool use_model)
 
 /* For a caller that cannot do without figures.  Our store has no model to fall back on. */
 Simulator *
-simulator_require(const TableInfo *table, AdviceStore store, bool use_model)
+simulator_require(const TableInfo *table, AdviceStore store, int heap_workers,
+				  bool use_model)
 {
-	Simulator *simulator = simulator_create(table, store, use_model);
+	Simulator *simulator =
+		simulator_create(table, store, heap_workers, use_model);
 
 	if (simulator->too_large && !simulator->modelled)
 		memory_limit_exceeded("a second copy of the dead TIDs");
@@ -588,5 +622,8 @@ simulator_notes(const Simulator *simulator, int64 one_pass_kb)
 		return list_make1("modelled, to spare the memory of the real store");
 	if (simulator->too_large)
 		return list_make1("would exceed bench_radix_tree.memory_limit");
+	if (simulator->heap_workers > 0 && pages_to_store(simulator->table) > 0)
+		return list_make1(
+			"with heap workers the memory varies, so it is an upper bound");
 	return NIL;
 }

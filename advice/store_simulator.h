@@ -53,6 +53,7 @@ typedef struct Simulator
 {
 	const TableInfo *table;
 	AdviceStore store;
+	int heap_workers;
 	bool modelled;	/* the real store is not run */
 	bool too_large; /* to be run; unless modelled, there is no forecast */
 
@@ -80,9 +81,9 @@ extern AdviceStore advice_server_store(const VacuumSettings *settings,
 									   bool parallel);
 
 extern Simulator *simulator_create(const TableInfo *table, AdviceStore store,
-								   bool use_model);
+								   int heap_workers, bool use_model);
 extern Simulator *simulator_require(const TableInfo *table, AdviceStore store,
-									bool use_model);
+									int heap_workers, bool use_model);
 extern Simulation simulate_at(Simulator *simulator, int64 setting_kb);
 extern int64 simulate_one_pass_kb(Simulator *simulator);
 extern int64 simulate_shared_bytes(Simulator *simulator, int64 setting_kb);

@@ -98,13 +98,33 @@ inspect_indexes(TableInfo *table, Relation heap, double scale,
 
 /* VACUUM goes parallel when one phase has two large indexes to share out. */
 bool
-vacuum_is_parallel(const TableInfo *table, IndexPolicy policy,
-				   const VacuumSettings *settings)
+vacuum_shares_indexes(const TableInfo *table, IndexPolicy policy,
+					  const VacuumSettings *settings)
 {
 	return scans_indexes(policy) && !table->is_temp && IsUnderPostmaster &&
 		   settings->value[SETTING_PARALLEL_WORKERS] > 0 &&
 		   table->shared_out_pages >=
 			   settings->value[SETTING_PARALLEL_INDEX_PAGES];
+}
+
+int
+vacuum_heap_workers(const TableInfo *table, IndexPolicy policy,
+					double open_pages, const VacuumSettings *settings)
+{
+#ifdef HAVE_PARALLEL_HEAP_VACUUM
+	const double *value = settings->value;
+
+	/* A small setting allows fewer.  But the advice is about other settings too. */
+	HeapWorkerLimits limits = {.max_workers = value[SETTING_PARALLEL_WORKERS],
+							   .min_pages = value[SETTING_PARALLEL_TABLE_PAGES],
+							   .max_bytes = SIZE_MAX};
+
+	if (value[SETTING_PARALLEL_HEAP] != 0 &&
+		DeadTidStoreHasArt(value[SETTING_DEAD_TID_STORE]) &&
+		policy != INDEXES_FAILSAFE && !table->is_temp && IsUnderPostmaster)
+		return count_heap_scan_workers(Min(open_pages, MaxBlockNumber), limits);
+#endif
+	return 0;
 }
 
 static void

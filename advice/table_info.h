@@ -69,7 +69,12 @@ extern void table_info_store_block(TableInfo *table, BlockNumber block,
 extern void table_info_add_block(TableInfo *table, BlockNumber block,
 								 OffsetNumber *offsets, int noffsets);
 
-extern bool vacuum_is_parallel(const TableInfo *table, IndexPolicy policy,
+extern bool vacuum_shares_indexes(const TableInfo *table, IndexPolicy policy,
+								  const VacuumSettings *settings);
+
+/* Of a manual VACUUM that is not aggressive.  Only a server with our patch has any. */
+extern int vacuum_heap_workers(const TableInfo *table, IndexPolicy policy,
+							   double open_pages,
 							   const VacuumSettings *settings);
 
 /* Those that hold whatever the call's arguments were. */

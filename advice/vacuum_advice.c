@@ -62,8 +62,11 @@ add_advice_rows(const HeapPlan *plan, void *arg)
 	BenchCall *call = advice->call;
 	int64 dead_items = reported_dead_items(table);
 	VacuumSettings session = session_vacuum_settings();
+	int heap_workers =
+		vacuum_heap_workers(table, table->policy, plan->open_pages, &session);
 	AdviceStore current = advice_server_store(
-		&session, vacuum_is_parallel(table, table->policy, &session));
+		&session, heap_workers > 0 ||
+					  vacuum_shares_indexes(table, table->policy, &session));
 
 	for (AdviceStore store = ADVICE_ARRAY; store <= ADVICE_CHECKED_SHARED;
 		 store++)
@@ -73,7 +76,9 @@ add_advice_rows(const HeapPlan *plan, void *arg)
 
 		if (store > ADVICE_TIDSTORE && store != current)
 			continue;
-		simulator = simulator_create(table, store, advice->use_model);
+		simulator =
+			simulator_create(table, store, store == current ? heap_workers : 0,
+							 advice->use_model);
 		row_datum(call, REGCLASSOID, ObjectIdGetDatum(table->relid));
 		row_text(call, advice_store_name(store));
 		row_bool(call, store == current);

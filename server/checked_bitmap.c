@@ -22,7 +22,8 @@ typedef struct Side
 	const char *name;
 	TBMIterator *iterator;
 	bool (*iterate)(TBMIterator *iterator, TBMIterateResult *page);
-	int (*extract)(TBMIterateResult *page, OffsetNumber *offsets, uint32 max_offsets);
+	int (*extract)(TBMIterateResult *page, OffsetNumber *offsets,
+				   uint32 max_offsets);
 
 	TBMIterateResult page; /* its block is InvalidBlockNumber at the end */
 	int count;
@@ -55,10 +56,11 @@ check_sure_rows(const Side *side, const Side *other)
 		if (next == nothers || other->offsets[next] != side->offsets[i])
 			ereport(
 				ERROR, errcode(ERRCODE_INTERNAL_ERROR),
-				errmsg("TID bitmaps disagree on TID (%u,%u)", side->page.blockno,
-					   side->offsets[i]),
-				errdetail("\"%s\" has it without a recheck, and \"%s\" rules it out.",
-						  side->name, other->name),
+				errmsg("TID bitmaps disagree on TID (%u,%u)",
+					   side->page.blockno, side->offsets[i]),
+				errdetail(
+					"\"%s\" has it without a recheck, and \"%s\" rules it out.",
+					side->name, other->name),
 				errhint(
 					"Set \"tid_bitmap\" to \"core\", and report this to bench_radix_tree."));
 	}

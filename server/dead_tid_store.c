@@ -178,7 +178,8 @@ TidStoreBeginWrite(TidStore *ts, int nwriters)
 {
 	Assert(DsaPointerIsValid(ts->handle) && ts->nwriters == 0 && nwriters > 0);
 	if (ts->art != NULL)
-		ts->writer = ArtTidStoreBeginWrite(ts->art, TIDSTORE_WRITER_BUFFER_BYTES);
+		ts->writer =
+			ArtTidStoreBeginWrite(ts->art, TIDSTORE_WRITER_BUFFER_BYTES);
 	ts->nwriters = nwriters;
 }
 
@@ -283,7 +284,8 @@ TidStoreBeginIterate(TidStore *ts)
 }
 
 void
-TidStoreFilterIterate(TidStoreIter *iter, bool (*is_wanted)(void *arg), void *arg)
+TidStoreFilterIterate(TidStoreIter *iter, bool (*is_wanted)(void *arg),
+					  void *arg)
 {
 	iter->is_wanted = is_wanted;
 	iter->is_wanted_arg = arg;

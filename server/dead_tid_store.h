@@ -45,11 +45,12 @@ extern void TidStoreEndWrite(TidStore *ts);
 /* A writer's buffer, a bitmap of 256 heap pages, and their headers. */
 #define TIDSTORE_WRITER_BUFFER_BYTES 8192
 #define TIDSTORE_WRITER_BYTES \
-	(TIDSTORE_WRITER_BUFFER_BYTES + 256 * TYPEALIGN(64, MaxHeapTuplesPerPage) / 8 + 2048)
+	(TIDSTORE_WRITER_BUFFER_BYTES + \
+	 256 * TYPEALIGN(64, MaxHeapTuplesPerPage) / 8 + 2048)
 
 /* Have an iterator ask, for each block in turn, whether to return it. */
-extern void TidStoreFilterIterate(TidStoreIter *iter, bool (*is_wanted)(void *arg),
-								  void *arg);
+extern void TidStoreFilterIterate(TidStoreIter *iter,
+								  bool (*is_wanted)(void *arg), void *arg);
 
 /* Is TidStoreIsMemberBatch allowed?  It is, wherever it is faster than single calls. */
 extern bool TidStoreHasBatch(const TidStore *ts);

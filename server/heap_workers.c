@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "access/heap_workers.h"
-#include "access/tidstore.h"
 
 /* As for a parallel scan, a table this many times as large gets one more worker. */
 #define GROWTH_FOR_A_WORKER 3
@@ -34,8 +33,8 @@ count_workers(BlockNumber npages, HeapWorkerLimits limits, uint64 size_factor)
 	if (npages == 0 || npages < limits.min_pages)
 		return 0;
 	if (nworkers == 0)
-		for (uint64 enough = Max(limits.min_pages * size_factor, 1); enough <= npages;
-			 enough *= GROWTH_FOR_A_WORKER)
+		for (uint64 enough = Max(limits.min_pages * size_factor, 1);
+			 enough <= npages; enough *= GROWTH_FOR_A_WORKER)
 			nworkers++;
 	return Min(Min(nworkers, limits.max_workers), max_writers - 1);
 }

@@ -8,6 +8,7 @@
 #ifndef HEAP_WORKERS_H
 #define HEAP_WORKERS_H
 
+#include "access/tidstore.h"
 #include "storage/block.h"
 #include "storage/dsm.h"
 #include "storage/shm_toc.h"
@@ -28,7 +29,8 @@ typedef struct HeapWorkerLimits
 
 /* For the heap's first and last phase, when it visits so many pages. */
 extern int count_heap_scan_workers(BlockNumber npages, HeapWorkerLimits limits);
-extern int count_heap_vacuum_workers(BlockNumber npages, HeapWorkerLimits limits);
+extern int count_heap_vacuum_workers(BlockNumber npages,
+									 HeapWorkerLimits limits);
 
 /* Where the workers start: in vacuumlazy_scan.c and vacuumlazy_reap.c. */
 extern void parallel_heap_scan_main(dsm_segment *segment, shm_toc *toc);

@@ -41,8 +41,8 @@ DefineArtSettings(void)
 	DefineCustomEnumVariable(
 		"dead_tid_store",
 		"Sets the store in which VACUUM keeps the TIDs of dead rows.", NULL,
-		&dead_tid_store, DEAD_TID_STORE_ART, dead_tid_store_options, PGC_USERSET,
-		GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
+		&dead_tid_store, DEAD_TID_STORE_ART, dead_tid_store_options,
+		PGC_USERSET, GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
 #endif
 #ifdef HAVE_PARALLEL_HEAP_VACUUM
 	DefineCustomBoolVariable(

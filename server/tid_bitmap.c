@@ -130,7 +130,9 @@ copy_with_choice(const TIDBitmap *tbm, TidBitmapChoice choice)
 	while (tbm_private_iterate(iterator, &page))
 	{
 		OffsetNumber offsets[ART_TBM_MAX_TUPLES_PER_PAGE];
-		int count = page.lossy ? 0 : tbm_extract_page_tuple(&page, offsets, lengthof(offsets));
+		int count = page.lossy ? 0 :
+								 tbm_extract_page_tuple(&page, offsets,
+														lengthof(offsets));
 
 		CHECK_FOR_INTERRUPTS();
 		if (page.lossy)
@@ -197,16 +199,18 @@ begin_iterate(const ChosenBitmap *bitmap, dsa_area *area, dsa_pointer handle)
 
 	if (shared && (handle & HANDLE_IS_ART) != 0)
 	{
-		iterator->art = art_tbm_begin_iterate(NULL, area, handle & ~HANDLE_IS_ART);
-		iterator->page_source =
-			(char *) iterator->art.i.shared_iterator + SOURCE_IS_SHARED_ITERATOR;
+		iterator->art =
+			art_tbm_begin_iterate(NULL, area, handle & ~HANDLE_IS_ART);
+		iterator->page_source = (char *) iterator->art.i.shared_iterator +
+								SOURCE_IS_SHARED_ITERATOR;
 
 		/* Each process reads ahead of its scan anyway, and keeps what it has read. */
 		art_tbm_shared_take_runs(iterator->art.i.shared_iterator);
 	}
 	else if (!shared && bitmap->art != NULL)
 	{
-		iterator->art = art_tbm_begin_iterate(bitmap->art, NULL, InvalidDsaPointer);
+		iterator->art =
+			art_tbm_begin_iterate(bitmap->art, NULL, InvalidDsaPointer);
 		iterator->page_source = (char *) bitmap->art + SOURCE_IS_BITMAP;
 	}
 	else
@@ -370,5 +374,6 @@ double
 tbm_estimate_lossy_share(Size maxbytes, double ntids, double table_pages,
 						 double table_rows)
 {
-	return art_tbm_estimate_lossy_share(maxbytes, ntids, table_pages, table_rows);
+	return art_tbm_estimate_lossy_share(maxbytes, ntids, table_pages,
+										table_rows);
 }

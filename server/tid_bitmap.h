@@ -47,7 +47,8 @@ extern void core_tbm_add_page(TIDBitmap *tbm, BlockNumber pageno);
 extern void core_tbm_union(TIDBitmap *a, const TIDBitmap *b);
 extern void core_tbm_intersect(TIDBitmap *a, const TIDBitmap *b);
 extern int core_tbm_extract_page_tuple(TBMIterateResult *result,
-									   OffsetNumber *offsets, uint32 max_offsets);
+									   OffsetNumber *offsets,
+									   uint32 max_offsets);
 extern bool core_tbm_is_empty(const TIDBitmap *tbm);
 extern TBMPrivateIterator *core_tbm_begin_private_iterate(TIDBitmap *tbm);
 extern bool core_tbm_private_iterate(TBMPrivateIterator *iterator,

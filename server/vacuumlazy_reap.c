@@ -85,7 +85,8 @@ vacuum_heap_with_workers(LVRelState *vacrel)
 
 	if (vacrel->heap_workers == 0)
 		return false;
-	nworkers = count_heap_vacuum_workers(vacrel->pass_dead_pages, vacrel->heap_limits);
+	nworkers =
+		count_heap_vacuum_workers(vacrel->pass_dead_pages, vacrel->heap_limits);
 	if (nworkers == 0)
 		return false;
 
@@ -93,7 +94,8 @@ vacuum_heap_with_workers(LVRelState *vacrel)
 	reap.next_run = nworkers + 1;
 	run_heap_phase(vacrel, &heap_reap_phase, nworkers, &reap, sizeof(reap));
 	if (reap.vacuumed_pages != vacrel->pass_dead_pages)
-		elog(ERROR, "parallel vacuum found dead items in %u pages, but vacuumed %u",
+		elog(ERROR,
+			 "parallel vacuum found dead items in %u pages, but vacuumed %u",
 			 vacrel->pass_dead_pages, reap.vacuumed_pages);
 	return true;
 }

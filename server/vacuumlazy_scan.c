@@ -82,7 +82,8 @@ fill_chunk(HeapScan *scan, HeapChunk *chunk, Relation rel)
 	BlockNumber wanted = left / (CHUNKS_A_PARTICIPANT * scan->nplaces);
 	BlockNumber neager = 0;
 
-	Assert(chunk_is_done(chunk) && cursor->next_unskippable_vmbuffer == InvalidBuffer);
+	Assert(chunk_is_done(chunk) &&
+		   cursor->next_unskippable_vmbuffer == InvalidBuffer);
 	wanted = Min(wanted, MAX_CHUNK_BLOCKS - CHUNK_ALIGNMENT);
 	cursor->rel = rel;
 	chunk->nblocks = chunk->nscanned = 0;

@@ -71,12 +71,10 @@ typedef struct Team
 	dsa_pointer dead_items;
 	Size max_bytes;
 
-	pg_atomic_uint32 cost_balance;
-	pg_atomic_uint32 nactive;
+	pg_atomic_uint32 nparticipants; /* as planned, until the leader knows better */
 	LWLock task_lock;
 
-	int nworkers; /* planned; fewer may start */
-	WorkerReport reports[FLEXIBLE_ARRAY_MEMBER];
+	WorkerReport reports[FLEXIBLE_ARRAY_MEMBER]; /* for each planned worker */
 } Team;
 
 /*
@@ -128,9 +126,10 @@ plan_heap_workers(LVRelState *vacrel, int nrequested)
 		return;
 	if (vacrel->skipwithvm)
 		visibilitymap_count(vacrel->rel, &all_visible, &all_frozen);
-	skippable = Min(vacrel->aggressive ? all_frozen : all_visible, vacrel->rel_pages);
-	vacrel->heap_workers =
-		count_heap_scan_workers(vacrel->rel_pages - skippable, vacrel->heap_limits);
+	skippable =
+		Min(vacrel->aggressive ? all_frozen : all_visible, vacrel->rel_pages);
+	vacrel->heap_workers = count_heap_scan_workers(
+		vacrel->rel_pages - skippable, vacrel->heap_limits);
 }
 
 /* Where index workers are planned too, vacuumparallel.c creates the store instead. */
@@ -153,6 +152,7 @@ participate(Participant *self, const HeapPhase *phase, shm_toc *toc)
 	ErrorContextCallback context = {.previous = error_context_stack,
 									.callback = vacuum_error_callback,
 									.arg = vacrel};
+	double own_delay = vacuum_cost_delay;
 
 	self->team = team;
 	self->task = shm_toc_lookup(toc, TEAM_KEY_TASK, false);
@@ -163,17 +163,18 @@ participate(Participant *self, const HeapPhase *phase, shm_toc *toc)
 	FOR_EACH_COUNTER(CLEAR);
 #undef CLEAR
 
-	VacuumCostBalance = VacuumCostBalanceLocal = 0;
-	VacuumSharedCostBalance = &team->cost_balance;
-	VacuumActiveNWorkers = &team->nactive;
-	pg_atomic_fetch_add_u32(&team->nactive, 1);
+	/*
+	 * Each sleeps as many times longer as there are participants, so together they go at the pace
+	 * of one.  With the shared balance of the index workers they would sleep side by side, and
+	 * do several times the work that the cost limit allows.
+	 */
+	vacuum_cost_delay *= pg_atomic_read_u32(&team->nparticipants);
 	error_context_stack = &context;
 
 	phase->take_part(self);
 
 	error_context_stack = context.previous;
-	pg_atomic_fetch_sub_u32(&team->nactive, 1);
-	VacuumSharedCostBalance = VacuumActiveNWorkers = NULL;
+	vacuum_cost_delay = own_delay;
 }
 
 /* A wrong relfrozenxid loses data, so it must be the oldest that any participant has left. */
@@ -233,10 +234,8 @@ share_with_workers(ParallelContext *pcxt, const LVRelState *vacrel,
 	team->dead_items_area = dsa_get_handle(TidStoreGetDSA(vacrel->dead_items));
 	team->dead_items = TidStoreGetHandle(vacrel->dead_items);
 	team->max_bytes = vacrel->dead_items_info->max_bytes;
-	pg_atomic_init_u32(&team->cost_balance, VacuumCostBalance);
-	pg_atomic_init_u32(&team->nactive, 0);
+	pg_atomic_init_u32(&team->nparticipants, nworkers + 1);
 	LWLockInitialize(&team->task_lock, LWTRANCHE_PARALLEL_VACUUM_DSA);
-	team->nworkers = nworkers;
 	return team;
 }
 
@@ -254,6 +253,7 @@ run_heap_phase(LVRelState *vacrel, const HeapPhase *phase, int nworkers,
 	pcxt = CreateParallelContext("postgres", phase->worker_main, nworkers);
 	team = share_with_workers(pcxt, vacrel, nworkers, task, task_size);
 	LaunchParallelWorkers(pcxt);
+	pg_atomic_write_u32(&team->nparticipants, pcxt->nworkers_launched + 1);
 	ereport(vacrel->verbose ? INFO : DEBUG2,
 			errmsg_plural(
 				"launched %d parallel vacuum worker for %s (planned: %d)",
@@ -276,7 +276,6 @@ run_heap_phase(LVRelState *vacrel, const HeapPhase *phase, int nworkers,
 		add_findings(vacrel, &report->vacrel);
 		InstrAccumParallelQuery(&report->buffer_usage, &report->wal_usage);
 	}
-	VacuumCostBalance = pg_atomic_read_u32(&team->cost_balance);
 	memcpy(task, self.task, task_size);
 	DestroyParallelContext(pcxt);
 	ExitParallelMode();

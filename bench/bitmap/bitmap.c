@@ -12,6 +12,11 @@
 #include "bench/bitmap/bitmap.h"
 #include "tidbitmap.h"
 
+/* On a server with our patch, the usual names would follow tid_bitmap. */
+#ifdef HAVE_TID_BITMAP
+#include "nodes/core_tidbitmap_names.h"
+#endif
+
 static void *
 core_create(size_t work_mem_bytes)
 {

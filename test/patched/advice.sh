@@ -21,6 +21,10 @@ like "core's stores are raced" "$raced_under_core" '^core_tidstore [0-9]+.core_t
 is "with art too, they are core's" "$(sql 'SET bench_radix_tree.repeats = 1' "$raced")" "$raced_under_core"
 is 'and so are those of the advice' "$(sql "${core_sizes/:model/false}")" "$(sql "${core_sizes/:model/true}")"
 
+bitmaps="SELECT store, lossy_pages FROM bench_bitmap(10000, 50, '{0.01}', work_mem => '64kB') WHERE store = 'tidbitmap'"
+is "and so is the bitmap" "$(sql 'SET bench_radix_tree.repeats = 1' "$bitmaps")" \
+	"$(sql 'SET bench_radix_tree.repeats = 1' 'SET tid_bitmap = core' "$bitmaps")"
+
 # judge_store SETTING WORKERS NAME: real VACUUM makes one pass at one_pass_kb, and more below it.
 judge_store() {
 	local -x PGOPTIONS="$PGOPTIONS -c dead_tid_store=$1 -c max_parallel_maintenance_workers=$2"
@@ -42,6 +46,31 @@ judge_store art 0 tidstore
 judge_store art 1 tidstore_shared
 judge_store checked 0 checked
 judge_store checked 1 checked_shared
+
+# judge_heap_workers SETTING WORKERS NAME: one_pass_kb is then a bound, but not a loose one.
+judge_heap_workers() {
+	local -x PGOPTIONS="$PGOPTIONS -c dead_tid_store=$1 -c max_parallel_maintenance_workers=$2 -c min_parallel_table_scan_size=0"
+	local store one_pass
+
+	copy_database original
+	setup 'DROP INDEX t_expr_idx'
+	read -r store one_pass < <(sql "SELECT store, one_pass_kb FROM bench_vacuum_advice('t') WHERE is_current")
+	is "$1, $2 heap workers: is_current" "$store" "$3"
+	is 'the plan agrees, and autovacuum has no workers' "$(sql "SELECT bool_and((one_pass_kb = $one_pass) = (run = 'manual')),
+		bool_and((coalesce(note, '') ~ 'heap workers') = (run = 'manual')) FROM bench_vacuum_plan('t', sample_pages => NULL)")" 't t'
+	like 'without them the store is local' "$(sql 'SET parallel_heap_vacuum = off' \
+		"SELECT store FROM bench_vacuum_advice('t') WHERE is_current")" "^${3%_shared}$"
+	judge "$3 at ${one_pass}kB" t '.* 1 f$' "$one_pass"
+	like 'and it had those workers' "$(<"$work/report")" "launched $2 parallel vacuum workers? for heap scanning"
+
+	copy_database original
+	setup 'DROP INDEX t_expr_idx'
+	like "$3 at two thirds of that" "$(vacuumed t $((one_pass * 2 / 3)))" " ($SEVERAL) f$"
+}
+
+judge_heap_workers art 1 tidstore_shared
+judge_heap_workers art 2 tidstore_shared
+judge_heap_workers checked 1 checked_shared
 
 # Autovacuum has its own value of the setting, whatever the session that asks has.
 copy_database original

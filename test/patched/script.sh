@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# scripts/patch-postgres, on the real source.  The long form also builds it with meson.
+# scripts/patch-postgres, on the real source.  The long form also builds each patch by itself,
+# and all of them with meson.
 
 # shellcheck source=test/patched/lib/patched.sh
 . test/patched/lib/patched.sh
 
-mapfile -t changed < <(sed -n 's|^+++ b/||p' server/postgres.patch)
+mapfile -t changed < <(sed -n 's|^+++ b/||p' server/patches/*.patch | sort -u)
 tree="$work/a tree"
 
 fresh_tree() {
@@ -24,10 +25,24 @@ refused() {
 	is "$1: nothing is changed" "$(state)" "$before"
 }
 
+# patch takes the nearest place that fits, so an anchor that fits two could mislead it in another version.
 fresh_tree
+is 'every anchor is at just one place' "$(TREE=$tree perl -0777 -ne '
+	my ($tree, $patch) = ($ENV{TREE}, $_);
+	for my $file (split /^(?=--- a\/)/m, $patch) {
+		my ($name) = $file =~ /^--- a\/(.*)/ or next;
+		my $text = do { open my $in, "<", "$tree/$name" or die; <$in> };
+		my (undef, @hunks) = split /^@@.*\n/m, $file;
+		for my $hunk (@hunks) {
+			my $anchor = $hunk =~ s/^\+.*\n//mgr =~ s/^.//mgr;
+			print scalar(() = $text =~ /^\Q$anchor\E/mg), "\n";
+		}
+	}' server/patches/*.patch | sort -u)" 1
+
 ok 'it patches' scripts/patch-postgres "$tree"
 art=$tree/src/backend/access/art
 ok 'with the very files of the extension' diff -r -x '*.[od]' tidstore "$art/tidstore"
+ok 'its bitmap' diff -r -x '*.[od]' tidbitmap "$art/tidbitmap"
 ok 'and its tree' diff -r radixtree "$art/radixtree"
 is 'meson is told of every source file' "$(grep -c "\.c',$" "$art/meson.build")" "$(find "$art" -maxdepth 1 -name '*.c' | wc -l)"
 patched=$(state)
@@ -39,6 +54,20 @@ touch "$art/tidstore/old.c"
 scripts/patch-postgres "$tree" 2>/dev/null
 ok 'it brings our files up to date' cmp tidstore.h "$art/tidstore.h"
 ok 'and removes those that we no longer have' test ! -e "$art/tidstore/old.c"
+
+# Each patch brings what it needs and no more, and the others can follow.
+whole=$(state | cut -d' ' -f1,3,4)
+declare -A brings=([1]=1 [libraries]=2 [3-dead-tid-store]=123 [4]=1234 [parallel-heap-vacuum]=1235 [6]=26 [1,6]=126)
+for only in "${!brings[@]}"; do
+	fresh_tree
+	is "--only $only" "$(scripts/patch-postgres --only "$only" "$tree" 2>&1 | grep -o ' [0-9]-' | tr -dc 0-9)" "${brings[$only]}"
+	[[ $only != 1 ]] || ok 'the first has nothing of ours' test ! -e "$art"
+	scripts/patch-postgres "$tree" 2>/dev/null
+	is "--only $only, and then the rest" "$(state | cut -d' ' -f1,3,4)" "$whole"
+done
+scripts/patch-postgres --only 2 "$tree" 2>/dev/null
+is '--only takes nothing out' "$(state | cut -d' ' -f1,3,4)" "$whole"
+fails 'an unknown patch' 2 'no patch is named "7": choose from 1-no-sort' scripts/patch-postgres --only 1,7 "$tree"
 
 fresh_tree
 (cd "$tree" && sed -i '1s/^/\n\n\n/' "${changed[@]}" && sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION='18.19'/" configure)
@@ -58,9 +87,16 @@ chmod a-w "$tree/${changed[5]%/*}"
 refused 'a folder that is read-only' 'cannot write to'
 chmod -R u+w "$tree"
 sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION='17.5'/" "$tree/configure"
-refused 'another major release' 'is PostgreSQL 17.5, and the patch is for 18'
+refused 'an earlier major release' 'is PostgreSQL 17.5, and the patches are for 18 and later'
 
 if is_long; then
+	for only in 1 2 3 4 5 6; do
+		cp -a "$STOCK_SERVER/source" "$work/source"
+		scripts/patch-postgres --only $only "$work/source" 2>/dev/null
+		ok "patch $only builds with only what it needs" make -s -j"$(nproc)" -C "$work/source/src/backend" COPT=-Werror
+		rm -rf "$work/source"
+	done
+
 	cp -R "$STOCK_SERVER/source" "$work/source"
 	make -s -C "$work/source" distclean >/dev/null
 	scripts/patch-postgres "$work/source" 2>/dev/null

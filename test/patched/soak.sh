@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # pgbench updates and deletes under eager autovacuum, with cancels and a crash on the way.
+# Manual VACUUMs have heap workers, and bitmap scans run beside them.
 # One database has "art" and one "checked".  The long form takes ten minutes.
 
 # shellcheck source=test/patched/lib/patched.sh
@@ -11,12 +12,14 @@ stores=(art checked)
 
 create_cluster 'autovacuum = on' 'autovacuum_naptime = 1' 'autovacuum_vacuum_threshold = 50' \
 	'autovacuum_vacuum_scale_factor = 0' 'autovacuum_vacuum_cost_delay = 0.1' 'autovacuum_work_mem = 64kB' \
-	'log_autovacuum_min_duration = 0' 'min_parallel_index_scan_size = 0' 'restart_after_crash = on'
+	'log_autovacuum_min_duration = 0' 'min_parallel_index_scan_size = 0' 'restart_after_crash = on' \
+	'min_parallel_table_scan_size = 0' 'max_worker_processes = 16' 'max_parallel_workers = 16'
 
 # Only a VACUUM's first pass looks at GIN's pending list, in a stock 18.6 too.  With such a
 # list, a row that is added and dies between two passes would keep its entry.
 for store in "${stores[@]}"; do
-	PGDATABASE=postgres setup "CREATE DATABASE $store" "ALTER DATABASE $store SET dead_tid_store = $store"
+	PGDATABASE=postgres setup "CREATE DATABASE $store" "ALTER DATABASE $store SET dead_tid_store = $store" \
+		"ALTER DATABASE $store SET tid_bitmap = $store"
 	PGDATABASE=$store
 	add_index_readers
 	setup 'CREATE TABLE t (id int PRIMARY KEY, few int, token int) WITH (vacuum_index_cleanup = on)' \
@@ -35,6 +38,21 @@ cat >"$work/delete" <<'SQL'
 WITH gone AS (DELETE FROM t WHERE id BETWEEN :id AND :id + 99 RETURNING *) INSERT INTO t SELECT * FROM gone;
 SQL
 
+# Any snapshot has each row once, so a wrong count is a division by zero.
+cat >"$work/scan" <<'SQL'
+\set split random(0, 19)
+\set workers random(0, 1)
+BEGIN;
+SET LOCAL enable_seqscan = off;
+SET LOCAL enable_indexscan = off;
+SET LOCAL enable_indexonlyscan = off;
+SET LOCAL work_mem = 64;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL max_parallel_workers_per_gather = :workers;
+SELECT 1 / (count(*) = 50000)::int FROM t WHERE few <> :split AND id > 0 OR ARRAY[few] @> ARRAY[:split];
+END;
+SQL
+
 # Some of these parallel VACUUMs end by the timeout, and some autovacuums are cancelled.
 disturb() {
 	local store
@@ -50,7 +68,8 @@ load() {
 	local store end=$((SECONDS + $1))
 
 	for store in "${stores[@]}"; do
-		pgbench -n -c 2 -T $(($1 + 5)) --max-tries=100 -f "$work/update@9" -f "$work/delete@1" "$store" &>>"$work/$store.out" &
+		pgbench -n -c 2 -T $(($1 + 5)) --max-tries=100 -f "$work/update@90" -f "$work/delete@10" -f "$work/scan@1" \
+			"$store" &>>"$work/$store.out" &
 	done
 	while ((SECONDS < end)); do disturb; done
 }
@@ -68,6 +87,7 @@ wait
 
 is 'the one crash was ours' "$(grep -c 'terminated by signal' "$work/primary.log")" 1
 ok 'and was recovered from' grep -q 'redo done' "$work/primary.log"
+ok 'VACUUMs had heap workers' grep -q 'launched [12] parallel vacuum workers\? for heap vacuuming' "$work/disturbed"
 ok 'VACUUMs were cancelled' grep -q 'canceling statement' "$work/disturbed"
 
 # A worker that starts after its leader was cancelled finds no segment to map.

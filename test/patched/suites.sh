@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# PostgreSQL's own tests pass with our store.  The short form leaves out the isolation
-# tests that have no VACUUM, and amcheck's TAP tests.
+# PostgreSQL's own tests pass with our store and bitmap, and with heap workers in every VACUUM.
+# The short form leaves out amcheck's TAP tests, and in "checked" the isolation tests that
+# have no VACUUM.
 
 # shellcheck source=test/patched/lib/patched.sh
 . test/patched/lib/patched.sh
 
 tree=$PATCHED_SERVER/source
 tools=$(dirname "$(pg_config --pgxs)")/../test
+build_module force_heap_workers
 unset PGOPTIONS PGHOST PGPORT PGUSER PGDATABASE
 
 # regress PROGRAM FOLDER ARGUMENT...
@@ -29,15 +31,27 @@ amcheck_tap() {
 }
 
 mapfile -t amcheck_tests < <(names "$tree"/contrib/amcheck/sql/*.sql)
-isolation_tests=(--schedule="$tree/src/test/isolation/isolation_schedule")
-is_long || mapfile -t isolation_tests < <(grep -l '\bVACUUM\b' "$tree"/src/test/isolation/specs/*.spec |
-	while read -r spec; do names "$spec"; done)
+mapfile -t vacuum_specs < <(grep -l '\bVACUUM\b' "$tree"/src/test/isolation/specs/*.spec)
+
+# had_workers SUITE LEAST: so many VACUUMs of the suite that has just run had workers for the heap.
+had_workers() {
+	local count
+	count=$(grep -c 'launched [1-9] parallel vacuum workers\? for heap scanning' "$work/output/log/postmaster.log")
+	echo "# figures: $1: $count heap scans had workers"
+	ok "$1: at least $2 heap scans had workers" test "$count" -ge "$2"
+}
 
 for store in art checked; do
-	echo "dead_tid_store = $store" >"$work/settings"
+	printf '%s\n' "dead_tid_store = $store" "tid_bitmap = $store" 'log_min_messages = debug2' \
+		"shared_preload_libraries = '$work/force_heap_workers'" >"$work/settings"
+	isolation_tests=(--schedule="$tree/src/test/isolation/isolation_schedule")
+	is_long || [[ $store == art ]] || mapfile -t isolation_tests < <(names "${vacuum_specs[@]}")
+
 	ok "$store: regression tests" regress regress/pg_regress src/test/regress \
 		--schedule="$tree/src/test/regress/parallel_schedule"
+	had_workers "$store, regression" 100
 	ok "$store: isolation tests" regress isolation/pg_isolation_regress src/test/isolation "${isolation_tests[@]}"
+	had_workers "$store, isolation" 5
 	ok "$store: test_tidstore" regress regress/pg_regress src/test/modules/test_tidstore test_tidstore
 	ok "$store: amcheck" regress regress/pg_regress contrib/amcheck "${amcheck_tests[@]}"
 	if is_long; then

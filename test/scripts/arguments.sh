@@ -31,6 +31,12 @@ fails "vacuum, unknown case" 2 'no case is named "uid": choose from' scripts/vac
 fails "vacuum, too few rounds for an interval" 2 '--rounds needs a number' scripts/vacuum --rounds 5
 fails "vacuum, no number" 2 '--scale needs a number' scripts/vacuum --scale nan
 fails "vacuum, no source" 1 'neither a source tree of PostgreSQL nor a tarball' scripts/vacuum --source none
+fails "vacuum, one side only" 2 '--baseline and --candidate go together' scripts/vacuum --candidate test
+fails "vacuum, no server" 1 '"test" is not a source tree of PostgreSQL, a tarball or an installed server' \
+	scripts/vacuum --baseline test --candidate test
+fails "vacuum, no setup file" 2 'cannot read "none.sql"' scripts/vacuum --setup none.sql
+fails "vacuum, a setup file in UTF-16" 2 'is not text in UTF-8' scripts/vacuum --setup <(echo 'SELECT 1' | iconv -t UTF-16)
+fails "vacuum, memory that is no size" 2 '--work-mem needs a size' scripts/vacuum --work-mem "1MB'; --"
 fails "patch-postgres, no folder" 2 'name one folder' scripts/patch-postgres
 fails "patch-postgres, another folder" 1 'not an unpacked source tree' scripts/patch-postgres test
 fails "unknown section" 2 'no section is named "tre": choose from vacuum tree' scripts/bench --only vacuum,tre

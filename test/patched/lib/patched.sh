@@ -18,6 +18,16 @@ restart_with() {
 	PATH=$1/bin:$PATH start_server primary "${@:2}"
 }
 
+# Sets "faulty" to an installation with lib/faults.c, whose faults test.fault turns on.
+build_faulty_server() {
+	faulty=$work/faulty
+	mkdir -p "$faulty/bin"
+	ln -s "$PATCHED_SERVER"/{lib,share} "$faulty"
+	cp "$PATCHED_SERVER/bin/pg_ctl" "$faulty/bin"
+	make -s -C "$PATCHED_SERVER/source/src/backend" -f Makefile -f "$PWD/test/patched/lib/faults.mk" faulty \
+		FAULTS="$PWD/test/patched/lib/faults.c" FAULTY="$faulty/bin/postgres" >&2 || exit
+}
+
 # copy_database FROM: leaves PGDATABASE at a fresh copy.
 copy_database() {
 	PGDATABASE=template1 setup 'DROP DATABASE IF EXISTS copy' \

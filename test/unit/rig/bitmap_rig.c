@@ -367,6 +367,23 @@ check_page(const BitmapRig *rig, const ModelPage *page,
 		CHECK(memcmp(&rows, &page->rows, sizeof(rows)) == 0);
 }
 
+/* A page that is asked for by its number must have the offsets of its result. */
+static void
+check_page_by_number(const BitmapRig *rig, ArtTBMIterator *iterator,
+					 ArtTBMIterateResult *result)
+{
+	OffsetNumber expected[MAX_ROWS];
+	OffsetNumber offsets[MAX_ROWS];
+	int count = art_tbm_extract_page_tuple(result, expected, MAX_ROWS);
+
+	CHECK_THAT(iterator->shared ?
+				   art_tbm_shared_get_page(iterator->i.shared_iterator,
+										   result->blockno, offsets, MAX_ROWS) :
+				   art_tbm_get_page(rig->tbm, result->blockno, offsets, MAX_ROWS),
+			   ==, count);
+	CHECK(memcmp(offsets, expected, count * sizeof(OffsetNumber)) == 0);
+}
+
 /* The iterators take turns at random.  All pages are decoded only at the end. */
 static int
 check_pages(const BitmapRig *rig, ArtTBMIterator *iterators, int niterators)
@@ -377,10 +394,13 @@ check_pages(const BitmapRig *rig, ArtTBMIterator *iterators, int niterators)
 	int count = 0;
 	int next = 0;
 	int nlossy = 0;
+	int *readers = fake_realloc(NULL, (NUM_SLOTS + 1) * sizeof(int));
 
-	while (art_tbm_iterate(&iterators[dice_below(&dice, niterators)],
-						   &results[count]))
+	for (;;)
 	{
+		readers[count] = dice_below(&dice, niterators);
+		if (!art_tbm_iterate(&iterators[readers[count]], &results[count]))
+			break;
 		nlossy += results[count++].lossy;
 		CHECK(count <= NUM_SLOTS);
 	}
@@ -396,6 +416,10 @@ check_pages(const BitmapRig *rig, ArtTBMIterator *iterators, int niterators)
 		check_page(rig, &rig->pages[slot], found ? &results[next++] : NULL);
 	}
 	CHECK_THAT(next, ==, count);
+	for (int i = 0; i < count; i++)
+		if (!results[i].lossy)
+			check_page_by_number(rig, &iterators[readers[i]], &results[i]);
+	free(readers);
 	free(results);
 	return nlossy;
 }
