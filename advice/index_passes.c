@@ -122,7 +122,7 @@ estimate_passes(const HeapState *state, const PassRequest *request)
 	Assert(scans_indexes(request->policy) || passes.index_passes == 0);
 
 	passes.store_notes = simulator_notes(simulator, passes.one_pass_kb);
-	if (passes.one_pass_kb == NO_ONE_PASS_SETTING)
+	if (passes.one_pass_kb == NO_ONE_PASS_SETTING || request->heap_workers > 0)
 		passes.notes = list_copy(passes.store_notes);
 	if (scans_indexes(request->policy) && passes.index_passes == 0 &&
 		state->totals.dead_items >= 1)

@@ -6,7 +6,7 @@
 . test/patched/lib/patched.sh
 
 create_cluster 'max_prepared_transactions = 3' 'min_parallel_table_scan_size = 0' 'restart_after_crash = on' \
-	'wal_keep_size = 256MB' 'synchronous_commit = off'
+	'wal_keep_size = 256MB' 'statement_timeout = 120s'
 patched=$(dirname "$(pg_config --bindir)")
 add_index_readers
 setup 'CREATE EXTENSION pg_visibility' 'CREATE EXTENSION pg_freespacemap'
@@ -17,29 +17,34 @@ rows_on() { echo "ctid >= '($1,0)' AND ctid < '($((${2:-$1} + 1)),0)'"; }
 # The first chunk, of 256 pages, always goes to a worker.  So only a worker sees the oldest
 # transaction ID and multixact.  The later ones are all over the table.
 rows=$(if is_long; then echo 1500000; else echo 480000; fi)
-setup "CREATE TABLE t WITH (fillfactor = 95) AS SELECT generate_series(1, $rows) id, 0 AS v" \
-	'CREATE INDEX ON t (id)' 'VACUUM (FREEZE, PARALLEL 0) t' "UPDATE t SET v = 1 WHERE id = 1000"
+setup "CREATE TABLE t WITH (fillfactor = 80) AS SELECT generate_series(1, $rows) id, 0 AS v" \
+	'CREATE INDEX ON t (id)' 'VACUUM (FREEZE, PARALLEL 0) t' 'ALTER TABLE t SET (fillfactor = 100)' \
+	'UPDATE t SET v = 1 WHERE id = 1000'
 lock_as() { setup "BEGIN; SELECT FROM t WHERE $2 FOR KEY SHARE; PREPARE TRANSACTION '$1'"; }
 lock_as first 'id IN (2000, 3000)'
 setup 'SELECT FROM t WHERE id = 2000 FOR KEY SHARE'
 
-# Dead rows at random, some pruned already; a frozen stretch; an empty tail; and updates.
+# Dead rows at random; a frozen stretch; an empty tail; and updates.
 setup "DELETE FROM t WHERE hashint4(id) % 3 = 0 AND id > 4000 AND NOT ($(rows_on 700 900)) OR id > $rows - 40000" \
 	"UPDATE t SET v = 2 WHERE id % 1009 = 0 AND id > 60000 AND NOT ($(rows_on 700 900))"
 
 # Freezing must replace the multixact of row 3000, as its first locker ends and two go on.
 lock_as second 'id = 3000 OR id % 50001 = 0'
 lock_as third 'id = 3000 OR id % 50001 = 0'
-setup "COMMIT PREPARED 'first'" "SELECT count(*) FROM t WHERE $(rows_on 1000 1200)" \
-	"DELETE FROM t WHERE $(rows_on 1300 1310)"
+setup "COMMIT PREPARED 'first'" "DELETE FROM t WHERE $(rows_on 1300 1310)"
+
+# A query prunes only pages that are fuller than the fillfactor asks.
+setup 'ALTER TABLE t SET (fillfactor = 10)' "SELECT count(*) FROM t WHERE $(rows_on 1000 1200)" 'ALTER TABLE t SET (fillfactor = 100)'
 pg_ctl stop -s -D "$work/primary"
 mv "$work/primary" "$work/original"
 
-# begin_with INSTALLATION: copies of the whole cluster, so that all have the same transaction IDs.
+# begin_with INSTALLATION [SCENARIO]: a copy of the whole cluster, so that all have the same
+# transaction IDs.  The lockers stay only where the test is about them.
 begin_with() {
 	[[ ! -e $work/primary ]] || "$cluster_ctl" stop "$work/primary" immediate
 	rm -rf "$work"/primary{,.log} && cp -a "$work/original" "$work/primary"
 	PATH=$1/bin:$PATH start_server primary
+	[[ ${2:-} == aggressive_lockers ]] || setup "COMMIT PREPARED 'second'" "COMMIT PREPARED 'third'"
 }
 
 catalog="SELECT relpages, reltuples, relallvisible, relallfrozen, relfrozenxid, relminmxid FROM pg_class WHERE relname = 't'"
@@ -52,8 +57,7 @@ state() {
 
 # A cursor pins a page of the first chunk, and its snapshot keeps the rows that are deleted next.
 be_busy() {
-	setup "COMMIT PREPARED 'second'" "COMMIT PREPARED 'third'"
-	hold "BEGIN ISOLATION LEVEL REPEATABLE READ; DECLARE pin CURSOR FOR SELECT FROM t WHERE $(rows_on 4); FETCH pin"
+	hold "BEGIN ISOLATION LEVEL REPEATABLE READ; DECLARE pin CURSOR FOR SELECT FROM t WHERE $(rows_on 40); FETCH pin"
 	setup 'DELETE FROM t WHERE id % 97 = 0'
 }
 
@@ -65,8 +69,8 @@ outcome() {
 	[[ $1 != *aggressive* ]] || options+=', FREEZE'
 	[[ $1 != *no_index* ]] || setup 'DROP INDEX t_id_idx'
 
-	# Truncation would wait for the cursor's lock.
-	[[ $1 != *busy* ]] || options+=', TRUNCATE off'
+	# Truncation would wait for their locks.
+	[[ $1 != *busy && $1 != *lockers ]] || options+=', TRUNCATE off'
 	sql "$2" "VACUUM ($options, PARALLEL $3) t" 2>"$work/report" &
 	if [[ $1 == aggressive_busy ]]; then
 		wait_for_pin
@@ -84,12 +88,12 @@ outcome() {
 compare() {
 	local expected variant store memory workers passes
 
-	begin_with "$STOCK_SERVER"
+	begin_with "$STOCK_SERVER" "$1"
 	expected=$(outcome "$1" 'RESET ALL' 0)
 	like "$1: the stock server meets what the test is about" "$expected" "$2"
 	for variant in "${@:3}"; do
 		read -r store memory workers passes <<<"$variant"
-		begin_with "$patched"
+		begin_with "$patched" "$1"
 		is "$1, $store at $memory, $workers workers" "$(outcome "$1" "SET dead_tid_store = $store;
 			SET maintenance_work_mem = '$memory'; SET max_parallel_maintenance_workers = $workers" "$workers")" "$expected"
 		like 'and that was with workers' "$(<"$work/report")" \
@@ -101,8 +105,8 @@ variants=("art 64kB 1 $SEVERAL" 'checked 64MB 3 1')
 if is_long; then
 	variants+=("art 128kB 2 $SEVERAL" "art 256kB 4 1|$SEVERAL" 'art 1MB 7 1' 'art 64MB 1 1' "checked 1MB 2 1|$SEVERAL")
 fi
-compare plain 'pages: [1-9][0-9]+ removed.*[1-9][0-9]+ are dead but not yet.*new relfrozenxid.*new relminmxid' "${variants[@]}"
-compare aggressive 'new relfrozenxid.*new relminmxid.*frozen: [1-9]' "${variants[@]}"
+compare plain 'pages: [1-9][0-9]+ removed.*new relfrozenxid.*new relminmxid' "${variants[@]}"
+compare aggressive_lockers 'new relfrozenxid.*new relminmxid.*frozen: [1-9]' "${variants[@]}"
 compare busy 'tuples missed: [1-9]' "${variants[@]}"
 compare aggressive_busy '[1-9][0-9]+ are dead but not yet.*frozen: [1-9]' "${variants[@]}"
 compare no_index 'index scan not needed' 'art 64kB 1 0'

@@ -4,7 +4,7 @@
 # shellcheck source=test/patched/lib/patched.sh
 . test/patched/lib/patched.sh
 
-create_cluster 'max_parallel_maintenance_workers = 4' 'max_prepared_transactions = 1' 'synchronous_commit = off' \
+create_cluster 'max_parallel_maintenance_workers = 4' 'max_prepared_transactions = 1' \
 	'autovacuum_freeze_max_age = 100000' 'track_cost_delay_timing = on' 'shared_buffers = 256MB'
 setup 'CREATE ROLE plain LOGIN' 'CREATE DATABASE original'
 is 'anyone may turn it off' "$(PGUSER=plain sql 'SHOW parallel_heap_vacuum' 'SET parallel_heap_vacuum = off' \
@@ -13,7 +13,7 @@ is 'anyone may turn it off' "$(PGUSER=plain sql 'SHOW parallel_heap_vacuum' 'SET
 # 1,328 pages, of which all have dead rows.
 PGDATABASE=original
 add_index_readers
-setup 'CREATE UNLOGGED TABLE t WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 300000) id' \
+setup 'CREATE UNLOGGED TABLE t (id int) WITH (autovacuum_enabled = off)' 'INSERT INTO t SELECT generate_series(1, 300000)' \
 	'CREATE INDEX ON t (id)' 'DELETE FROM t WHERE hashint4(id) % 3 = 0' 'SELECT count(*) FROM t WHERE id + 0 < 0'
 
 # report_of OPTIONS [SETTING]...
@@ -92,7 +92,9 @@ wait $!
 like 'both sleep, and a cancel ends both' "$(<"$work/report") $(sql "SELECT count(*) FROM pg_stat_activity
 	WHERE backend_type = 'parallel worker'")" 'canceling statement due to user request.* 0$'
 
-burn_xids() { setup "DO \$\$ BEGIN FOR i IN 1..$1 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END \$\$"; }
+burn_xids() {
+	setup 'SET synchronous_commit = off' "DO \$\$ BEGIN FOR i IN 1..$1 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END \$\$"
+}
 
 # 9,000 all-visible pages, of which the first has an old row.  It takes two regions to scan eagerly.
 PGDATABASE=postgres setup 'CREATE DATABASE eager'

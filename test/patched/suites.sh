@@ -33,6 +33,10 @@ amcheck_tap() {
 mapfile -t amcheck_tests < <(names "$tree"/contrib/amcheck/sql/*.sql)
 mapfile -t vacuum_specs < <(grep -l '\bVACUUM\b' "$tree"/src/test/isolation/specs/*.spec)
 
+# The test "vacuum" gets a group of its own.  Its VACUUM FULL of pg_class can deadlock with
+# another test's CREATE TABLE, whatever the patches do.
+sed -E 's/^(test: .*) vacuum (.*)/\1 \2\ntest: vacuum/' "$tree/src/test/regress/parallel_schedule" >"$work/schedule"
+
 # had_workers SUITE LEAST: so many VACUUMs of the suite that has just run had workers for the heap.
 had_workers() {
 	local count
@@ -47,8 +51,7 @@ for store in art checked; do
 	isolation_tests=(--schedule="$tree/src/test/isolation/isolation_schedule")
 	is_long || [[ $store == art ]] || mapfile -t isolation_tests < <(names "${vacuum_specs[@]}")
 
-	ok "$store: regression tests" regress regress/pg_regress src/test/regress \
-		--schedule="$tree/src/test/regress/parallel_schedule"
+	ok "$store: regression tests" regress regress/pg_regress src/test/regress --schedule="$work/schedule"
 	had_workers "$store, regression" 100
 	ok "$store: isolation tests" regress isolation/pg_isolation_regress src/test/isolation "${isolation_tests[@]}"
 	had_workers "$store, isolation" 5
