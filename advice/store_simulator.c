@@ -33,10 +33,10 @@
 #define LOWEST_OCTAVE octave_of(0)
 #define HIGHEST_OCTAVE octave_of(PG_UINT64_MAX)
 
-/* Yields the dead pages in the detail that a store's size depends on. */
 /* Our shared store grows by this fraction of its size at a time. */
 #define SHARED_STORE_STEP 16
 
+/* Yields the dead pages in the detail that a store's size depends on. */
 typedef struct Replay
 {
 	const uint8 *outline;

@@ -110,7 +110,7 @@ compile_patched() {
 	) &>"$1/build.log" || die "the patched PostgreSQL did not build: $(tail -20 "$1/build.log")"
 }
 
-# After use_built_server: sets PG_CONFIG to a build of the same source with our store.
+# After use_built_server: sets PG_CONFIG to a build of the same source with our patches.
 use_patched_server() {
 	local dir stock=${PG_CONFIG%/bin/pg_config}
 	dir=$stock-patched-$(echo "$ROOT" | cat - "$ROOT"/server/patches/* | cksum | cut -d' ' -f1)
