@@ -209,7 +209,12 @@ CASES = (
         extras=(),
     ),
     Case("tiny", "300 tables of 100 rows, 10% deleted", TINY, 60),
-    Case("modest", "5 tables of 70 MB with long rows, just enough for a worker", MODEST, 30),
+    Case(
+        "modest",
+        "5 tables of 70 MB with long rows, just enough for a worker",
+        MODEST,
+        30,
+    ),
     Case("nothing_dead", "10 million new rows, one index", CLEAN, 30),
     Case("no_index", "10 million rows, 25% deleted", BARE, 30),
     Case("gin", "10 million rows, one GIN index, 10% deleted", GIN, 12),

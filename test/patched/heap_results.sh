@@ -5,8 +5,10 @@
 # shellcheck source=test/patched/lib/patched.sh
 . test/patched/lib/patched.sh
 
+# VACUUM freezes a page early if its WAL record will have a full image.  No process knows that
+# before it has written its first record, so with full images each worker could freeze one page less.
 create_cluster 'max_prepared_transactions = 3' 'min_parallel_table_scan_size = 0' 'restart_after_crash = on' \
-	'wal_keep_size = 256MB' 'statement_timeout = 120s'
+	'wal_keep_size = 256MB' 'statement_timeout = 120s' 'full_page_writes = off'
 patched=$(dirname "$(pg_config --bindir)")
 add_index_readers
 setup 'CREATE EXTENSION pg_visibility' 'CREATE EXTENSION pg_freespacemap'
@@ -29,8 +31,9 @@ setup "DELETE FROM t WHERE hashint4(id) % 3 = 0 AND id > 4000 AND NOT ($(rows_on
 	"UPDATE t SET v = 2 WHERE id % 1009 = 0 AND id > 60000 AND NOT ($(rows_on 700 900))"
 
 # Freezing must replace the multixact of row 3000, as its first locker ends and two go on.
-lock_as second 'id = 3000 OR id % 50001 = 0'
-lock_as third 'id = 3000 OR id % 50001 = 0'
+locked="id = 3000 OR id % 50001 = 0 AND NOT ($(rows_on 700 900))"
+lock_as second "$locked"
+lock_as third "$locked"
 setup "COMMIT PREPARED 'first'" "DELETE FROM t WHERE $(rows_on 1300 1310)"
 
 # A query prunes only pages that are fuller than the fillfactor asks.
@@ -63,15 +66,15 @@ be_busy() {
 
 # outcome SCENARIO SETTINGS PARALLEL: VACUUM's counts, and what it leaves.
 outcome() {
-	local options=VERBOSE
+	local how=VERBOSE
 
 	[[ $1 != *busy* ]] || be_busy
-	[[ $1 != *aggressive* ]] || options+=', FREEZE'
+	[[ $1 != *aggressive* ]] || how+=', FREEZE'
 	[[ $1 != *no_index* ]] || setup 'DROP INDEX t_id_idx'
 
 	# Truncation would wait for their locks.
-	[[ $1 != *busy && $1 != *lockers ]] || options+=', TRUNCATE off'
-	sql "$2" "VACUUM ($options, PARALLEL $3) t" 2>"$work/report" &
+	[[ $1 != *busy && $1 != *lockers ]] || how+=', TRUNCATE off'
+	sql "$2" "VACUUM ($how, PARALLEL $3) t" 2>"$work/report" &
 	if [[ $1 == aggressive_busy ]]; then
 		wait_for_pin
 		echo 'CLOSE pin;' >&"$held"

@@ -72,12 +72,12 @@ pin_a_leaf() {
 		DECLARE pin CURSOR FOR SELECT id FROM t ORDER BY id; FETCH pin'
 }
 
-# The store has 26 kB, as the writers have the rest, and it may take one more step.
+# The store is full at 24 kB, as the writers have the rest.  Then they add what they hold.
 copy_database original
 pin_a_leaf
 report_of 'PARALLEL 4' 'maintenance_work_mem = 64' 'vacuum_cost_delay = 0.01' >"$work/report" &
 wait_for_pin
-is 'the memory holds, and the progress view has the sums' "$(sql "SELECT phase, dead_tuple_bytes BETWEEN 20000 AND 32000,
+is 'the memory holds, and the progress view has the sums' "$(sql "SELECT phase, dead_tuple_bytes BETWEEN 24 * 1024 AND 64 * 1024,
 	heap_blks_scanned BETWEEN 1 AND heap_blks_total - 1, num_dead_item_ids BETWEEN 20000 AND 90000, delay_time > 0
 	FROM pg_stat_progress_vacuum")" 'vacuuming indexes t t t t'
 release
