@@ -84,6 +84,9 @@ def measure(
 def run_query(cluster: Cluster, case: Case, contender: Contender) -> Turn:
     with Session(cluster, "original") as session:
         prepare(session, case, contender)
+
+        # A new session would mostly wait for the kernel to map the buffers.
+        session.run(case.query)
         answer, ms, cpu_ms = measure(cluster, session, case.query)
     return Turn({"whole": ms}, cpu_ms, f"the answer {answer}")
 
