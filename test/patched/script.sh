@@ -57,7 +57,7 @@ ok 'and removes those that we no longer have' test ! -e "$art/tidstore/old.c"
 
 # Each patch brings what it needs and no more, and the others can follow.
 whole=$(state | cut -d' ' -f1,3,4)
-declare -A brings=([1]=1 [libraries]=2 ['3-dead-tid-store']=123 [4]=1234 ['parallel-heap-vacuum']=1235 [6]=26 ['1,6']=126 [7]=267)
+declare -A brings=([1]=1 [libraries]=2 ['3-dead-tid-store']=123 [4]=1234 ['parallel-heap-vacuum']=1235 [6]=26 ['1,6']=126)
 for only in "${!brings[@]}"; do
 	fresh_tree
 	is "--only $only" "$(scripts/patch-postgres --only "$only" "$tree" 2>&1 | grep -o ' [0-9]-' | tr -dc 0-9)" "${brings[$only]}"
@@ -67,7 +67,7 @@ for only in "${!brings[@]}"; do
 done
 scripts/patch-postgres --only 2 "$tree" 2>/dev/null
 is '--only takes nothing out' "$(state | cut -d' ' -f1,3,4)" "$whole"
-fails 'an unknown patch' 2 'no patch is named "8": choose from 1-no-sort' scripts/patch-postgres --only 1,8 "$tree"
+fails 'an unknown patch' 2 'no patch is named "7": choose from 1-no-sort' scripts/patch-postgres --only 1,7 "$tree"
 
 fresh_tree
 (cd "$tree" && sed -i '1s/^/\n\n\n/' "${changed[@]}" && sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION='18.19'/" configure)
@@ -90,7 +90,7 @@ sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION='17.5'/" "$tree/configure"
 refused 'an earlier major release' 'is PostgreSQL 17.5, and the patches are for 18 and later'
 
 if is_long; then
-	for only in {1..7}; do
+	for only in {1..6}; do
 		cp -a "$STOCK_SERVER/source" "$work/source"
 		scripts/patch-postgres --only "$only" "$work/source" 2>/dev/null
 		ok "patch $only builds with only what it needs" make -s -j"$(nproc)" -C "$work/source/src/backend" COPT=-Werror
