@@ -127,13 +127,25 @@ first_unscanned_block(const HeapScan *scan)
 	return first;
 }
 
+/* Those that have been scanned or skipped, as of each chunk's last count. */
+static BlockNumber
+count_done_blocks(const HeapScan *scan)
+{
+	BlockNumber done = scan->cursor.current_block + 1;
+
+	for (int place = 0; place < scan->nplaces; place++)
+		done -= scan->chunks[place].nblocks - scan->chunks[place].nscanned;
+	return done;
+}
+
+/* Between two of these calls, the leader's loop adds its own pages one by one. */
 static void
 report_scan_progress(const HeapScan *scan, Size dead_bytes)
 {
 	const int fields[] = {PROGRESS_VACUUM_HEAP_BLKS_SCANNED,
 						  PROGRESS_VACUUM_NUM_DEAD_ITEM_IDS,
 						  PROGRESS_VACUUM_DEAD_TUPLE_BYTES};
-	const int64 values[] = {first_unscanned_block(scan), scan->dead_items,
+	const int64 values[] = {count_done_blocks(scan), scan->dead_items,
 							scan->dead_items > 0 ? dead_bytes : 0};
 
 	pgstat_progress_update_multi_param(lengthof(fields), fields, values);
@@ -265,6 +277,7 @@ scan_one_round(LVRelState *vacrel, HeapScan *scan, Size size)
 	for (int place = 0; place < scan->nplaces; place++)
 		if (chunk_is_done(&scan->chunks[place]))
 			fill_chunk(scan, &scan->chunks[place], vacrel->rel);
+	report_scan_progress(scan, TidStoreMemoryUsage(vacrel->dead_items));
 
 	run_heap_phase(vacrel, &heap_scan_phase, vacrel->heap_workers, scan, size);
 

@@ -15,6 +15,7 @@
  */
 #include "access/parallel.h"
 #include "optimizer/paths.h"
+#include "storage/lwlock.h"
 #include "storage/procarray.h"
 #include "tcop/tcopprot.h"
 #include "utils/inval.h"

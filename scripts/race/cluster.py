@@ -99,6 +99,7 @@ class Session:
     """One psql, whose answers come with the server's messages among them."""
 
     def __init__(self, cluster: Cluster, database: str) -> None:
+        self.server = cluster.server
         self.psql = subprocess.Popen(
             cluster.psql(database),
             stdin=subprocess.PIPE,
@@ -125,7 +126,8 @@ class Session:
             if line == END_OF_ANSWER + "\n":
                 return lines
             lines.append(line.rstrip("\n"))
-        raise RaceError("\n".join(["a statement failed:", *lines[-20:]]))
+        failure = f"a statement failed on the {self.server.name} server:"
+        raise RaceError("\n".join([failure, *lines[-20:]]))
 
     def run(self, sql: str) -> list[str]:
         self.send(sql)

@@ -17,8 +17,9 @@ VERDICTS = ("faster", "slower", "same", "unclear")
 
 LEGEND = """
 Times are in ms, and are the medians of the rounds.  CPU is that of all
-the server's processes, to 10 ms.  The ratio is the baseline's time over
-the candidate's within each round, so above 1 the candidate is faster.
+the server's processes, to 10 ms: the baseline's, then the candidate's.
+The ratio is the baseline's time over the candidate's within each round,
+so above 1 the candidate is faster.
   same            the whole interval is within 3% of 1
   faster, slower  the whole interval is on that side of 1
   unclear         neither: more rounds narrow the interval
@@ -36,7 +37,9 @@ def print_wrapped(text: str) -> None:
     print(textwrap.fill(text, 76, subsequent_indent="  ", break_long_words=False))
 
 
-def print_conditions(servers: list[Server], scale: float, cases: list[Case]) -> None:
+def print_conditions(
+    servers: list[Server], scale: float, results: dict[Case, Turns]
+) -> None:
     for role, server in zip(("Baseline", "Candidate"), servers):
         assertions = "on" if server.has_assertions else "off"
         print_wrapped(
@@ -46,8 +49,9 @@ def print_conditions(servers: list[Server], scale: float, cases: list[Case]) -> 
     cpu = re.search("model name.*: (.*)", Path("/proc/cpuinfo").read_text("utf-8"))
     print(f"{cpu[1] if cpu else platform.machine()}, {os.cpu_count()} cores")
     print()
-    for case in cases:
-        print_wrapped(f"{case.heading(scale)}; {case.rounds} rounds")
+    for case, turns in results.items():
+        outcome = turns["control"][0].outcome
+        print_wrapped(f"{case.heading(scale)}; {case.rounds} rounds; {outcome}")
 
 
 def print_for_mail(
@@ -57,7 +61,7 @@ def print_for_mail(
     verdicts: Counter[str] = Counter()
 
     print(f"\n{'-' * 76}")
-    print_conditions(servers, scale, list(results))
+    print_conditions(servers, scale, results)
     print()
     titles = "case", "baseline", "candidate", "ratio [95% interval]", "verdict", "CPU"
     print(line.format(*titles))

@@ -37,6 +37,8 @@ SAME_ROWS = (
     rf"SELECT format('SELECT count(*) FROM ONLY %s', relation) FROM ({TABLES}) t \gexec"
 )
 
+NOTHING = "0 rows and 0 dead items removed"
+
 
 def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
@@ -137,7 +139,10 @@ def race(
             if number > 0:
                 turns[contender.name].append(turn)
             progress.append(f"{contender.name} {turn.ms['whole']:.0f} ms")
-        say(f"{case.name}, round {number} of {case.rounds}: {', '.join(progress)}")
+        name = f"round {number} of {case.rounds}" if number > 0 else "warm-up"
+        say(f"{case.name}, {name}: {', '.join(progress)}")
+        if number == 0 and isinstance(case.table, Path) and turn.outcome == NOTHING:
+            say(f'"{case.table}" leaves no dead rows.  Does it lack a COMMIT?')
     return turns
 
 

@@ -87,6 +87,8 @@ like 'there is room for only one worker' "$(<"$work/report")" "heap scanning \(p
 copy_database original
 report_of 'PARALLEL 1' 'vacuum_cost_delay = 100' 'vacuum_cost_limit = 1' >"$work/report" &
 wait_for "SELECT count(*) = 2 FROM pg_stat_activity WHERE wait_event = 'VacuumDelay' AND query LIKE 'VACUUM (VERBOSE%'"
+wait_for 'SELECT heap_blks_scanned > 0 AND num_dead_item_ids > 0 FROM pg_stat_progress_vacuum'
+is 'a slow VACUUM shows progress within its first chunk' "$(sql 'SELECT heap_blks_scanned < 256 FROM pg_stat_progress_vacuum')" t
 setup 'SELECT pg_cancel_backend(pid) FROM pg_stat_progress_vacuum'
 wait $!
 like 'both sleep, and a cancel ends both' "$(<"$work/report") $(sql "SELECT count(*) FROM pg_stat_activity

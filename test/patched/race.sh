@@ -38,6 +38,9 @@ like 'all of them are vacuumed' "$output" 'All agree: 321 rows and 321 dead item
 like 'it ends with a table for a mail' "$output" "Baseline: PostgreSQL 18.*assertions on.*Candidate: .*my tables.sql.*1MB, up to 2 workers.*
 setup +[0-9.]+ +[0-9.]+  [0-9.]+ \[[0-9.]+, [0-9.]+\] +(faster|slower|same|unclear).*Summary: [^:]*$"
 
+echo 'CREATE TABLE t AS SELECT 1 AS id; BEGIN; DELETE FROM t;' >"$report/open.sql"
+like 'a setup that leaves nothing to remove' "$("${two_servers[@]}" --setup "$report/open.sql" 2>&1)" 'leaves no dead rows.*Summary'
+
 # bad_setup NAME REGEX SQL
 bad_setup() {
 	echo "$3" >"$report/bad.sql"

@@ -49,9 +49,11 @@ patched=$(state)
 like 'a second run' "$(env -C "$tree" "$PWD/scripts/patch-postgres" . 2>&1)" 'patched already'
 is 'touches nothing' "$(state)" "$patched"
 
-echo >>"$art/tidstore.h"
-touch "$art/tidstore/old.c"
-scripts/patch-postgres "$tree" 2>/dev/null
+echo 'my edit' >>"$art/tidstore.h"
+echo 'my file' >"$art/tidstore/old.c"
+like 'a run after edits names the files' "$(scripts/patch-postgres "$tree" 2>&1)" 'Replacing .*/tidstore.h.*Removing .*/old.c'
+is 'and loses nothing' "$(tail -qn1 "$art"/tidstore{.h,/old.c}.~1~ | xargs)" 'my edit my file'
+rm "$art"/tidstore{.h,/old.c}.~1~
 ok 'it brings our files up to date' cmp tidstore.h "$art/tidstore.h"
 ok 'and removes those that we no longer have' test ! -e "$art/tidstore/old.c"
 
