@@ -10,7 +10,7 @@ setup 'CREATE DATABASE original'
 PGDATABASE=original
 setup 'CREATE EXTENSION bench_radix_tree' \
 	'CREATE UNLOGGED TABLE t WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 700000) id' \
-	'CREATE INDEX ON t (id)' 'CREATE INDEX ON t ((id / 9))' 'DELETE FROM t WHERE hashint4(id) % 3 = 0' \
+	'CREATE INDEX ON t (id)' 'CREATE INDEX second ON t ((id / 9))' 'DELETE FROM t WHERE hashint4(id) % 3 = 0' \
 	'SELECT count(*) FROM t WHERE id + 0 < 0'
 
 # The model knows only core's store, and is exact.
@@ -53,7 +53,7 @@ judge_heap_workers() {
 	local store one_pass
 
 	copy_database original
-	setup 'DROP INDEX t_expr_idx'
+	setup 'DROP INDEX second'
 	read -r store one_pass < <(sql "SELECT store, one_pass_kb FROM bench_vacuum_advice('t') WHERE is_current")
 	is "$1, $2 heap workers: is_current" "$store" "$3"
 	is 'the plan agrees, and autovacuum has no workers' "$(sql "SELECT bool_and((one_pass_kb = $one_pass) = (run = 'manual')),
@@ -64,7 +64,7 @@ judge_heap_workers() {
 	like 'and it had those workers' "$(<"$work/report")" "launched $2 parallel vacuum workers? for heap scanning"
 
 	copy_database original
-	setup 'DROP INDEX t_expr_idx'
+	setup 'DROP INDEX second'
 	like "$3 at two thirds of that" "$(vacuumed t $((one_pass * 2 / 3)))" " ($SEVERAL) f$"
 }
 

@@ -59,7 +59,7 @@ for store in art checked; do
 		copy_database original
 		pin_a_leaf
 		report_of $store "PARALLEL $workers" 'vacuum_cost_delay = 0.01' >"$work/report" &
-		wait_for "SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'BufferPin'"
+		wait_for_pin
 		is "$name: the progress view, and the cost delay" "$(sql "SELECT phase, num_dead_item_ids,
 			dead_tuple_bytes BETWEEN 1 AND max_dead_tuple_bytes, delay_time > 0 FROM pg_stat_progress_vacuum")" \
 			'vacuuming indexes 99000 t t'

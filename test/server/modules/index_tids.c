@@ -11,6 +11,7 @@
 #include "access/table.h"
 #include "catalog/index.h"
 #include "funcapi.h"
+#include "utils/tuplestore.h"
 
 PG_MODULE_MAGIC;
 
