@@ -23,11 +23,14 @@ setup "CREATE TABLE t WITH (fillfactor = 80) AS SELECT generate_series(1, $rows)
 	'CREATE INDEX ON t (id)' 'VACUUM (FREEZE, PARALLEL 0) t' 'ALTER TABLE t SET (fillfactor = 100)' \
 	'UPDATE t SET v = 1 WHERE id = 1000'
 lock_as() { setup "BEGIN; SELECT FROM t WHERE $2 FOR KEY SHARE; PREPARE TRANSACTION '$1'"; }
-lock_as first 'id IN (2000, 3000)'
-setup 'SELECT FROM t WHERE id = 2000 FOR KEY SHARE'
+
+# An old multixact outlives VACUUM only on a pinned page, and page 40 will be one.
+on_pinned_page="$(rows_on 40) AND hashint4(id) % 3 <> 0 AND id % 10 = 0"
+lock_as first "id = 3000 OR $on_pinned_page"
+setup "SELECT FROM t WHERE $on_pinned_page FOR KEY SHARE"
 
 # Dead rows at random; a frozen stretch; an empty tail; and updates.
-setup "DELETE FROM t WHERE hashint4(id) % 3 = 0 AND id > 4000 AND NOT ($(rows_on 700 900)) OR id > $rows - 40000" \
+setup "DELETE FROM t WHERE hashint4(id) % 3 = 0 AND id > 4000 AND NOT ($(rows_on 700 900)) OR id > $rows - $rows / 12" \
 	"UPDATE t SET v = 2 WHERE id % 1009 = 0 AND id > 60000 AND NOT ($(rows_on 700 900))"
 
 # Freezing must replace the multixact of row 3000, as its first locker ends and two go on.
