@@ -146,20 +146,35 @@ typedef struct RadixTreeStats
 	uint64 num_leaves;
 } RadixTreeStats;
 
+typedef enum ArtWriteResult
+{
+	ART_ADDED,
+	ART_REPLACED,
+	ART_FULL,
+} ArtWriteResult;
+
 #include "radixtree/simd.h"
+#include "radixtree/key.h"
 #include "radixtree/node.h"
+#include "radixtree/bucket.h"
+#include "radixtree/dense.h"
+#include "radixtree/bottom.h"
+#include "radixtree/branch.h"
 #include "radixtree/pool.h"
 #include "radixtree/tree.h"
 #include "radixtree/guard.h"
+#include "radixtree/lane.h"
 #include "radixtree/search.h"
-#include "radixtree/read.h"
+#include "radixtree/walk.h"
 #include "radixtree/alloc.h"
-#include "radixtree/leaf.h"
+#include "radixtree/change.h"
+#include "radixtree/compact.h"
 #include "radixtree/insert.h"
 #include "radixtree/delete.h"
-#include "radixtree/range.h"
+#include "radixtree/write.h"
 #include "radixtree/iterate.h"
 #include "radixtree/box.h"
+#include "radixtree/stats.h"
 #include "radixtree/verify.h"
 
 #endif /* ART_RADIXTREE_H */
@@ -170,6 +185,13 @@ typedef struct RadixTreeStats
 #define ART_TREE ART_NAME(radix_tree)
 #define ART_ITER ART_NAME(iter)
 #define ART_API art_unused RT_SCOPE
+#ifdef RT_KEY_SIZE
+#define ART_KEY const void *
+#define ART_KEY_DATA void
+#else
+#define ART_KEY uint64
+#define ART_KEY_DATA uint64
+#endif
 
 #ifdef RT_DECLARE
 #include "radixtree/declare.h"
@@ -184,12 +206,15 @@ typedef struct RadixTreeStats
 #undef ART_TREE
 #undef ART_ITER
 #undef ART_API
+#undef ART_KEY
+#undef ART_KEY_DATA
 
 #undef RT_PREFIX
 #undef RT_SCOPE
 #undef RT_DECLARE
 #undef RT_DEFINE
 #undef RT_VALUE_TYPE
+#undef RT_KEY_SIZE
 #undef RT_VARLEN_VALUE_SIZE
 #undef RT_RUNTIME_EMBEDDABLE_VALUE
 #undef RT_SHMEM

@@ -3,18 +3,11 @@
  * radixtree/box.h
  *	  Variable-length values.
  *
- * Their cell is one word: a ref to a separate allocation, the "box", or with
+ * Their cell is as large as a pointer, as callers of lib/radixtree.h expect.  It is a ref to a separate allocation, the "box", or with
  * RT_RUNTIME_EMBEDDABLE_VALUE a short value itself, marked by its lowest bit.
  *
  *-------------------------------------------------------------------------
  */
-
-/* The cell's size: that of a pointer, as callers of lib/radixtree.h expect. */
-static inline Size
-art_box_cell_size(bool shared)
-{
-	return shared ? sizeof(dsa_pointer) : sizeof(uintptr_t);
-}
 
 static inline ArtRef
 art_box_read_cell(const void *cell, bool shared)
@@ -71,7 +64,7 @@ art_box_free_loose(ArtTree *tree)
 static inline ArtRef
 art_box_alloc(ArtTree *tree, Size size)
 {
-	if (art_is_shared(tree))
+	if (tree->layout->shared)
 		return art_space_alloc(&tree->space, art_box_size(size));
 	if (tree->box_context == NULL)
 		tree->box_context =
@@ -86,9 +79,10 @@ art_box_alloc(ArtTree *tree, Size size)
  * and is "loose" until the key is in: should that fail, the next set frees it.
  */
 static pg_always_inline bool
-art_box_set(ArtTree *tree, uint64 key, void *value, Size (*size_of)(void *),
-			bool embeddable, bool shared)
+art_box_set(ArtTree *tree, const uint64 *key, void *value, Size (*size_of)(void *),
+			bool embeddable, const ArtLayout *layout)
 {
+	bool shared = layout->shared;
 	Size size = size_of(value);
 	ArtSlot cell = 0;
 	ArtRef word;
@@ -96,9 +90,9 @@ art_box_set(ArtTree *tree, uint64 key, void *value, Size (*size_of)(void *),
 	void *old_value;
 	Size old_size;
 
-	art_begin_write(tree, shared);
+	art_begin_write(tree, layout);
 	art_box_free_loose(tree);
-	if (embeddable && size <= art_box_cell_size(shared))
+	if (embeddable && size <= layout->cell_size)
 	{
 		memcpy(&cell, value, size);
 		word = art_box_read_cell(&cell, shared) | 1;
@@ -112,8 +106,7 @@ art_box_set(ArtTree *tree, uint64 key, void *value, Size (*size_of)(void *),
 	}
 	art_box_write_cell(&cell, word, shared);
 
-	existing =
-		art_insert(tree, key, &cell, art_box_cell_size(shared), shared, false);
+	existing = art_insert(tree, key, &cell, false, layout);
 	tree->ctl->loose_box = 0;
 	if (existing == NULL)
 		return false;
@@ -141,17 +134,13 @@ art_box_free_cell(ArtTree *tree, void *cell, Size (*size_of)(void *),
 				 size_of(art_box_value(tree, cell, shared)));
 }
 
-/* The same for a range of keys. */
+/* The same for all the keys that a cursor comes to. */
 static pg_always_inline void
-art_box_free_range(ArtTree *tree, uint64 first, uint64 last,
-				   Size (*size_of)(void *), bool shared)
+art_box_free_range(ArtCursor *cursor, Size (*size_of)(void *),
+				   const ArtLayout *layout)
 {
-	ArtCursor cursor;
-	uint64 key;
 	void *cell;
 
-	art_cursor_init(&cursor, tree, first, last);
-	while ((cell = art_cursor_next(&cursor, &key, art_box_cell_size(shared),
-								   shared)) != NULL)
-		art_box_free_cell(tree, cell, size_of, shared);
+	while ((cell = art_cursor_next(cursor, layout)) != NULL)
+		art_box_free_cell(cursor->tree, cell, size_of, layout->shared);
 }

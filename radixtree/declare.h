@@ -26,35 +26,40 @@ ART_API ART_TREE *ART_NAME(create)(MemoryContext ctx);
 #endif
 ART_API void ART_NAME(free)(ART_TREE *tree);
 
-ART_API RT_VALUE_TYPE *ART_NAME(find)(ART_TREE *tree, uint64 key);
-ART_API void ART_NAME(find_batch)(ART_TREE *tree, const uint64 *keys, int n,
+ART_API RT_VALUE_TYPE *ART_NAME(find)(ART_TREE *tree, ART_KEY key);
+ART_API void ART_NAME(find_batch)(ART_TREE *tree, const ART_KEY_DATA *keys, int n,
 								  RT_VALUE_TYPE **results);
-ART_API bool ART_NAME(set)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p);
+ART_API bool ART_NAME(set)(ART_TREE *tree, ART_KEY key, RT_VALUE_TYPE *value_p);
 #ifdef RT_USE_DELETE
-ART_API bool ART_NAME(delete)(ART_TREE *tree, uint64 key);
+ART_API bool ART_NAME(delete)(ART_TREE *tree, ART_KEY key);
 #endif
 #ifdef RT_CONCURRENT
-ART_API bool ART_NAME(read)(ART_TREE *tree, uint64 key, RT_VALUE_TYPE *value_p);
+ART_API bool ART_NAME(read)(ART_TREE *tree, ART_KEY key, RT_VALUE_TYPE *value_p);
+ART_API ArtWriteResult ART_NAME(write)(ART_TREE *tree, ART_KEY key,
+									   RT_VALUE_TYPE const *value_p);
+#ifdef RT_USE_DELETE
+ART_API bool ART_NAME(erase)(ART_TREE *tree, ART_KEY key);
+#endif
 #endif
 
 #ifdef RT_USE_EXTENDED
 #ifndef RT_VARLEN_VALUE_SIZE
-ART_API RT_VALUE_TYPE *ART_NAME(find_or_insert)(ART_TREE *tree, uint64 key,
+ART_API RT_VALUE_TYPE *ART_NAME(find_or_insert)(ART_TREE *tree, ART_KEY key,
 												bool *found);
 #endif
-ART_API RT_VALUE_TYPE *ART_NAME(find_ge)(ART_TREE *tree, uint64 key,
-										 uint64 *found_key);
-ART_API RT_VALUE_TYPE *ART_NAME(find_le)(ART_TREE *tree, uint64 key,
-										 uint64 *found_key);
+ART_API RT_VALUE_TYPE *ART_NAME(find_ge)(ART_TREE *tree, ART_KEY key,
+										 ART_KEY_DATA *found_key);
+ART_API RT_VALUE_TYPE *ART_NAME(find_le)(ART_TREE *tree, ART_KEY key,
+										 ART_KEY_DATA *found_key);
 #ifdef RT_USE_DELETE
-ART_API uint64 ART_NAME(delete_range)(ART_TREE *tree, uint64 first, uint64 last);
+ART_API uint64 ART_NAME(delete_range)(ART_TREE *tree, ART_KEY first, ART_KEY last);
 #endif
 #endif
 
 ART_API ART_ITER *ART_NAME(begin_iterate)(ART_TREE *tree);
-ART_API ART_ITER *ART_NAME(begin_iterate_range)(ART_TREE *tree, uint64 first,
-												uint64 last);
-ART_API RT_VALUE_TYPE *ART_NAME(iterate_next)(ART_ITER *iter, uint64 *key_p);
+ART_API ART_ITER *ART_NAME(begin_iterate_range)(ART_TREE *tree, ART_KEY first,
+												ART_KEY last);
+ART_API RT_VALUE_TYPE *ART_NAME(iterate_next)(ART_ITER *iter, ART_KEY_DATA *key_p);
 ART_API void ART_NAME(end_iterate)(ART_ITER *iter);
 
 ART_API uint64 ART_NAME(num_keys)(ART_TREE *tree);

@@ -1,253 +1,275 @@
 /*-------------------------------------------------------------------------
  *
  * radixtree/delete.h
- *	  Removing a key.
+ *	  Removing keys, and shrinking what they leave.
  *
- * A node above the last level always has two children or more.  A last-level
- * node may be down to one: turning it back into a leaf would need memory, and a
- * delete must work when there is none.
+ * A bottom node always has a key, and a branch two children.  Keeping it so takes no
+ * memory.  Shrinking and joining do, so they are steps of their own, which may be left out.
  *
  *-------------------------------------------------------------------------
  */
 
+/* Lock what art_unlink_child changes, beside the child. */
 static inline bool
-art_can_shrink(int size_class, int count)
+art_lock_for_unlink(ArtChange *change)
 {
-	return count < art_size_classes[size_class].min_count && size_class != 0;
-}
+	const ArtLayout *layout = change->tree->layout;
+	ArtPlace *place = &change->place;
 
-/* Move a node that is about to lose a child to a smaller class, if memory allows. */
-static art_noinline bool
-art_shrink(ArtTree *tree, ArtLink link, ArtNode *old, bool concurrent)
-{
-	ArtRef old_ref = *link.slot;
-	int size_class = old->size_class;
-
-	while (art_can_shrink(size_class, old->count - 1))
-		size_class--;
-	if (!art_can_make_node(tree, size_class, concurrent))
+	if (!art_lock_stop(change, &place->parent, layout))
 		return false;
-	art_resize_node(tree, link, old, size_class, concurrent);
-	art_release_node(tree, old_ref, old, concurrent);
-	return true;
-}
-
-/* Remove a chunk from a linked node, given its slot. */
-static pg_always_inline void
-art_remove_chunk(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot *slot,
-				 bool concurrent)
-{
-	art_begin_change(node, concurrent);
-	art_node_remove(node, kind, chunk, slot);
-	art_end_change(node, concurrent);
+	return place->parent.node == NULL || place->parent.node->count > 2 ||
+		   art_lock_stop(change, &place->grandparent, layout);
 }
 
 /*
- * Replace a node that is down to one child by that child:
+ * Take the child out of its parent, and free it.  A parent that is down to one child is
+ * replaced by that:
  *
- *		link -> [ab] -- cd -> [ab cd ef]	=>		link -> [ab cd ef]
+ *		grandparent -> [ab] -- cd -> [ab cd ef]		=>	grandparent -> [ab cd ef]
  */
 static inline void
-art_collapse(ArtTree *tree, ArtLink link, bool concurrent)
+art_unlink_child(ArtChange *change)
 {
-	ArtRef ref = *link.slot;
-	ArtNode *node = art_node_at(tree, ref, art_is_shared(tree));
-	ArtChunkSet chunks = art_node_chunks(node);
-	ArtRef child =
-		art_node_fetch(node, art_ref_kind(ref), (uint8) art_set_pop(&chunks));
+	ArtPlace *place = &change->place;
+	ArtNode *parent = place->parent.node;
 
-	Assert(node->count == 1 && art_path_shift(node->path) > 0);
-	child = art_tag_child(tree, child, link.shift, art_is_shared(tree));
-	art_relink(tree, link, child, node->path, concurrent);
-	art_retire_node(node, concurrent);
-	art_forget_nodes(tree);
-	art_release_node(tree, ref, node, concurrent);
-}
-
-/* The link to the node at "shift" through which "key" goes, which must exist. */
-static inline ArtLink
-art_link_at(ArtTree *tree, uint64 key, int shift)
-{
-	ArtLink link = art_root_link(tree);
-
-	for (;;)
+	if (parent == NULL)
+		art_set_root(change->tree, 0);
+	else
+		art_remove_run(parent, art_child_run(change));
+	art_free_node(change, &place->child);
+	if (parent != NULL && parent->count == 1)
 	{
-		ArtNode *node = art_node_at(tree, *link.slot, art_is_shared(tree));
-		int node_shift = art_path_shift(node->path);
+		ArtRef only = art_nearest_run(parent, 0, true).child;
 
-		if (node_shift == shift)
-			return link;
-		Assert(node_shift > shift);
-		link = art_link(art_node_find(node, art_ref_kind(*link.slot),
-									  art_chunk(key, node_shift)),
-						node_shift - ART_SPAN);
+		art_link(change, &place->grandparent, only,
+				 art_node_at(change->tree, only, change->tree->layout));
+		art_free_node(change, &place->parent);
 	}
 }
 
-/* Free a leaf or a last-level node that has just been unlinked, and count its keys. */
-static pg_always_inline void
-art_release_child(ArtTree *tree, ArtRef ref, Size cell_size, bool shared,
-				  bool concurrent)
+/* Put a bucket with the keys of both in the place of the sibling, whose run this is. */
+static inline ArtStep
+art_join_sibling(ArtChange *change, ArtRun beside, const ArtLayout *layout)
 {
-	ArtNode *node;
+	ArtPlace *place = &change->place;
+	ArtNode *parent = place->parent.node;
+	ArtRun run = art_child_run(change);
+	ArtShape shape;
+	ArtNewNode made;
+	ArtStep step;
 
-	if (art_ref_kind(ref) == ART_LEAF)
+	if (!art_lock_stop(change, &change->sibling, layout) ||
+		!art_lock_for_unlink(change))
+		return ART_STEP_DISTURBED;
+	shape = art_bucket_shape(
+		place->child.node->count + change->sibling.node->count + 1, parent->shift);
+	if ((step = art_reserve(change, &shape.size_class, 1)) != ART_STEP_DONE)
+		return step;
+
+	made = art_make_node(change, shape, change->key, layout);
+	art_bottom_copy(made.node, change->sibling.node, layout);
+	art_bottom_copy(made.node, place->child.node, layout);
+	if (parent->count == 2)
 	{
-		art_count_key(tree->ctl, -1);
-		art_release_leaf(tree, ref, cell_size, concurrent);
+		art_link(change, &place->grandparent, made.ref, made.node);
+		art_free_node(change, &place->parent);
+	}
+	else
+	{
+		art_remove_run(parent, run);
+		art_remove_run(parent, beside);
+		art_add_run(parent,
+					art_make_run(made.ref | ART_BUCKET, Min(run.first, beside.first),
+								 Max(run.last, beside.last)));
+	}
+	art_free_node(change, &change->sibling);
+	art_free_node(change, &place->child);
+	return ART_STEP_AGAIN;
+}
+
+/* One step of art_tidy. */
+static inline ArtStep
+art_tidy_place(ArtChange *change, const ArtLayout *layout)
+{
+	ArtPlace *place = &change->place;
+	ArtNode *parent = place->parent.node;
+	ArtNode *child = place->child.node;
+	ArtKind kind = art_ref_kind(place->child.ref);
+
+	if (!art_lock_stop(change, &place->parent, layout))
+		return ART_STEP_DISTURBED;
+	if (parent != NULL && art_branch_is_oversized(parent) &&
+		!art_wants_fast_node(change->tree, &place->grandparent, ART_TABLE))
+		return art_resize_parent(change, parent->count + ART_SHRINK_MARGIN);
+	if (!art_reached_bottom(place))
+		return ART_STEP_DONE;
+
+	if (!art_lock_stop(change, &place->child, layout))
+		return ART_STEP_DISTURBED;
+	if (parent != NULL && kind == ART_BUCKET && child->count <= ART_JOINED_KEYS / 2)
+	{
+		ArtRun beside = art_find_sibling(change, art_child_run(change),
+										 child->count, child->shift);
+
+		if (beside.child != 0)
+			return art_join_sibling(change, beside, layout);
+	}
+	if (!art_bottom_is_oversized(child, kind, child->count) ||
+		(kind == ART_FULL_NODE && art_wants_fast_node(change->tree, &place->parent, kind)))
+		return ART_STEP_DONE;
+	return art_reshape_child(
+		change, art_bottom_shape(child->count + ART_SHRINK_MARGIN, child->shift),
+		NULL, layout);
+}
+
+/* Shrink or join the nodes where a key was, as far as memory and other writers allow. */
+static art_noinline void
+art_tidy(ArtChange *change)
+{
+	const ArtLayout *layout = change->tree->layout;
+	ArtStep step;
+
+	do
+	{
+		step = art_tidy_place(change, layout);
+		art_unlock_all(change, layout);
+	} while (step == ART_STEP_AGAIN && art_locate(change, 0, layout));
+}
+
+static pg_always_inline void
+art_free_leaf(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
+{
+	if (art_has_leaves(layout))
+		art_free_item(change->tree, change->holes, ART_LEAF_POOL, entry, layout);
+}
+
+/* Remove the child's keys from ours to "last".  The child may be left empty. */
+static pg_always_inline void
+art_strip_child(ArtChange *change, const uint64 *last, const ArtLayout *layout)
+{
+	ArtNode *child = change->place.child.node;
+	ArtKind kind = (ArtKind) child->kind;
+	ArtChunkSet chunks;
+
+	if (kind == ART_BUCKET)
+	{
+		ArtList list = art_list(child);
+
+		for (int i = list.count - 1; i >= 0; i--)
+		{
+			uint64 key[ART_MAX_KEY_WORDS];
+
+			art_bucket_key(child, list, i, key, layout);
+			if (!art_key_is_between(key, change->key, last, layout))
+				continue;
+			art_free_leaf(change, list.slots[i], layout);
+			art_bucket_remove(child, &list.slots[i], layout);
+		}
 		return;
 	}
-	node = art_node_at(tree, ref, shared);
-	Assert(art_path_shift(node->path) == 0);
-	art_retire_node(node, concurrent);
-	art_count_key(tree->ctl, -node->count);
-	if (!art_cell_fits_slot(cell_size))
+
+	art_dense_chunks_between(child, change->key, last, &chunks, layout);
+
+	/* A node that is about to be freed need not be taken apart. */
+	if (!art_has_leaves(layout))
 	{
-		ArtChunkSet chunks = art_node_chunks(node);
-		int chunk;
+		ArtChunkSet all = art_dense_chunks(child);
 
-		/* These leaves move no other, which would have to be found from the root. */
-		while ((chunk = art_set_pop(&chunks)) >= 0)
-			art_release_leaf(
-				tree, art_node_fetch(node, art_ref_kind(ref), (uint8) chunk),
-				cell_size, concurrent);
+		if (memcmp(&chunks, &all, sizeof(all)) == 0)
+		{
+			child->count = 0;
+			return;
+		}
 	}
-	art_forget_nodes(tree);
-	art_release_node(tree, ref, node, concurrent);
-}
+	for (int chunk = art_set_nearest(&chunks, 0, true); chunk >= 0;
+		 chunk = art_set_nearest(&chunks, chunk + 1, true))
+	{
+		ArtSlot *slot = art_dense_find(child, kind, (uint8) chunk);
 
-/* Does art_remove take this child away whole?  It is not in a last-level slot. */
-static pg_always_inline bool
-art_goes_whole(ArtTree *tree, ArtRef ref, uint64 key, bool whole_node,
-			   bool shared)
-{
-	ArtNode *node;
-
-	if (art_ref_kind(ref) == ART_LEAF)
-		return art_leaf_at(tree, ref, shared)->key == key;
-	node = art_node_at(tree, ref, shared);
-	if (whole_node)
-		return art_path_shift(node->path) == 0;
-	return node->count == 1 && art_path_covers(node->path, key) &&
-		   art_node_find(node, art_ref_kind(ref), (uint8) key) != NULL;
+		art_free_leaf(change, *slot, layout);
+		art_dense_remove(child, kind, (uint8) chunk, slot);
+	}
 }
 
 /*
- * The short way to remove a key: from a last-level node that then stays as it
- * is.  False if the key is absent or has to go the long way.  Only for cells
- * that fit a slot.
+ * Remove the key.  If "last" is not NULL, the keys above it in the same node go too, as
+ * far as that one.  Returns how many went, for the caller to count, or -1 if another
+ * writer was in the way.
+ */
+static pg_always_inline int
+art_try_remove(ArtTree *tree, ArtHoles *holes, const uint64 *key,
+			   const uint64 *last, const ArtLayout *layout)
+{
+	ArtChange change;
+	ArtNode *child;
+	ArtKind kind;
+	ArtSlot *slot;
+	int count;
+
+	art_change_init(&change, tree, holes, ART_NO_ERROR, key);
+	if (!art_locate(&change, 0, layout))
+		return -1;
+	if (!art_reached_bottom(&change.place))
+		return 0;
+	child = change.place.child.node;
+	kind = art_ref_kind(change.place.child.ref);
+	if (!art_lock_stop(&change, &change.place.child, layout) ||
+		((last != NULL || child->count == 1) && !art_lock_for_unlink(&change)))
+	{
+		art_unlock_all(&change, layout);
+		return -1;
+	}
+
+	count = child->count;
+	if (last != NULL)
+		art_strip_child(&change, last, layout);
+	else if ((slot = art_bottom_find_for_write(child, kind, key, layout)) != NULL)
+	{
+		art_free_leaf(&change, *slot, layout);
+		art_bottom_remove(child, kind, key, slot, layout);
+	}
+	count -= child->count;
+
+	if (child->count == 0)
+	{
+		art_unlink_child(&change);
+		art_unlock_all(&change, layout);
+		if (!art_locate(&change, 0, layout))
+			return count;
+	}
+	else if (count == 0 || !art_bottom_is_oversized(child, kind, child->count))
+	{
+		art_unlock_all(&change, layout);
+		return count;
+	}
+	art_tidy(&change);
+	return count;
+}
+
+/*
+ * The short way to remove a key: from a bottom node that then stays as it is.  False if
+ * the key is absent or has to go the long way.
  */
 static pg_always_inline bool
-art_remove_in_place(ArtTree *tree, uint64 key, bool shared, bool concurrent)
+art_remove_in_place(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 {
+	ArtRef ref;
 	ArtKind kind;
 	ArtNode *node;
 	ArtSlot *slot;
 
-	art_begin_write(tree, shared);
-	if (!art_is_recent(tree, key) && !art_seek_node(tree, key, shared))
+	Assert(art_takes_shortcuts(layout) && !art_has_leaves(layout));
+	art_begin_write(tree, layout);
+	if ((ref = art_find_bottom(tree, key, layout)) == 0)
 		return false;
-	kind = art_ref_kind(tree->recent_node);
-	node = art_node_at(tree, tree->recent_node, shared);
-	slot = art_node_find_for_write(node, kind, (uint8) key);
-	if (slot == NULL ||
-		node->count <= art_size_classes[node->size_class].min_count)
+	kind = art_ref_kind(ref);
+	node = art_node_at(tree, ref, layout);
+	if (art_bottom_is_oversized(node, kind, node->count - 1) || node->count == 1 ||
+		(slot = art_bottom_find_for_write(node, kind, key, layout)) == NULL)
 		return false;
-	art_remove_chunk(node, kind, (uint8) key, slot, concurrent);
-	art_count_key(tree->ctl, -1);
-	return true;
-}
-
-/* Once the tree is whole again, free the blocks that it can do without. */
-static pg_always_inline void
-art_give_back(ArtTree *tree, Size cell_size, bool concurrent)
-{
-	ArtControl *ctl = tree->ctl;
-
-	if (concurrent)
-		return;
-	if (!art_cell_fits_slot(cell_size) && unlikely(art_wants_sweep(ctl)))
-		art_sweep_leaves(tree, cell_size);
-	if (art_cell_fits_slot(cell_size) && art_has_many_leaves(ctl))
-		art_prefetch_next_move(tree);
-	if (unlikely(ctl->num_keys == 0))
-	{
-		art_block_free(&tree->space, ctl->space.stash);
-		ctl->space.stash = 0;
-	}
-}
-
-/*
- * Remove the key, and tell whether it was there.  With "whole_node", it is in a
- * last-level node, whose other keys go too.
- */
-static pg_always_inline bool
-art_remove(ArtTree *tree, uint64 key, bool whole_node, Size cell_size,
-		   bool shared, bool concurrent)
-{
-	ArtRef root = tree->ctl->root;
-	ArtLink link;
-	ArtNode *node;
-	ArtSlot *slot;
-	ArtSlot entry;
-	int shift;
-
-	art_begin_write(tree, shared);
-	if (root == 0)
-		return false;
-	if (unlikely(whole_node || tree->ctl->num_keys == 1) &&
-		art_goes_whole(tree, root, key, whole_node, shared))
-	{
-		art_relink(tree, art_root_link(tree), 0, key, concurrent);
-		art_release_child(tree, root, cell_size, shared, concurrent);
-		art_give_back(tree, cell_size, concurrent);
-		return true;
-	}
-	if (unlikely(tree->ctl->num_keys == 1))
-		return false;
-
-	/* Find the lowest node that holds other keys as well. */
-	link = art_root_link(tree);
-	for (;;)
-	{
-		node = art_node_at(tree, *link.slot, shared);
-		if (!art_path_covers(node->path, key))
-			return false;
-		shift = art_path_shift(node->path);
-		slot = art_node_find(node, art_ref_kind(*link.slot),
-							 art_chunk(key, shift));
-		if (slot == NULL)
-			return false;
-		if (shift > 0 && !art_goes_whole(tree, *slot, key, whole_node, shared))
-		{
-			if (art_ref_kind(*slot) == ART_LEAF)
-				return false;
-			link = art_link(slot, shift - ART_SPAN);
-		}
-		else if (unlikely(art_can_shrink(node->size_class, node->count - 1)) &&
-				 !art_wants_full_node(tree, link) &&
-				 art_shrink(tree, link, node, concurrent))
-			link = art_root_link(tree);
-		else
-			break;
-	}
-
-	entry = *slot;
-	art_remove_chunk(node, art_ref_kind(*link.slot), art_chunk(key, shift),
-					 slot, concurrent);
-
-	/* That can have moved a slot, so what was remembered below here is void. */
-	art_remember_write(tree, link, node->path);
-	if (art_needs_leaf(shift, cell_size))
-	{
-		bool collapse = shift > 0 && node->count == 1;
-
-		art_release_child(tree, entry, cell_size, shared, concurrent);
-		if (collapse)
-			art_collapse(tree, art_link_at(tree, key, shift), concurrent);
-		art_give_back(tree, cell_size, concurrent);
-	}
-	else
-		art_count_key(tree->ctl, -1);
+	art_bottom_remove(node, kind, key, slot, layout);
+	art_count_keys(tree->ctl, -1);
 	return true;
 }

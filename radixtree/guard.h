@@ -1,29 +1,29 @@
 /*-------------------------------------------------------------------------
  *
  * radixtree/guard.h
- *	  What the writer of an RT_CONCURRENT tree does for readers that take no lock.
+ *	  How the readers and writers of an RT_CONCURRENT tree keep out of each other's way.
  *
- * Each node has a guard in front of it, whose version covers the node and the
- * leaves in its slots.  The root has a guard too.  A reader notes a version, reads
- * what that covers, and trusts it only if the version is still the same (read.h).
- * This is optimistic lock coupling, from Leis and others, "The ART of Practical
- * Synchronization" (DaMoN 2016), for one writer.  The writer keeps four rules:
+ * Each node has a guard in front of it: a version that covers the node and its leaves.
+ * The root has one too.  A process notes a version, reads what that covers, and trusts it
+ * only if the version is still the same (walk.h).  To lock a node, a writer makes the
+ * version that it noted odd, which fails if the node has changed.  This is optimistic lock
+ * coupling, from Leis and others, "The ART of Practical Synchronization" (DaMoN 2016).
+ * Writers keep four rules:
  *
- * 1. The version is odd while anything that it covers changes.  Nothing in such a
- *    change can raise an error or wait, so no reader is left waiting for its end.
- * 2. A change is to one node, and leaves a tree that answers rightly.  So a new
- *    node is complete before it is linked.
- * 3. A node that is unlinked is retired at once: its version advances, before it or
- *    any of its leaves is touched again.
- * 4. Memory that has held a node holds nodes of that class, behind the same guard,
- *    until the tree is freed.  The same goes for leaves.  So a late reader finds
- *    another version, and never an unmapped page.
+ * 1. A node is locked while it changes, and while it is unlinked.  So is its parent, if a
+ *    slot of that changes.  Unlocking advances the version once more.
+ * 2. Who has a lock does nothing that can raise an error or wait.  If a second lock or
+ *    some memory is not at hand, it unlocks all and starts again.  So there is no
+ *    deadlock, and no lock is left behind.
+ * 3. A node's memory holds nodes of that size, behind the same guard, until the tree's
+ *    epoch advances.  Then it may hold anything, so readers check the epoch as well.  No
+ *    writer is at work at that moment (lane.h).
+ * 4. That memory stays mapped until the tree is freed (see ArtSupply).
  *
- * Epochs would let the tree give memory back.  But readers would have to announce
- * themselves in shared memory, and one that stopped would hold back all reuse.
+ * If readers announced themselves, the last two would not be needed.  But then they would
+ * write to shared memory, and one that stopped would hold back all reuse.
  *
- * test/model/ checks these rules.  Where "concurrent" is a constant false, nothing
- * is left of the functions here.
+ * test/model/ checks these rules.
  *
  *-------------------------------------------------------------------------
  */
@@ -35,204 +35,150 @@
 #if defined(PG_HAVE_8BYTE_SINGLE_COPY_ATOMICITY) && \
 	!defined(PG_HAVE_ATOMIC_U64_SIMULATION)
 typedef uint64 ArtVersion;
-#define art_atomic_version pg_atomic_uint64
+typedef pg_atomic_uint64 ArtGuard;
 #define art_init_version pg_atomic_init_u64
 #define art_read_version pg_atomic_read_u64
 #define art_write_version pg_atomic_write_u64
+#define art_swap_version pg_atomic_compare_exchange_u64
 #else
 typedef uint32 ArtVersion;
-#define art_atomic_version pg_atomic_uint32
+typedef pg_atomic_uint32 ArtGuard;
 #define art_init_version pg_atomic_init_u32
 #define art_read_version pg_atomic_read_u32
 #define art_write_version pg_atomic_write_u32
+#define art_swap_version pg_atomic_compare_exchange_u32
 #endif
 
-typedef struct ArtGuard
-{
-	ArtRef next_free; /* while its node is free */
-	art_atomic_version version;
-} ArtGuard;
+StaticAssertDecl(sizeof(ArtGuard) <= sizeof(uint64),
+				 "a node's preamble has one word for its guard");
 
-/* From a guard to its node, which has to be aligned. */
-#define ART_GUARD_SPACE TYPEALIGN(ART_NODE_ALIGN, sizeof(ArtGuard))
+enum
+{
+	/* A change takes nanoseconds, so after this many tries its writer has no CPU. */
+	ART_TRIES_BEFORE_SLEEP = 200,
+	ART_SLEEP_MICROSECONDS = 100,
+};
 
 typedef struct ArtConcurrentControl
 {
 	ArtControl common;
-	ArtRef free_nodes[ART_NUM_CLASSES];
+	ArtRef lanes;
+	LWLock memory_lock; /* for the pools, the supply and common.holes */
 
-	/*
-	 * Each write changes the cache line of common.root, and would cost each reader a
-	 * miss.  So they start from a copy.
-	 */
-	char gap[PG_CACHE_LINE_SIZE];
+	/* The rest is read by each operation and seldom written, so it has its own cache line. */
+	char gap[PG_CACHE_LINE_SIZE / 2];
 	ArtGuard root_guard;
-	ArtSlot root;
+	ArtRef root; /* a copy */
+	ArtGuard epoch;
+	int nlanes;
+	bool lanes_are_open;
+	bool lanes_are_drained;
 } ArtConcurrentControl;
 
 StaticAssertDecl(sizeof(ArtConcurrentControl) <= ART_DSA_SMALL_BLOCK,
-				 "art_create_control leaves too little room");
+				 "a shared tree's control would take a size class of its own");
 
-static inline bool
-art_is_concurrent(const ArtTree *tree)
+/* A guard, and its version before we read what it covers. */
+typedef struct ArtWatch
 {
-	return tree->ctl->is_concurrent;
-}
+	ArtGuard *guard;
+	ArtVersion version;
+} ArtWatch;
 
-static inline ArtConcurrentControl *
-art_concurrent_control(ArtTree *tree)
+static pg_always_inline ArtConcurrentControl *
+art_concurrent_control(const ArtTree *tree)
 {
-	Assert(art_is_concurrent(tree));
+	Assert(tree->layout->concurrent);
 	return (ArtConcurrentControl *) tree->ctl;
 }
 
-/* For a shared tree that has just been created. */
-static inline void
-art_make_concurrent(ArtTree *tree)
+static pg_always_inline ArtGuard *
+art_node_guard(ArtNode *node, const ArtLayout *layout)
 {
-	ArtConcurrentControl *ctl;
-
-	Assert(art_is_shared(tree) && tree->ctl->nchanges == 0);
-	tree->ctl->is_concurrent = true;
-	ctl = art_concurrent_control(tree);
-	for (int i = 0; i < ART_NUM_CLASSES; i++)
-	{
-		ctl->free_nodes[i] = 0;
-		ctl->common.nodes[i].item_size += ART_GUARD_SPACE;
-
-		/* The stash lives on blocks that have emptied, and ours never do. */
-		ctl->common.nodes[i].shrinks = false;
-	}
-	art_init_version(&ctl->root_guard.version, 0);
-	ctl->root = 0;
+	Assert(layout->concurrent);
+	return (ArtGuard *) art_path_word(node, layout->key_words);
 }
 
-static inline ArtGuard *
-art_node_guard(ArtNode *node)
+/*
+ * A read barrier must follow.  An odd version is noted as the one before it, which
+ * is gone for good, so that the first check fails.
+ */
+static pg_always_inline ArtWatch
+art_watch(ArtGuard *guard)
 {
-	return (ArtGuard *) ((char *) node - ART_GUARD_SPACE);
+	ArtWatch watch = {guard, art_read_version(guard) & ~(ArtVersion) 1};
+
+	return watch;
 }
 
-/* There is one writer, so this needs no atomic addition. */
-static inline void
-art_advance_version(ArtGuard *guard, int steps)
+/* Is all that we have read since the watch began still so? */
+static pg_always_inline bool
+art_is_unchanged(ArtWatch watch)
 {
-	art_write_version(&guard->version,
-					  art_read_version(&guard->version) + steps);
+	pg_read_barrier();
+	return likely(art_read_version(watch.guard) == watch.version);
 }
 
-static inline void
-art_guard_begin(ArtGuard *guard)
+/* This is a full barrier. */
+static pg_always_inline bool
+art_try_lock(ArtWatch watch)
 {
-	Assert(art_read_version(&guard->version) % 2 == 0);
-	art_advance_version(guard, 1);
+	return art_swap_version(watch.guard, &watch.version, watch.version + 1);
+}
+
+static pg_always_inline void
+art_unlock(ArtWatch watch)
+{
+	Assert(art_read_version(watch.guard) == watch.version + 1);
+	pg_write_barrier();
+	art_write_version(watch.guard, watch.version + 2);
+}
+
+/* For the only writer, before it gives memory another use. */
+static inline void
+art_advance_epoch(ArtTree *tree)
+{
+	ArtGuard *epoch = &art_concurrent_control(tree)->epoch;
+
+	pg_write_barrier();
+	art_write_version(epoch, art_read_version(epoch) + 2);
 	pg_write_barrier();
 }
 
-static inline void
-art_guard_end(ArtGuard *guard)
+/*
+ * Mapping a segment can raise an error.  So a writer maps all that the tree uses before it
+ * takes a lock, and checks afterwards that none has been added.
+ */
+static pg_always_inline bool
+art_segments_are_mapped(const ArtTree *tree)
 {
-	Assert(art_read_version(&guard->version) % 2 == 1);
-	pg_write_barrier();
-	art_advance_version(guard, 1);
+	return likely(tree->mapped_anchors == tree->ctl->supply.anchors);
 }
 
-/* These two go around a change to a node that is linked. */
-static pg_always_inline void
-art_begin_change(ArtNode *node, bool concurrent)
+static art_noinline void
+art_map_segments(ArtTree *tree)
 {
-	if (concurrent)
-		art_guard_begin(art_node_guard(node));
-}
+	ArtRef first = *(volatile ArtRef *) &tree->ctl->supply.anchors;
 
-static pg_always_inline void
-art_end_change(ArtNode *node, bool concurrent)
-{
-	if (concurrent)
-		art_guard_end(art_node_guard(node));
-}
-
-/* Readers that are still in this node, which has been unlinked, must start again. */
-static pg_always_inline void
-art_retire_node(ArtNode *node, bool concurrent)
-{
-	if (!concurrent)
-		return;
-	art_advance_version(art_node_guard(node), 2);
-	pg_write_barrier();
-}
-
-/* The guard over a slot; see art_find_owner.  In a link it would cost all other trees a word. */
-static inline ArtGuard *
-art_find_guard(ArtTree *tree, uint64 key, const ArtSlot *wanted)
-{
-	ArtNode *node = art_find_owner(tree, key, wanted, true);
-
-	return node != NULL ? art_node_guard(node) :
-						  &art_concurrent_control(tree)->root_guard;
-}
-
-/* Point a link of the tree, on the way to "key", to something else. */
-static pg_always_inline void
-art_relink(ArtTree *tree, ArtLink link, ArtRef ref, uint64 key, bool concurrent)
-{
-	ArtGuard *guard;
-
-	Assert(concurrent == art_is_concurrent(tree));
-	if (!concurrent)
+	pg_read_barrier();
+	for (ArtRef anchor = first, previous = 0; anchor != previous;)
 	{
-		*link.slot = ref;
-		return;
+		previous = anchor;
+		anchor = art_block_at(&tree->space, anchor)->next_anchor;
 	}
-	guard = art_find_guard(tree, key, link.slot);
-	art_guard_begin(guard);
-	*link.slot = ref;
-	if (link.slot == &tree->ctl->root)
-		art_concurrent_control(tree)->root = ref;
-	art_guard_end(guard);
+	tree->mapped_anchors = first;
 }
 
-/* Replace the value of "key", which is at "existing".  The two may overlap. */
-static pg_always_inline void
-art_overwrite(ArtTree *tree, uint64 key, void *existing, const void *cell,
-			  Size cell_size, bool concurrent)
+/* Between two tries.  It returns the next value of "tries", which starts at 0. */
+static art_noinline int
+art_wait_for_writer(int tries)
 {
-	ArtGuard *guard = concurrent ? art_find_guard(tree, key, NULL) : NULL;
-
-	if (concurrent)
-		art_guard_begin(guard);
-	memmove(existing, cell, cell_size);
-	if (concurrent)
-		art_guard_end(guard);
-}
-
-/* A pool counts the nodes in use, so it grows only when none is free. */
-static inline ArtRef
-art_new_guarded_node(ArtTree *tree, int size_class)
-{
-	ArtRef *first_free = &art_concurrent_control(tree)->free_nodes[size_class];
-	ArtPool *pool = &tree->ctl->nodes[size_class];
-	ArtRef ref = *first_free;
-
-	if (ref != 0)
+	CHECK_FOR_INTERRUPTS();
+	if (tries < ART_TRIES_BEFORE_SLEEP)
 	{
-		*first_free = art_node_guard(art_node_at(tree, ref, true))->next_free;
-		pool->count++;
-		return ref;
+		art_spin_delay();
+		return tries + 1;
 	}
-	ref = art_pool_push(&tree->space, pool) + ART_GUARD_SPACE;
-	art_init_version(&art_node_guard(art_node_at(tree, ref, true))->version, 0);
-	return ref;
-}
-
-/* "ref" is untagged, and its node retired. */
-static inline void
-art_free_guarded_node(ArtTree *tree, ArtRef ref, ArtNode *node)
-{
-	ArtRef *first_free =
-		&art_concurrent_control(tree)->free_nodes[node->size_class];
-
-	art_node_guard(node)->next_free = *first_free;
-	*first_free = ref;
-	tree->ctl->nodes[node->size_class].count--;
+	pg_usleep(ART_SLEEP_MICROSECONDS);
+	return tries;
 }

@@ -3,282 +3,380 @@
  * radixtree/insert.h
  *	  Adding a key.
  *
- * Each case takes all its memory before it changes the tree, so running out
- * leaves the tree as it was.
+ * Most keys go into a bottom node that has room.  The others take the steps of change.h.
+ * "entry" is what the new key's slot is to hold.
  *
  *-------------------------------------------------------------------------
  */
 
-/* Does a new key in a node at "shift" get a leaf, or only a slot? */
-static inline bool
-art_needs_leaf(int shift, Size cell_size)
+/* A bucket for the key alone. */
+static inline ArtRef
+art_make_single(ArtChange *change, ArtSlot entry)
 {
-	return shift > 0 || !art_cell_fits_slot(cell_size);
+	const ArtLayout *layout = change->tree->layout;
+	ArtNewNode made =
+		art_make_node(change, art_bucket_shape(1, 0), change->key, layout);
+
+	art_bucket_add(made.node, change->key, entry, layout);
+	return made.ref | ART_BUCKET;
+}
+
+/* The parent has no child for the key.  Stretch a neighbour's run over it, or add one. */
+static inline ArtStep
+art_insert_in_gap(ArtChange *change, ArtSlot entry)
+{
+	ArtNode *parent = change->place.parent.node;
+	int size_class = art_bucket_shape(1, 0).size_class;
+	ArtRun gap = {0, 0, 0};
+	ArtStep step;
+
+	if (parent != NULL)
+	{
+		ArtRun beside;
+
+		gap.first = gap.last =
+			art_chunk(change->key, parent->shift, change->tree->layout);
+		beside = art_find_sibling(change, gap, 1, 0);
+		if (beside.child != 0)
+		{
+			art_remove_run(parent, beside);
+			art_add_run(parent,
+						art_make_run(beside.child, Min(beside.first, gap.first),
+									 Max(beside.last, gap.last)));
+			return ART_STEP_AGAIN;
+		}
+		if (!art_node_has_room(parent))
+			return art_resize_parent(change, parent->count + 1);
+	}
+
+	if ((step = art_reserve(change, &size_class, 1)) != ART_STEP_DONE)
+		return step;
+	gap.child = art_make_single(change, entry);
+	if (parent != NULL)
+		art_add_run(parent, gap);
+	else
+		art_set_root(change->tree, gap.child);
+	return ART_STEP_DONE;
+}
+
+/*
+ * The key strays from the path that the child skips.  Put a branch where they part:
+ *
+ *		parent -> [ab cd ef]	=>		parent -> [ab] -+- cd -> [ab cd ef]
+ *														+- 12 -> the new key
+ */
+static inline ArtStep
+art_split_path(ArtChange *change, ArtSlot entry)
+{
+	const ArtLayout *layout = change->tree->layout;
+	ArtPlace *place = &change->place;
+	uint64 path[ART_MAX_KEY_WORDS];
+	ArtShape shape;
+	ArtNewNode made;
+	int pools[2];
+	int chunk;
+	ArtStep step;
+
+	art_get_path(place->child.node, path, layout);
+	shape = art_choose_branch(change->tree, &place->parent, 2,
+							  art_parting_shift(path, change->key, layout));
+	Assert(shape.shift > place->child.node->shift);
+	pools[0] = shape.size_class;
+	pools[1] = art_bucket_shape(1, 0).size_class;
+	if ((step = art_reserve(change, pools, 2)) != ART_STEP_DONE)
+		return step;
+
+	made = art_make_node(change, shape, path, layout);
+	chunk = art_chunk(path, shape.shift, layout);
+	art_add_run(made.node,
+				art_make_run(art_tag_child(made.node, place->child.ref,
+										   place->child.node, layout),
+							 chunk, chunk));
+	chunk = art_chunk(change->key, shape.shift, layout);
+	art_add_run(made.node,
+				art_make_run(art_make_single(change, entry), chunk, chunk));
+	art_link(change, &place->parent, made.ref, made.node);
+	art_forget_node(change->tree);
+	return ART_STEP_DONE;
+}
+
+/* The shift at which the sorted entries from "first" up to "end" part. */
+static pg_always_inline int
+art_entries_shift(const ArtEntries *entries, int first, int end,
+				  const ArtLayout *layout)
+{
+	return art_parting_shift(art_entry_key(entries, first, layout),
+							 art_entry_key(entries, end - 1, layout), layout);
+}
+
+/* The place nearest to the middle of sorted entries at which their chunk changes. */
+static pg_always_inline int
+art_find_cut(const ArtEntries *entries, int shift, const ArtLayout *layout)
+{
+	for (int i = 0;; i++)
+	{
+		int cut = entries->count / 2 + (i % 2 == 0 ? -i / 2 : i / 2 + 1);
+
+		Assert(i <= entries->count);
+		if (cut > 0 && cut < entries->count &&
+			art_entries_shift(entries, cut - 1, cut + 1, layout) == shift)
+			return cut;
+	}
+}
+
+/*
+ * No bucket can hold the child's keys and the new one.  Cut them in two where their
+ * highest differing chunk changes.  If that is the parent's chunk, both halves stay in
+ * the parent.  Otherwise they get a new branch.
+ */
+static pg_always_inline ArtStep
+art_split_bucket(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
+{
+	ArtPlace *place = &change->place;
+	ArtNode *parent = place->parent.node;
+	ArtNewNode branch = {0, parent};
+	ArtEntries entries;
+	int bounds[3];
+	ArtShape shapes[3];
+	int pools[3];
+	int shift;
+	bool stays;
+	ArtStep step;
+
+	entries.count = 0;
+	art_gather(&entries, place->child.node, layout);
+	art_key_copy(art_add_entry(&entries, entry, layout), change->key, layout);
+	art_sort_entries(&entries, layout);
+	shift = art_entries_shift(&entries, 0, entries.count, layout);
+
+	/* A bucket that once had wider keys still has their shift. */
+	if (shift == 0 || art_bucket_can_hold(entries.count, shift))
+	{
+		shapes[0] = art_bottom_shape(entries.count, shift);
+		if ((step = art_reserve(change, &shapes[0].size_class, 1)) != ART_STEP_DONE)
+			return step;
+		branch = art_make_node(change, shapes[0], change->key, layout);
+		art_fill_bottom(branch.node, &entries, 0, entries.count, layout);
+		art_link(change, &place->parent, branch.ref, branch.node);
+		art_free_node(change, &place->child);
+		return ART_STEP_DONE;
+	}
+
+	stays = parent != NULL && parent->shift == shift;
+	if (stays && !art_node_has_room(parent))
+		return art_resize_parent(change, parent->count + 1);
+	bounds[0] = 0;
+	bounds[1] = art_find_cut(&entries, shift, layout);
+	bounds[2] = entries.count;
+	for (int i = 0; i < 2; i++)
+		shapes[i] = art_bucket_shape(
+			bounds[i + 1] - bounds[i],
+			art_entries_shift(&entries, bounds[i], bounds[i + 1], layout));
+	shapes[2] = art_choose_branch(change->tree, &place->parent, 2, shift);
+	for (int i = 0; i < 3; i++)
+		pools[i] = shapes[i].size_class;
+	if ((step = art_reserve(change, pools, stays ? 2 : 3)) != ART_STEP_DONE)
+		return step;
+
+	if (stays)
+		art_remove_run(parent, art_child_run(change));
+	else
+		branch = art_make_node(change, shapes[2], change->key, layout);
+	for (int i = 0; i < 2; i++)
+	{
+		const uint64 *lowest = art_entry_key(&entries, bounds[i], layout);
+		const uint64 *highest = art_entry_key(&entries, bounds[i + 1] - 1, layout);
+		ArtNewNode half = art_make_node(change, shapes[i], lowest, layout);
+
+		art_fill_bottom(half.node, &entries, bounds[i], bounds[i + 1], layout);
+		art_add_run(branch.node,
+					art_make_run(half.ref | ART_BUCKET,
+								 art_chunk(lowest, shift, layout),
+								 art_chunk(highest, shift, layout)));
+	}
+	if (!stays)
+		art_link(change, &place->parent, branch.ref, branch.node);
+	art_free_node(change, &place->child);
+	return ART_STEP_DONE;
+}
+
+/* With favors_full: is this bucket, with the key, the top one or a series with no gap? */
+static inline bool
+art_deserves_full_node(const ArtChange *change)
+{
+	ArtNode *bucket = change->place.child.node;
+	uint64 first[ART_MAX_KEY_WORDS];
+
+	if (art_wants_fast_node(change->tree, &change->place.parent, ART_FULL_NODE))
+		return true;
+	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET)
+		return false;
+	art_bucket_key(bucket, art_list(bucket), 0, first, change->tree->layout);
+	return bucket->count >= 4 && change->key[0] == first[0] + bucket->count;
+}
+
+/* The child is a bottom node with no room for the key. */
+static pg_always_inline ArtStep
+art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
+{
+	ArtNode *child = change->place.child.node;
+	int count = child->count + 1;
+	uint64 path[ART_MAX_KEY_WORDS];
+	int shift;
+
+	art_get_path(child, path, layout);
+	shift = art_parting_shift(path, change->key, layout);
+	shift = Max(shift, child->shift);
+	if (shift > 0 && !art_bucket_can_hold(count, shift))
+		return art_split_bucket(change, entry, layout);
+	return art_reshape_child(change,
+							 shift == 0 && art_deserves_full_node(change) ?
+								 art_full_shape(ART_FULL_NODE, 0) :
+								 art_bottom_shape(count, shift),
+							 &entry, layout);
+}
+
+/* The key is absent, and there is no bottom node with room for it. */
+static art_noinline ArtStep
+art_insert_by_step(ArtChange *change, ArtSlot entry)
+{
+	ArtControl *ctl = change->tree->ctl;
+	const ArtLayout *layout = change->tree->layout;
+	const ArtLayout one_word = art_one_word_layout(layout);
+
+	/* A cursor must notice a new parent, even if the key then cannot be added. */
+	if (change->holes == &ctl->holes)
+		ctl->nchanges++;
+
+	/* With that lock, nobody can free the child, or change its path. */
+	if (!art_lock_stop(change, &change->place.parent, layout))
+		return ART_STEP_DISTURBED;
+	if (change->place.child.node == NULL)
+		return art_insert_in_gap(change, entry);
+	if (change->place.strays)
+		return art_split_path(change, entry);
+	return layout->key_words == 1 ? art_grow_child(change, entry, &one_word) :
+									art_grow_child(change, entry, layout);
 }
 
 /* A cell that fits a slot, as the slot holds it. */
 static pg_always_inline ArtSlot
-art_cell_as_entry(const void *cell, Size cell_size)
+art_cell_as_entry(const void *cell, const ArtLayout *layout)
 {
 	ArtSlot entry = 0;
 
-	memcpy(&entry, cell, Min(cell_size, sizeof(entry)));
+	memcpy(&entry, cell, Min(layout->cell_size, sizeof(entry)));
 	return entry;
 }
 
-/* What the slot for a new key in a node at "shift" holds. */
-static pg_always_inline ArtSlot
-art_new_entry(ArtTree *tree, int shift, uint64 key, const void *cell,
-			  Size cell_size, bool shared, bool concurrent)
+/* The part of art_try_insert after the walk. */
+static pg_always_inline ArtStep
+art_insert_at_place(ArtChange *change, const void *cell, bool replace,
+					void **existing, const ArtLayout *layout)
 {
-	ArtSlot entry;
-	ArtLeaf *leaf;
-
-	if (!art_needs_leaf(shift, cell_size))
-		return art_cell_as_entry(cell, cell_size);
-	entry = art_new_leaf(tree, cell_size, shared, concurrent);
-	leaf = art_leaf_at(tree, entry, shared);
-	leaf->key = key;
-	leaf->cell[0] = 0;
-	memcpy(leaf->cell, cell, cell_size);
-	return entry;
-}
-
-/* Add an absent chunk to a linked node with room, and return its slot. */
-static pg_always_inline ArtSlot *
-art_add_chunk(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot entry,
-			  bool concurrent)
-{
-	ArtSlot *slot;
-
-	art_begin_change(node, concurrent);
-	slot = art_node_add(node, kind, chunk);
-	*slot = entry;
-	art_end_change(node, concurrent);
-	return slot;
-}
-
-/* The class of a new node at "shift" for these two keys. */
-static inline int
-art_first_class(const ArtTree *tree, ArtLink link, uint64 other, uint64 key,
-				int shift)
-{
-	if (art_wants_full_node(tree, link))
-		return ART_FULL_CLASS;
-
-	/* Keys that count up from zero will soon outgrow the smallest class. */
-	return art_chunk(other, shift) == 0 && art_chunk(key, shift) == 1 ? 1 : 0;
-}
-
-/*
- * The key parts from the leaf or the node at "link" within the bytes that this
- * skips.  Put a new node where they part:
- *
- *		link -> [ab cd ef]		=>		link -> [ab] -+- cd -> [ab cd ef]
- *													  +- 12 -> the new key
- *
- * "other" is the leaf's key or the node's path.
- */
-static pg_always_inline void
-art_split(ArtTree *tree, ArtLink link, uint64 other, uint64 key,
-		  const void *cell, Size cell_size, bool shared, bool concurrent)
-{
-	int shift = pg_leftmost_one_pos64(key ^ other) & ~(ART_SPAN - 1);
-	int size_class = art_first_class(tree, link, other, key, shift);
-	ArtKind kind = (ArtKind) art_size_classes[size_class].kind;
-	ArtRef old = *link.slot;
-	bool needs_leaves = art_needs_leaf(shift, cell_size);
-	ArtRef ref;
-	ArtNode *node;
-	ArtSlot *slot;
-
-	Assert(shift <= link.shift && (shift > 0 || art_ref_kind(old) == ART_LEAF));
-	if (needs_leaves)
-		art_reserve_leaf(tree);
-	ref = art_new_node(tree, size_class, concurrent);
-	node = art_node_at(tree, ref, shared);
-	art_node_init(node, size_class, art_make_path(key, shift));
-
-	slot = art_node_add(node, kind, art_chunk(other, shift));
-	*art_node_add(node, kind, art_chunk(key, shift)) =
-		art_new_entry(tree, shift, key, cell, cell_size, shared, concurrent);
-	*slot = needs_leaves ? art_tag_child(tree, old, shift - ART_SPAN, shared) :
-						   art_leaf_at(tree, old, shared)->cell[0];
-	art_relink(tree, link, art_tag_node(ref, node, link.shift), key, concurrent);
-	art_remember_write(tree, link, node->path);
-	if (!needs_leaves)
-		art_release_leaf(tree, old, cell_size, concurrent);
-}
-
-/* The class for a node that has no room for "key". */
-static inline int
-art_next_class(const ArtTree *tree, ArtLink link, const ArtNode *node,
-			   uint64 key)
-{
-	/* In an ascending load, the first chunk is the lowest. */
-	bool has_no_gap = node->path == art_make_path(key, 0) &&
-					  art_node_kind(node) == ART_TINY &&
-					  (uint8) key == node->chunks[0] + node->count;
-
-	if (art_wants_full_node(tree, link) ||
-		(tree->ctl->favors_full && has_no_gap && node->size_class > 0))
-		return ART_FULL_CLASS;
-	return node->size_class + 1;
-}
-
-/* Add a key to the link's node, which has no room for it. */
-static art_noinline void
-art_grow(ArtTree *tree, ArtLink link, uint64 key, const void *cell,
-		 Size cell_size, bool concurrent)
-{
-	bool shared = art_is_shared(tree);
-	ArtRef old_ref = *link.slot;
-	ArtNode *old = art_node_at(tree, old_ref, shared);
-	int shift = art_path_shift(old->path);
-	int size_class = art_next_class(tree, link, old, key);
-	ArtNode *node;
+	const int leaf_pool = ART_LEAF_POOL;
+	ArtTree *tree = change->tree;
+	ArtStop *child = &change->place.child;
+	ArtKind kind = art_ref_kind(child->ref);
+	bool has_room = false;
+	ArtStep step = ART_STEP_DONE;
 	ArtSlot entry;
 
-	Assert(!art_node_has_room(old) && size_class < ART_NUM_CLASSES);
-	if (art_needs_leaf(shift, cell_size))
-		art_reserve_leaf(tree);
-	node = art_resize_node(tree, link, old, size_class, concurrent);
+	if (art_reached_bottom(&change->place))
+	{
+		ArtSlot *slot;
 
-	/* A constant size saves the usual case a call of memcpy. */
-	if (cell_size == sizeof(ArtSlot))
-		entry = art_new_entry(tree, shift, key, cell, sizeof(ArtSlot), shared,
-							  concurrent);
+		if (!art_lock_stop(change, child, layout))
+			return ART_STEP_DISTURBED;
+		slot = art_bottom_find_for_write(child->node, kind, change->key, layout);
+		if (slot != NULL)
+		{
+			*existing = art_slot_cell(tree, slot, layout);
+			if (replace)
+				memmove(*existing, cell, layout->cell_size);
+			return ART_STEP_DONE;
+		}
+		has_room = art_bottom_has_room(child->node, kind, change->key, layout);
+	}
+
+	/* A leaf is taken only once the key is in, which no reader sees before we unlock. */
+	if (art_has_leaves(layout) && change->holes->first[ART_LEAF_POOL] == 0 &&
+		(step = art_reserve(change, &leaf_pool, 1)) != ART_STEP_DONE)
+		return step;
+	entry = art_has_leaves(layout) ? change->holes->first[ART_LEAF_POOL] :
+									 art_cell_as_entry(cell, layout);
+	if (has_room)
+		art_bottom_add(child->node, kind, change->key, entry, layout);
 	else
-		entry = art_new_entry(tree, shift, key, cell, cell_size, shared,
-							  concurrent);
-	art_add_chunk(node, art_node_kind(node), art_chunk(key, shift), entry,
-				  concurrent);
-	art_release_node(tree, old_ref, old, concurrent);
+		step = art_insert_by_step(change, entry);
+	if (art_has_leaves(layout) && step == ART_STEP_DONE)
+	{
+		art_take_item(tree, change->holes, ART_LEAF_POOL, layout);
+		memcpy(art_slot_cell(tree, &entry, layout), cell, layout->cell_size);
+	}
+	return step;
 }
 
 /*
- * The short way to set a key: into a last-level node that has it, or has room.
- * Returns its slot, or NULL if the key has to go the long way.  A new key gets
- * "entry", and an old one too if "replace".  Only for cells that fit a slot.
+ * Add the key with a copy of "cell", which may lie in the tree.  If the key is there,
+ * *existing becomes its cell, which is overwritten if "replace"; otherwise NULL.  The
+ * caller counts the key.  This never returns ART_STEP_AGAIN.
+ */
+static pg_always_inline ArtStep
+art_try_insert(ArtTree *tree, ArtHoles *holes, ArtNeed need, const uint64 *key,
+			   const void *cell, bool replace, void **existing,
+			   const ArtLayout *layout)
+{
+	ArtChange change;
+	ArtStep step;
+
+	*existing = NULL;
+	art_change_init(&change, tree, holes, need, key);
+	do
+	{
+		if (!art_locate(&change, 0, layout))
+			return ART_STEP_DISTURBED;
+		step = art_insert_at_place(&change, cell, replace, existing, layout);
+		art_unlock_all(&change, layout);
+	} while (step == ART_STEP_AGAIN);
+	return step;
+}
+
+/*
+ * The short way to set a key: into a bottom node that has it, or has room.  Returns its
+ * slot, or NULL if the key has to go the long way.  A new key gets "entry", and an old one
+ * too if "replace".
  */
 static pg_always_inline ArtSlot *
-art_insert_in_place(ArtTree *tree, uint64 key, ArtSlot entry, bool replace,
-					bool *found, bool shared, bool concurrent)
+art_insert_in_place(ArtTree *tree, const uint64 *key, ArtSlot entry, bool replace,
+					bool *found, const ArtLayout *layout)
 {
 	ArtControl *ctl = tree->ctl;
+	ArtRef ref;
 	ArtKind kind;
 	ArtNode *node;
 	ArtSlot *slot;
 
-	art_begin_write(tree, shared);
-
-	/* A new highest key, or a tree of leaves, would descend in vain. */
-	if (!art_is_recent(tree, key) &&
-		(key > ctl->highest || tree->recent_prefix == PG_UINT64_MAX ||
-		 !art_seek_node(tree, key, shared)))
+	Assert(art_takes_shortcuts(layout) && !art_has_leaves(layout));
+	art_begin_write(tree, layout);
+	if ((ref = art_find_bottom(tree, key, layout)) == 0)
 		return NULL;
-	kind = art_ref_kind(tree->recent_node);
-	node = art_node_at(tree, tree->recent_node, shared);
+	kind = art_ref_kind(ref);
+	node = art_node_at(tree, ref, layout);
 
-	Assert(node->path == art_make_path(key, 0));
-
-	/* Searching chunks that were just written would stall the CPU. */
-	if (key > ctl->highest)
-		ctl->highest = key;
-	else if ((slot = art_node_find_for_write(node, kind, (uint8) key)) != NULL)
+	/* Searching tags that were just written would stall the CPU. */
+	if (key[0] <= ctl->highest &&
+		(slot = art_bottom_find_for_write(node, kind, key, layout)) != NULL)
 	{
 		*found = true;
 		if (replace)
-		{
-			art_begin_change(node, concurrent);
 			*slot = entry;
-			art_end_change(node, concurrent);
-		}
 		return slot;
 	}
-	if (kind != ART_FULL && !art_node_has_room(node))
+	if (!art_bottom_has_room(node, kind, key, layout))
 		return NULL;
 	*found = false;
-	art_count_key(ctl, 1);
-	return art_add_chunk(node, kind, (uint8) key, entry, concurrent);
-}
-
-/*
- * If the key is there, return its cell and change nothing.  If not, add it with
- * a copy of "cell", and return NULL.
- */
-static pg_always_inline void *
-art_insert(ArtTree *tree, uint64 key, const void *cell, Size cell_size,
-		   bool shared, bool concurrent)
-{
-	ArtLink link;
-
-	art_begin_write(tree, shared);
-	link = art_write_start(tree, key);
-	for (;;)
-	{
-		ArtRef ref = *link.slot;
-		ArtKind kind = art_ref_kind(ref);
-		int shift = link.shift;
-		ArtNode *node;
-		ArtSlot *slot;
-
-		if (unlikely(kind == ART_EMPTY))
-		{
-			Assert(link.slot == &tree->ctl->root && tree->ctl->num_keys == 0);
-			ref = art_new_entry(tree, ART_TOP_SHIFT, key, cell, cell_size,
-								shared, concurrent);
-			art_relink(tree, link, ref, key, concurrent);
-			art_forget_nodes(tree);
-			break;
-		}
-		if (kind == ART_LEAF)
-		{
-			ArtLeaf *leaf = art_leaf_at(tree, ref, shared);
-
-			if (leaf->key == key)
-				return leaf->cell;
-			art_split(tree, link, leaf->key, key, cell, cell_size, shared,
-					  concurrent);
-			break;
-		}
-
-		node = art_node_at(tree, ref, shared);
-		if (ref & ART_SKIPS)
-		{
-			if (!art_path_covers(node->path, key))
-			{
-				art_split(tree, link, node->path, key, cell, cell_size, shared,
-						  concurrent);
-				break;
-			}
-			shift = art_path_shift(node->path);
-		}
-
-		Assert(node->path == art_make_path(key, shift));
-		slot = art_node_find(node, kind, art_chunk(key, shift));
-		if (slot == NULL)
-		{
-			ArtSlot entry;
-
-			if (kind != ART_FULL && !art_node_has_room(node))
-			{
-				art_grow(tree, link, key, cell, cell_size, concurrent);
-				break;
-			}
-			entry = art_new_entry(tree, shift, key, cell, cell_size, shared,
-								  concurrent);
-			art_add_chunk(node, kind, art_chunk(key, shift), entry, concurrent);
-			art_remember_write(tree, link, art_make_path(key, shift));
-			break;
-		}
-		if (shift == 0)
-			return art_slot_cell(tree, slot, cell_size, shared);
-		link = art_link(slot, shift - ART_SPAN);
-	}
-	art_count_key(tree->ctl, 1);
-	tree->ctl->highest = Max(tree->ctl->highest, key);
-	if (art_path_shift(tree->write_path) == 0 && tree->write_link.slot != NULL)
-		art_remember_node(tree, key, *tree->write_link.slot);
-	return NULL;
+	ctl->highest = Max(ctl->highest, key[0]);
+	art_count_keys(ctl, 1);
+	return art_bottom_add(node, kind, key, entry, layout);
 }

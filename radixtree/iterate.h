@@ -9,194 +9,218 @@
  *-------------------------------------------------------------------------
  */
 
-typedef struct ArtCursorLevel
-{
-	ArtNode *node;
-	ArtChunkSet unvisited;
-} ArtCursorLevel;
-
 typedef struct ArtCursor
 {
-	/* Up to 64 keys of a last-level node that are next: base_key + each bit. */
+	/*
+	 * A bit for each of up to 64 keys that are next.  In a dense node it stands for the
+	 * chunk base_chunk + bit, and in a bucket for the entry order[bit].
+	 */
 	uint64 ready;
-	uint64 base_key;
-	ArtNode *node;
+	ArtNode *node; /* NULL before the first key, and after a change */
 	ArtKind kind;
+	int base_chunk;
+	ArtChunkSet unvisited; /* a dense node's chunks after those */
+	ArtList list;		   /* of a bucket */
+	uint8 order[ART_BUCKET_KEYS];
 
 	const ArtControl *ctl;
 	uint64 seen_changes; /* ctl->nchanges while the pointers here were good */
-	uint64 latest;		 /* the key returned last, if "started" */
-	bool started;
-
 	ArtTree *tree;
-	uint64 first;
-	uint64 last;
-	ArtRef pending; /* a child to enter next, or 0 */
-	int depth;
-	ArtCursorLevel levels[ART_MAX_HEIGHT];
+	ArtBottom at;
+	bool has_latest;
+	bool is_in_last_node;
+	bool is_finished;
+	uint64 latest[ART_MAX_KEY_WORDS]; /* the key returned last */
+	uint64 first[ART_MAX_KEY_WORDS];
+	uint64 last[ART_MAX_KEY_WORDS];
 } ArtCursor;
 
-static inline void
-art_cursor_init(ArtCursor *cursor, ArtTree *tree, uint64 first, uint64 last)
+static pg_always_inline void
+art_cursor_init(ArtCursor *cursor, ArtTree *tree, const uint64 *first,
+				const uint64 *last, const ArtLayout *layout)
 {
-	art_begin_read(tree, art_is_shared(tree));
 	cursor->ready = 0;
+	cursor->node = NULL;
 	cursor->ctl = tree->ctl;
 	cursor->seen_changes = tree->ctl->nchanges;
-	cursor->started = false;
 	cursor->tree = tree;
-	cursor->first = first;
-	cursor->last = last;
-	cursor->pending = first <= last ? tree->ctl->root : 0;
-	cursor->depth = 0;
+	cursor->has_latest = false;
+	cursor->is_finished = art_key_is_less(last, first, layout);
+	art_key_copy(cursor->first, first, layout);
+	art_key_copy(cursor->last, last, layout);
 }
 
-/* With an empty range, it stays at its end whatever keys come later. */
-static inline void
-art_cursor_finish(ArtCursor *cursor)
+static pg_always_inline void
+art_cursor_init_all(ArtCursor *cursor, ArtTree *tree, const ArtLayout *layout)
 {
-	art_cursor_init(cursor, cursor->tree, 1, 0);
+	uint64 lowest[ART_MAX_KEY_WORDS];
+	uint64 highest[ART_MAX_KEY_WORDS];
+
+	art_key_extreme(lowest, false, layout);
+	art_key_extreme(highest, true, layout);
+	art_cursor_init(cursor, tree, lowest, highest, layout);
 }
 
+/* Forget the nodes, and go on after the latest key. */
 static art_noinline void
 art_cursor_resume(ArtCursor *cursor)
 {
-	if (!cursor->started)
-		art_cursor_init(cursor, cursor->tree, cursor->first, cursor->last);
-	else if (cursor->latest < cursor->last)
-		art_cursor_init(cursor, cursor->tree, cursor->latest + 1, cursor->last);
+	const ArtLayout *layout = cursor->tree->layout;
+
+	cursor->ready = 0;
+	cursor->node = NULL;
+	cursor->seen_changes = cursor->ctl->nchanges;
+	if (!cursor->has_latest)
+		return;
+	if (art_key_is_less(cursor->latest, cursor->last, layout))
+	{
+		art_key_copy(cursor->first, cursor->latest, layout);
+		art_key_increment(cursor->first, layout);
+	}
 	else
-		art_cursor_finish(cursor);
+		cursor->is_finished = true;
 }
 
-/* Those of a tiny or vector node.  They lie anywhere, so let their misses overlap. */
-static inline void
-art_prefetch_children(ArtTree *tree, ArtNode *node, int lowest, int highest)
-{
-	const uint8 *chunks = art_list_chunks(node);
-
-	for (int i = 0; i < node->count; i++)
-		if (chunks[i] >= lowest && chunks[i] <= highest)
-			art_prefetch(art_address(&tree->space, art_list_slots(node)[i],
-									 art_is_shared(tree)));
-}
-
-/* Step into a node, leaving out the children that lie outside the range. */
-static inline void
-art_cursor_enter(ArtCursor *cursor, ArtNode *node)
-{
-	ArtCursorLevel *level = &cursor->levels[cursor->depth];
-	int shift = art_path_shift(node->path);
-	int lowest = 0;
-	int highest = ART_FANOUT - 1;
-
-	Assert(cursor->depth < ART_MAX_HEIGHT);
-	if (art_path_covers(node->path, cursor->first))
-		lowest = art_chunk(cursor->first, shift);
-	else if (node->path < cursor->first)
-		return;
-	if (art_path_covers(node->path, cursor->last))
-		highest = art_chunk(cursor->last, shift);
-	else if (node->path > cursor->last)
-		return;
-
-	level->node = node;
-	level->unvisited = art_node_chunks(node);
-	art_set_keep_range(&level->unvisited, lowest, highest);
-	cursor->depth++;
-	if (shift > 0 && art_has_many_leaves(cursor->tree->ctl) &&
-		art_node_kind(node) >= ART_VECTOR)
-		art_prefetch_children(cursor->tree, node, lowest, highest);
-}
-
-/* Make the next keys of a last-level node ready, if it has any left. */
+/* Make the next keys of a dense node ready, if it has any left. */
 static inline bool
-art_cursor_refill(ArtCursor *cursor, ArtCursorLevel *level)
+art_cursor_refill(ArtCursor *cursor)
 {
 	for (int i = 0; i < ART_SET_WORDS; i++)
 	{
-		if (level->unvisited.words[i] == 0)
+		if (cursor->unvisited.words[i] == 0)
 			continue;
-		cursor->ready = level->unvisited.words[i];
-		cursor->base_key = level->node->path + i * 64;
-		cursor->node = level->node;
-		cursor->kind = art_node_kind(level->node);
-		level->unvisited.words[i] = 0;
+		cursor->ready = cursor->unvisited.words[i];
+		cursor->base_chunk = i * 64;
+		cursor->unvisited.words[i] = 0;
 		return true;
 	}
 	return false;
 }
 
-/* Go on to the next leaf and return it, or to more ready keys, or to the end. */
-static art_noinline ArtLeaf *
-art_cursor_advance(ArtCursor *cursor)
+/* Make the keys of a bucket ready that are in the range.  False if it has any beyond that. */
+static pg_always_inline bool
+art_cursor_sort_bucket(ArtCursor *cursor, const ArtLayout *layout)
 {
-	ArtTree *tree = cursor->tree;
-	ArtRef child = cursor->pending;
+	ArtList list = cursor->list = art_list(cursor->node);
+	ArtEntries entries;
+	bool goes_on = true;
+	int count = 0;
 
-	Assert(cursor->ready == 0 && cursor->seen_changes == tree->ctl->nchanges);
-	art_begin_read(tree, art_is_shared(tree));
-	cursor->pending = 0;
-	cursor->started = true;
-	for (;;)
+	for (uint32 i = 0; i < list.count; i++)
 	{
-		ArtCursorLevel *level;
-		int chunk;
+		uint64 *key = &entries.keys[i * layout->key_words];
 
-		if (art_ref_kind(child) == ART_LEAF)
-		{
-			ArtLeaf *leaf = art_leaf_at(tree, child, art_is_shared(tree));
-
-			if (leaf->key >= cursor->first && leaf->key <= cursor->last)
-				return leaf;
-		}
-		else if (child != 0)
-			art_cursor_enter(cursor,
-							 art_node_at(tree, child, art_is_shared(tree)));
-		child = 0;
-
-		if (cursor->depth == 0)
-		{
-			art_cursor_finish(cursor);
-			return NULL;
-		}
-		level = &cursor->levels[cursor->depth - 1];
-		if (art_path_shift(level->node->path) == 0 &&
-			art_cursor_refill(cursor, level))
-			return NULL;
-		chunk = art_set_pop(&level->unvisited);
-		if (chunk < 0)
-			cursor->depth--;
+		art_bucket_key(cursor->node, list, i, key, layout);
+		entries.order[count] = (uint8) i;
+		if (art_key_is_less(cursor->last, key, layout))
+			goes_on = false;
 		else
-			child = art_node_fetch(level->node, art_node_kind(level->node),
-								   (uint8) chunk);
+			count += !art_key_is_less(key, cursor->first, layout);
 	}
+	entries.count = count;
+	art_sort_entries(&entries, layout);
+	memcpy(cursor->order, entries.order, sizeof(cursor->order));
+	cursor->ready = (UINT64CONST(1) << count) - 1;
+	return goes_on;
 }
 
-/* The next key's cell, or NULL at the end. */
-static pg_always_inline void *
-art_cursor_next(ArtCursor *cursor, uint64 *key_p, Size cell_size, bool shared)
+/* Go to the bottom node after the present one, or to the first.  False if there is none. */
+static pg_always_inline bool
+art_cursor_step(ArtCursor *cursor, const ArtLayout *layout)
 {
-	uint64 key;
+	ArtBottom *at = &cursor->at;
+	ArtRun run;
+
+	if (cursor->node == NULL)
+		return art_seek(cursor->tree, cursor->first, true, 0, at);
+	if (at->parent == NULL)
+		return false;
+	run = art_next_run(at->parent, at->run, true);
+	if (run.child == 0)
+		return art_seek(cursor->tree, cursor->first, true, at->run.child, at);
+	at->run = run;
+	return art_seek_bottom(cursor->tree, cursor->first, true, 0, at);
+}
+
+/* Make the keys of another node ready.  False if there are none. */
+static pg_always_inline bool
+art_cursor_next_node(ArtCursor *cursor, const ArtLayout *layout)
+{
+	ArtTree *tree = cursor->tree;
+
+	/* So that a search from the root comes to the node that is done. */
+	if (cursor->node != NULL)
+		art_key_copy(cursor->first, cursor->latest, layout);
+	art_begin_read(tree, layout);
+	while (cursor->ready == 0)
+	{
+		if ((cursor->node != NULL && cursor->is_in_last_node) ||
+			!art_cursor_step(cursor, layout))
+			return false;
+		cursor->node = art_node_at(tree, cursor->at.run.child, layout);
+		cursor->kind = art_ref_kind(cursor->at.run.child);
+		if (cursor->kind == ART_BUCKET)
+			cursor->is_in_last_node = !art_cursor_sort_bucket(cursor, layout);
+		else
+		{
+			art_dense_chunks_between(cursor->node, cursor->first, cursor->last,
+									 &cursor->unvisited, layout);
+			cursor->is_in_last_node =
+				art_position(cursor->node, cursor->last, layout) < ART_FANOUT;
+			art_cursor_refill(cursor);
+		}
+	}
+	cursor->has_latest = true;
+	return true;
+}
+
+/* Make more keys ready.  False at the end, where the cursor stays whatever keys come later. */
+static art_noinline bool
+art_cursor_advance(ArtCursor *cursor)
+{
+	const ArtLayout *layout = cursor->tree->layout;
+	const ArtLayout one_word = art_one_word_layout(layout);
+
+	if (cursor->is_finished)
+		return false;
+	if (cursor->node != NULL && cursor->kind != ART_BUCKET &&
+		art_cursor_refill(cursor))
+		return true;
+	cursor->is_finished = layout->key_words == 1 ?
+							  !art_cursor_next_node(cursor, &one_word) :
+							  !art_cursor_next_node(cursor, layout);
+	return !cursor->is_finished;
+}
+
+/* The next key's cell, or NULL at the end.  That key is then cursor->latest. */
+static pg_always_inline void *
+art_cursor_next(ArtCursor *cursor, const ArtLayout *layout)
+{
+	uint64 key[ART_MAX_KEY_WORDS];
+	ArtSlot *slot;
+	int bit;
 
 	if (unlikely(cursor->seen_changes != cursor->ctl->nchanges))
 		art_cursor_resume(cursor);
-	if (cursor->ready == 0)
-	{
-		ArtLeaf *leaf = art_cursor_advance(cursor);
-
-		if (leaf != NULL)
-		{
-			*key_p = cursor->latest = leaf->key;
-			return leaf->cell;
-		}
-		if (cursor->ready == 0)
-			return NULL;
-	}
-	key = cursor->base_key + pg_rightmost_one_pos64(cursor->ready);
+	if (unlikely(cursor->ready == 0) && !art_cursor_advance(cursor))
+		return NULL;
+	bit = pg_rightmost_one_pos64(cursor->ready);
 	cursor->ready &= cursor->ready - 1;
-	*key_p = cursor->latest = key;
-	return art_slot_cell(cursor->tree,
-						 art_node_find(cursor->node, cursor->kind, (uint8) key),
-						 cell_size, shared);
+	if (cursor->kind == ART_BUCKET)
+	{
+		art_bucket_key(cursor->node, cursor->list, cursor->order[bit], key, layout);
+		slot = &cursor->list.slots[cursor->order[bit]];
+	}
+	else
+	{
+		uint8 chunk = (uint8) (cursor->base_chunk + bit);
+
+		art_get_path(cursor->node, key, layout);
+		key[0] |= chunk;
+		slot = cursor->kind == ART_FULL_NODE ?
+				   &((ArtFullNode *) cursor->node)->slots[chunk] :
+				   art_dense_find(cursor->node, ART_INDEXED, chunk);
+	}
+	art_key_copy(cursor->latest, key, layout);
+	return art_slot_cell(cursor->tree, slot, layout);
 }

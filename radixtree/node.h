@@ -1,11 +1,12 @@
 /*-------------------------------------------------------------------------
  *
  * radixtree/node.h
- *	  The layout of nodes and leaves, and what can be done within one node.
+ *	  What all nodes have in common: the header, the path and the size classes.
  *
- * A node maps one byte of the key, its "chunk", to a 64-bit slot.  Above the
- * last level a slot holds a tagged ref to a child.  In the last level it holds
- * the value, or a ref to a leaf if the value is too large.
+ * A "branch" maps a chunk to a child (branch.h).  A "bottom node" maps keys to their
+ * values (bottom.h): it is a bucket or a dense node.  Each keeps what it maps to in
+ * 64-bit slots.  A value that is too large for one lives in a "leaf", and the slot has
+ * the leaf's ref.
  *
  *-------------------------------------------------------------------------
  */
@@ -16,68 +17,47 @@ typedef uint64 ArtSlot;
 typedef enum ArtKind
 {
 	ART_EMPTY,
-	ART_FULL,	 /* a slot for every chunk */
-	ART_INDEXED, /* a 256-byte index into the slots */
-	ART_VECTOR,	 /* up to 48 chunks, searched with vector compares */
-	ART_TINY,	 /* up to 4 chunks, searched within one word */
-	ART_LEAF,
+	ART_FULL_NODE,	 /* dense: a slot for every chunk */
+	ART_INDEXED, /* dense: a 256-byte index into the slots */
+	ART_BUCKET,	 /* up to 48 keys, which may differ in several chunks */
+	ART_TABLE,	 /* branch: a slot for every chunk */
+	ART_RUNS,	 /* branch: a sorted list of up to 32 children */
 } ArtKind;
 
 enum
 {
 	ART_KIND_MASK = 7,
+	ART_BRANCH_BIT = 4,
 
 	/*
-	 * Set in a ref to a node that is more than one level below its parent.  The
-	 * search must then check the bytes in between against the node's path.
+	 * Set in a ref to a node that is more than one level below its parent.  The search
+	 * must then check the node's path.  A bucket's search always does, and needs no bit.
 	 */
 	ART_SKIPS = 8,
 	ART_NODE_ALIGN = 16,
 	ART_TAG_MASK = ART_NODE_ALIGN - 1,
 
-	ART_SPAN = 8,
-	ART_FANOUT = 1 << ART_SPAN,
-	ART_MAX_HEIGHT = 64 / ART_SPAN,
-	ART_TOP_SHIFT = 64 - ART_SPAN,
 	ART_SET_WORDS = ART_FANOUT / 64,
 };
 
-/* A key with its value.  Any slot can point to one (lazy expansion). */
-typedef struct ArtLeaf
-{
-	uint64 key;
-	ArtSlot cell[FLEXIBLE_ARRAY_MEMBER];
-} ArtLeaf;
-
+/*
+ * A node's "path" is what all keys below it have in common: the chunks above its own,
+ * and then zeros.  If keys have several words, the others lie just before the node.
+ */
 typedef struct ArtNode
 {
-	/*
-	 * The key bytes above this node's, then zeros; but the lowest byte is how
-	 * far a key is shifted right to get its chunk here.
-	 */
 	uint64 path;
-	uint16 count;
+	uint16 count; /* of keys, or of children */
+	uint16 shift;
+	uint8 kind;
 	uint8 size_class;
+	uint8 capacity; /* 0 for a slot for every chunk */
 	union
 	{
-		uint8 slots_at;	  /* tiny, vector: bytes from the node to its slots */
+		uint8 slots_at;	  /* list: words from the node to its slots */
 		uint8 first_free; /* indexed: head of a list of freed slots, or 0 */
 	} u;
-
-	/*
-	 * Tiny, vector: chunk i belongs to slot i.  They are in no order, so that
-	 * adding or removing one moves at most one other.  A vector node's go on
-	 * past the end of this struct.
-	 */
-	uint8 chunks[4];
 } ArtNode;
-
-typedef struct ArtIndexedNode
-{
-	ArtNode node;
-	uint8 index[ART_FANOUT];			  /* 0 for an absent chunk */
-	ArtSlot slots[FLEXIBLE_ARRAY_MEMBER]; /* slots[0] stays 0 */
-} ArtIndexedNode;
 
 /* A set of chunks. */
 typedef struct ArtChunkSet
@@ -85,6 +65,7 @@ typedef struct ArtChunkSet
 	uint64 words[ART_SET_WORDS];
 } ArtChunkSet;
 
+/* Both ART_FULL_NODE and ART_TABLE. */
 typedef struct ArtFullNode
 {
 	ArtNode node;
@@ -92,54 +73,49 @@ typedef struct ArtFullNode
 	ArtSlot slots[ART_FANOUT]; /* 0 for an absent chunk */
 } ArtFullNode;
 
-typedef struct ArtSizeClass
+/*
+ * Both ART_BUCKET and ART_RUNS are lists.  An entry has a byte that a vector search looks
+ * at, some further bytes, and a slot:
+ *
+ *		| header | tags | rests | slots |
+ *
+ * This describes one.  A reader that takes no lock can check it before it relies on it.
+ */
+typedef struct ArtList
 {
-	const char *name;
-	uint8 kind;
-	uint8 slots_at;
-	uint16 capacity;
+	uint8 *tags;
+	uint8 *rests;
+	ArtSlot *slots;
+	uint32 count;
+	int shift;
+} ArtList;
 
-	/*
-	 * With fewer children, a node moves to the class below.  That then has room
-	 * to spare, so a node on the border is not copied at each insert and delete.
-	 */
-	uint16 min_count;
-	uint16 size;
-} ArtSizeClass;
-
+/* The sizes of nodes, whatever their kind.  They are close, so that little is wasted. */
 /* clang-format off */
-#define ART_LIST_HEADER(n) \
-	TYPEALIGN(ART_NODE_ALIGN, offsetof(ArtNode, chunks) + (n))
-#define ART_LIST_CLASS(name, kind, n, min_count) \
-	{name #n, kind, ART_LIST_HEADER(n), n, min_count, \
-	 ART_LIST_HEADER(n) + (n) * sizeof(ArtSlot)}
-#define ART_INDEXED_CLASS(n, min_count) \
-	{"indexed" #n, ART_INDEXED, 0, n, min_count, \
-	 TYPEALIGN(ART_NODE_ALIGN, sizeof(ArtIndexedNode) + ((n) + 1) * sizeof(ArtSlot))}
-/* clang-format on */
-
-static const ArtSizeClass art_size_classes[] art_unused = {
-	ART_LIST_CLASS("tiny", ART_TINY, 2, 1),
-	ART_LIST_CLASS("tiny", ART_TINY, 4, 2),
-	ART_LIST_CLASS("vector", ART_VECTOR, 8, 4),
-	ART_LIST_CLASS("vector", ART_VECTOR, 16, 7),
-	ART_LIST_CLASS("vector", ART_VECTOR, 24, 13),
-	ART_LIST_CLASS("vector", ART_VECTOR, 32, 19),
-	ART_LIST_CLASS("vector", ART_VECTOR, 48, 25),
-	ART_INDEXED_CLASS(64, 37),
-	ART_INDEXED_CLASS(96, 49),
-	{"full256", ART_FULL, 0, ART_FANOUT, 73, sizeof(ArtFullNode)},
+static const uint16 art_class_sizes[] art_unused = {
+	32, 48, 64, 96, 128, 160, 192, 240, 304, 368, 448, 512, 592, 688, 800, 928,
+	1056, 1280, sizeof(ArtFullNode),
 };
-
-#undef ART_LIST_HEADER
-#undef ART_LIST_CLASS
-#undef ART_INDEXED_CLASS
+/* clang-format on */
 
 enum
 {
-	ART_NUM_CLASSES = lengthof(art_size_classes),
-	ART_FULL_CLASS = ART_NUM_CLASSES - 1,
+	ART_NUM_CLASSES = lengthof(art_class_sizes),
+	ART_LARGEST_CLASS = ART_NUM_CLASSES - 1,
+	ART_LARGEST_LIST = 1280,
+
+	/* A list shrinks only if this many more fit, or it could be copied at each change. */
+	ART_SHRINK_MARGIN = 2,
 };
+
+/* What is decided about a node before it is made. */
+typedef struct ArtShape
+{
+	ArtKind kind;
+	int size_class;
+	int capacity;
+	int shift;
+} ArtShape;
 
 static inline bool
 art_set_contains(const ArtChunkSet *set, uint8 chunk)
@@ -159,31 +135,26 @@ art_set_remove(ArtChunkSet *set, uint8 chunk)
 	set->words[chunk / 64] &= ~(UINT64CONST(1) << (chunk % 64));
 }
 
-/* Take the lowest chunk out of the set; -1 if it is empty. */
+/* The nearest chunk on one side of "from", or that itself; -1 for none. */
 static inline int
-art_set_pop(ArtChunkSet *set)
+art_set_nearest(const ArtChunkSet *set, int from, bool upward)
 {
-	for (int i = 0; i < ART_SET_WORDS; i++)
+	int i = from / 64;
+	uint64 word;
+
+	if (from < 0 || from >= ART_FANOUT)
+		return -1;
+	word = set->words[i] & (upward ? PG_UINT64_MAX << (from % 64) :
+									 PG_UINT64_MAX >> (63 - from % 64));
+	while (word == 0)
 	{
-		uint64 word = set->words[i];
-
-		if (word != 0)
-		{
-			set->words[i] = word & (word - 1);
-			return i * 64 + pg_rightmost_one_pos64(word);
-		}
+		i += upward ? 1 : -1;
+		if (i < 0 || i == ART_SET_WORDS)
+			return -1;
+		word = set->words[i];
 	}
-	return -1;
-}
-
-/* -1 if the set is empty. */
-static inline int
-art_set_highest(const ArtChunkSet *set)
-{
-	for (int i = ART_SET_WORDS - 1; i >= 0; i--)
-		if (set->words[i] != 0)
-			return i * 64 + pg_leftmost_one_pos64(set->words[i]);
-	return -1;
+	return i * 64 +
+		   (upward ? pg_rightmost_one_pos64(word) : pg_leftmost_one_pos64(word));
 }
 
 /* In place, as a copy would wait for the stores of single words before it. */
@@ -210,300 +181,156 @@ art_ref_is(ArtRef ref, int tag)
 	return ((ref - tag) & ART_TAG_MASK) == 0;
 }
 
-static inline uint8
-art_chunk(uint64 key, int shift)
-{
-	return (uint8) (key >> shift);
-}
-
-/* The path of the node at "shift" through which "key" goes. */
-static inline uint64
-art_make_path(uint64 key, int shift)
-{
-	return (key & (~UINT64CONST(0xFF) << shift)) | (uint64) shift;
-}
-
-static inline int
-art_path_shift(uint64 path)
-{
-	return (uint8) path;
-}
-
-/* Does "key" belong below the node with this path? */
+/* It takes a kind as well. */
 static inline bool
-art_path_covers(uint64 path, uint64 key)
+art_is_branch(ArtRef ref)
 {
-	return ((path ^ key) >> art_path_shift(path)) < ART_FANOUT;
+	return (ref & ART_BRANCH_BIT) != 0;
 }
 
-static inline ArtKind
-art_node_kind(const ArtNode *node)
+static inline ArtRef
+art_untag(ArtRef ref)
 {
-	return (ArtKind) art_size_classes[node->size_class].kind;
+	return ref & ~(ArtRef) ART_TAG_MASK;
 }
 
-static inline uint8 *
-art_list_chunks(ArtNode *node)
+/* The bytes before a node: the rest of its path, and the guard of a concurrent tree. */
+static inline uint32
+art_preamble_size(const ArtLayout *layout)
 {
-	return (uint8 *) node + offsetof(ArtNode, chunks);
+	return TYPEALIGN(ART_NODE_ALIGN, (layout->key_words - 1 + layout->concurrent) *
+										 sizeof(uint64));
 }
 
-static inline ArtSlot *
-art_list_slots(ArtNode *node)
+static pg_always_inline uint64 *
+art_path_word(ArtNode *node, int word)
 {
-	return (ArtSlot *) ((char *) node + node->u.slots_at);
+	return (uint64 *) ((char *) node - word * sizeof(uint64));
 }
 
-/* The chunk's slot in a tiny or a vector node, or NULL. */
-static pg_always_inline ArtSlot *
-art_list_find(ArtNode *node, ArtKind kind, uint8 chunk)
+/* The lowest key that could be below the node. */
+static pg_always_inline void
+art_get_path(ArtNode *node, uint64 *key, const ArtLayout *layout)
 {
-	uint32 at;
-
-	Assert(kind == ART_TINY || kind == ART_VECTOR);
-	if (kind == ART_TINY)
-	{
-		at = art_search_4(node->chunks, chunk);
-		return at < node->count ? (ArtSlot *) (node + 1) + at : NULL;
-	}
-	at = art_search_48(art_list_chunks(node), node->count, chunk);
-	return at < node->count ? art_list_slots(node) + at : NULL;
+	for (int i = 0; i < layout->key_words; i++)
+		key[i] = *art_path_word(node, i);
 }
 
-static inline void
-art_node_init(ArtNode *node, int size_class, uint64 path)
+/* Does "key" belong below the node, whose shift this is? */
+static pg_always_inline bool
+art_path_covers(ArtNode *node, int shift, const uint64 *key,
+				const ArtLayout *layout)
 {
-	const ArtSizeClass *info = &art_size_classes[size_class];
+	uint64 difference = 0;
 
-	Assert(path == art_make_path(path, art_path_shift(path)));
-	if (info->kind == ART_FULL)
-		memset(node, 0, sizeof(ArtFullNode));
-	else if (info->kind == ART_INDEXED)
-		memset(node, 0, offsetof(ArtIndexedNode, slots) + sizeof(ArtSlot));
-	else
-		memset(node, 0, sizeof(ArtNode));
-	node->path = path;
-	node->size_class = (uint8) size_class;
-	node->u.slots_at = info->slots_at;
+	if (layout->key_words == 1)
+		return (node->path ^ key[0]) >> shift < ART_FANOUT;
+	for (int i = 0; i < layout->key_words; i++)
+		difference |= (*art_path_word(node, i) ^ key[i]) &
+					  ~art_suffix_mask(i, shift, layout);
+	return difference == 0;
 }
 
-/* art_node_find for a node that may be changing, of which nothing can be asserted. */
-static pg_always_inline ArtSlot *
-art_node_peek(ArtNode *node, ArtKind kind, uint8 chunk)
+/*
+ * The key's chunk in this node.  For a key below all that the node covers it is -1, and
+ * for one above them ART_FANOUT.
+ */
+static pg_always_inline int
+art_position(ArtNode *node, const uint64 *key, const ArtLayout *layout)
 {
-	if (kind == ART_FULL)
-	{
-		ArtFullNode *full = (ArtFullNode *) node;
+	uint64 path[ART_MAX_KEY_WORDS];
 
-		/* The slot comes first, so that a hit reads one cache line, not two. */
-		if (full->slots[chunk] != 0 || art_set_contains(&full->present, chunk))
-			return &full->slots[chunk];
-		return NULL;
-	}
-	if (kind == ART_INDEXED)
-	{
-		ArtIndexedNode *indexed = (ArtIndexedNode *) node;
-		uint8 at = indexed->index[chunk];
-
-		return at != 0 ? &indexed->slots[at] : NULL;
-	}
-	return art_list_find(node, kind, chunk);
-}
-
-/* The chunk's slot, or NULL. */
-static pg_always_inline ArtSlot *
-art_node_find(ArtNode *node, ArtKind kind, uint8 chunk)
-{
-	Assert(kind == art_node_kind(node));
-	return art_node_peek(node, kind, chunk);
-}
-
-/* The same for a writer, which need not wait for the slot's cache line. */
-static pg_always_inline ArtSlot *
-art_node_find_for_write(ArtNode *node, ArtKind kind, uint8 chunk)
-{
-	ArtFullNode *full = (ArtFullNode *) node;
-
-	if (kind != ART_FULL)
-		return art_node_find(node, kind, chunk);
-	return art_set_contains(&full->present, chunk) ? &full->slots[chunk] : NULL;
-}
-
-/* What the chunk's slot holds, or 0.  The large kinds need no branch for that. */
-static pg_always_inline ArtSlot
-art_node_fetch(ArtNode *node, ArtKind kind, uint8 chunk)
-{
-	const ArtSlot *slot;
-
-	Assert(kind == art_node_kind(node));
-	if (kind == ART_FULL)
-		return ((ArtFullNode *) node)->slots[chunk];
-	if (kind == ART_INDEXED)
-	{
-		ArtIndexedNode *indexed = (ArtIndexedNode *) node;
-
-		return indexed->slots[indexed->index[chunk]];
-	}
-	slot = art_list_find(node, kind, chunk);
-	return slot ? *slot : 0;
+	if (art_path_covers(node, node->shift, key, layout))
+		return art_chunk(key, node->shift, layout);
+	art_get_path(node, path, layout);
+	return art_key_is_less(key, path, layout) ? -1 : ART_FANOUT;
 }
 
 static inline bool
 art_node_has_room(const ArtNode *node)
 {
-	return node->count < art_size_classes[node->size_class].capacity;
+	return node->capacity == 0 || node->count < node->capacity;
 }
 
-/* Add an absent chunk to a node with room.  The caller fills the slot. */
-static pg_always_inline ArtSlot *
-art_node_add(ArtNode *node, ArtKind kind, uint8 chunk)
+static pg_always_inline ArtList
+art_list(ArtNode *node)
 {
-	uint32 at = node->count;
+	ArtList list;
 
-	Assert(art_node_has_room(node) && art_node_find(node, kind, chunk) == NULL);
-	node->count++;
-	if (kind == ART_FULL)
-	{
-		ArtFullNode *full = (ArtFullNode *) node;
-
-		art_set_add(&full->present, chunk);
-		return &full->slots[chunk];
-	}
-	if (kind == ART_INDEXED)
-	{
-		ArtIndexedNode *indexed = (ArtIndexedNode *) node;
-
-		/* With no freed slot, those in use are exactly 1 to count. */
-		at++;
-		if (node->u.first_free != 0)
-		{
-			at = node->u.first_free;
-			node->u.first_free = (uint8) indexed->slots[at];
-		}
-		indexed->index[chunk] = (uint8) at;
-		return &indexed->slots[at];
-	}
-	art_list_chunks(node)[at] = chunk;
-	return &art_list_slots(node)[at];
+	list.tags = (uint8 *) (node + 1);
+	list.rests = list.tags + node->capacity;
+	list.slots = (ArtSlot *) node + node->u.slots_at;
+	list.count = node->count;
+	list.shift = node->shift;
+	return list;
 }
 
-/* Remove a chunk, given the slot that art_node_find returned for it. */
-static pg_always_inline void
-art_node_remove(ArtNode *node, ArtKind kind, uint8 chunk, ArtSlot *slot)
+/* The bytes of a list with so many entries. */
+static inline uint32
+art_list_size(int count, int rest_size)
 {
-	uint32 last = node->count - 1;
+	return sizeof(ArtNode) + count * (1 + rest_size + sizeof(ArtSlot));
+}
 
-	Assert(slot != NULL && slot == art_node_find(node, kind, chunk));
-	node->count--;
-	if (kind == ART_FULL)
-	{
-		art_set_remove(&((ArtFullNode *) node)->present, chunk);
-		*slot = 0;
-	}
-	else if (kind == ART_INDEXED)
-	{
-		ArtIndexedNode *indexed = (ArtIndexedNode *) node;
+static inline int
+art_class_for(uint32 size)
+{
+	int size_class = 0;
 
-		*slot = node->u.first_free;
-		node->u.first_free = indexed->index[chunk];
-		indexed->index[chunk] = 0;
-	}
+	Assert(size <= sizeof(ArtFullNode));
+	for (int i = 0; i < ART_LARGEST_CLASS; i++)
+		size_class += art_class_sizes[i] < size;
+	return size_class;
+}
+
+/* The smallest list for "count" entries, with room for as many as fit, up to "limit". */
+static inline ArtShape
+art_list_shape(ArtKind kind, int shift, int count, int rest_size, int limit)
+{
+	ArtShape shape = {kind, art_class_for(art_list_size(count, rest_size)), 0,
+					  shift};
+	uint32 room = art_class_sizes[shape.size_class] - sizeof(ArtNode);
+
+	shape.capacity = room / (uint32) (1 + rest_size + sizeof(ArtSlot));
+	shape.capacity = Min(shape.capacity, limit);
+	Assert(count <= shape.capacity && shape.size_class < ART_LARGEST_CLASS);
+	return shape;
+}
+
+static inline bool
+art_list_is_oversized(const ArtNode *node, int count, int rest_size)
+{
+	return node->size_class > 0 &&
+		   art_list_size(count + ART_SHRINK_MARGIN, rest_size) <=
+			   art_class_sizes[node->size_class - 1];
+}
+
+static inline ArtShape
+art_full_shape(ArtKind kind, int shift)
+{
+	ArtShape shape = {kind, ART_LARGEST_CLASS, 0, shift};
+
+	return shape;
+}
+
+/* Make an empty node through which "key" goes. */
+static inline void
+art_node_init(ArtNode *node, ArtShape shape, const uint64 *key,
+			  const ArtLayout *layout)
+{
+	for (int i = 0; i < layout->key_words; i++)
+		*art_path_word(node, i) = key[i] & ~art_suffix_mask(i, shape.shift, layout);
+	node->count = 0;
+	node->shift = (uint16) shape.shift;
+	node->kind = (uint8) shape.kind;
+	node->size_class = (uint8) shape.size_class;
+	node->capacity = (uint8) shape.capacity;
+	node->u.first_free = 0;
+	if (shape.kind == ART_BUCKET || shape.kind == ART_RUNS)
+		node->u.slots_at =
+			art_class_sizes[shape.size_class] / sizeof(ArtSlot) - shape.capacity;
+	else if (shape.kind == ART_INDEXED)
+		memset(node + 1, 0, ART_FANOUT);
 	else
-	{
-		ArtSlot *slots = art_list_slots(node);
-		uint8 *chunks = art_list_chunks(node);
-
-		chunks[slot - slots] = chunks[last];
-		*slot = slots[last];
-	}
-}
-
-static inline ArtChunkSet
-art_node_chunks(ArtNode *node)
-{
-	ArtKind kind = art_node_kind(node);
-	ArtChunkSet set = {{0}};
-
-	if (kind == ART_FULL)
-		return ((ArtFullNode *) node)->present;
-	if (kind == ART_INDEXED)
-	{
-		for (int i = 0; i < ART_SET_WORDS; i++)
-			set.words[i] =
-				art_nonzero_bytes(((ArtIndexedNode *) node)->index + i * 64);
-		return set;
-	}
-	for (int i = 0; i < node->count; i++)
-		art_set_add(&set, art_list_chunks(node)[i]);
-	return set;
-}
-
-static inline void
-art_copy_list(ArtNode *to, ArtNode *from)
-{
-	int count = from->count;
-
-	/* In whole steps, which any class of list has room for. */
-	for (int i = 0; i < count; i += 4)
-		memcpy(art_list_chunks(to) + i, art_list_chunks(from) + i, 4);
-	for (int i = 0; i < count; i += 2)
-		memcpy(art_list_slots(to) + i, art_list_slots(from) + i,
-			   2 * sizeof(ArtSlot));
-}
-
-static inline void
-art_copy_list_to_indexed(ArtIndexedNode *to, ArtNode *from)
-{
-	const uint8 *chunks = art_list_chunks(from);
-	int count = from->count;
-
-	for (int i = 0; i < count; i++)
-		to->index[chunks[i]] = (uint8) (i + 1);
-	memcpy(&to->slots[1], art_list_slots(from), count * sizeof(ArtSlot));
-}
-
-static inline void
-art_copy_indexed_to_full(ArtFullNode *to, ArtIndexedNode *from)
-{
-	to->present = art_node_chunks(&from->node);
-	for (int i = 0; i < ART_SET_WORDS; i++)
-		for (uint64 bits = to->present.words[i]; bits != 0; bits &= bits - 1)
-		{
-			int chunk = i * 64 + pg_rightmost_one_pos64(bits);
-
-			to->slots[chunk] = from->slots[from->index[chunk]];
-		}
-}
-
-/* Fill a new node, of any class with enough room, from an old one. */
-static art_noinline void
-art_node_copy(ArtNode *to, ArtNode *from)
-{
-	ArtKind to_kind = art_node_kind(to);
-	ArtKind from_kind = art_node_kind(from);
-
-	Assert(to->count == 0 &&
-		   from->count <= art_size_classes[to->size_class].capacity);
-
-	/* The steps of growth have short cuts. */
-	if (from_kind >= ART_VECTOR && to_kind >= ART_VECTOR)
-		art_copy_list(to, from);
-	else if (from_kind >= ART_VECTOR && to_kind == ART_INDEXED)
-		art_copy_list_to_indexed((ArtIndexedNode *) to, from);
-	else if (from_kind == ART_INDEXED && to_kind == ART_INDEXED &&
-			 from->u.first_free == 0)
-		memcpy((char *) to + sizeof(ArtNode), (char *) from + sizeof(ArtNode),
-			   ART_FANOUT + (from->count + 1) * sizeof(ArtSlot));
-	else if (from_kind == ART_INDEXED && to_kind == ART_FULL)
-		art_copy_indexed_to_full((ArtFullNode *) to, (ArtIndexedNode *) from);
-	else
-	{
-		ArtChunkSet chunks = art_node_chunks(from);
-		int chunk;
-
-		while ((chunk = art_set_pop(&chunks)) >= 0)
-			*art_node_add(to, to_kind, chunk) =
-				art_node_fetch(from, from_kind, chunk);
-	}
-	to->count = from->count;
+		memset(node + 1, 0, sizeof(ArtFullNode) - sizeof(ArtNode));
 }

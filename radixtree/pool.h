@@ -1,21 +1,19 @@
 /*-------------------------------------------------------------------------
  *
  * radixtree/pool.h
- *	  A stack of items of one size, in blocks that grow with it.
+ *	  Stacks of items of one size, in blocks that grow with them.
  *
- * Items have no header and the stack has no holes: whoever frees an item moves
- * the topmost one into its place (see art_release).  So a pool holds what is
- * in use plus at most two partly used blocks, whatever the order of inserts and
- * deletes, where a slab is pinned by its last live item.  The exceptions are
- * items that must not move: leaves with large values (leaf.h), and all those of a
- * tree whose readers take no lock (guard.h).
+ * Items have no header.  One that is freed becomes a hole, which the next of its size
+ * takes (alloc.h).  If holes pile up, the topmost items move into them (compact.h).  So
+ * memory follows what is in use, whatever the order of inserts and deletes, where a slab
+ * is pinned by its last live item.
  *
  *-------------------------------------------------------------------------
  */
 
 enum
 {
-	ART_MIN_BLOCK = 512,
+	ART_MIN_BLOCK = 256,
 
 	/*
 	 * No larger than a superblock of DSA's, which is what lib/radixtree.h takes
@@ -29,73 +27,61 @@ enum
 	 */
 	ART_LOCAL_GROWTH = 64,
 	ART_SHARED_GROWTH = 16,
+
+	/* A vector search reads 64 bytes of a bucket, and the smallest has 32. */
+	ART_BLOCK_SLACK = 32,
+
+	/* A shared tree keeps emptied blocks up to this part of its memory, and this many bytes. */
+	ART_SPARE_PART = 16,
+	ART_MAX_SPARE_BYTES = 1024 * 1024,
 };
 
 typedef struct ArtBlock
 {
-	ArtRef below; /* the block before this one, which is full */
-	uint64 size;
+	ArtRef below;		/* the block before this one, which is full */
+	ArtRef next_anchor; /* 0 if it is no anchor; the last one names itself */
+	uint32 size;
+	uint32 used; /* the offset of the next item */
 } ArtBlock;
 
 typedef struct ArtPool
 {
-	ArtRef top;	  /* where the next item goes */
-	ArtRef start; /* the first item of the top block */
-	ArtRef end;	  /* just past its last possible item */
-	ArtRef block; /* the top block; empty only if it is the only one */
-	ArtRef spare; /* an emptied block, kept in case the stack rises again */
-	uint64 count;
-	uint32 item_size;
-	bool shrinks; /* its items are nodes that a delete may move to another pool */
+	ArtRef block; /* the top block, which is never empty; or 0 */
+	uint64 bytes; /* of all its blocks */
 } ArtPool;
 
+/* Where the pools of a tree get their blocks. */
+typedef struct ArtSupply
+{
+	uint64 bytes; /* of all pools */
+
+	/*
+	 * A delete must not ask a DSA area for memory, since any request can raise an error.
+	 * Yet it needs some to shrink a node.  So a shared tree keeps spare blocks.  One takes
+	 * the first shrunk nodes, whose old block then takes the next.
+	 */
+	ArtRef spares;
+	uint64 spare_bytes;
+
+	/*
+	 * A reader that takes no lock may look at memory that has been freed, so its segment
+	 * must stay.  The tree's first block in each segment is an "anchor", and is not freed.
+	 */
+	ArtRef anchors;
+} ArtSupply;
+
+/* What to do when a pool needs a block. */
+typedef enum ArtNeed
+{
+	ART_NO_ERROR, /* make do without, rather than risk any error */
+	ART_NO_OOM,	  /* do without at the area's limit */
+	ART_INSIST,	  /* raise an error if there is none */
+} ArtNeed;
+
 static inline ArtBlock *
-art_block_at(const ArtSpace *space, ArtRef block)
+art_block_at(ArtSpace *space, ArtRef block)
 {
-	return (ArtBlock *) art_space_address(space, block);
-}
-
-/* 0 for no block. */
-static inline uint64
-art_block_size(const ArtSpace *space, ArtRef block)
-{
-	return block != 0 ? art_block_at(space, block)->size : 0;
-}
-
-/* "block" may be 0. */
-static inline void
-art_block_free(ArtSpace *space, ArtRef block)
-{
-	if (block != 0)
-		art_space_free(space, block, art_block_size(space, block));
-}
-
-static inline ArtRef
-art_block_alloc(ArtSpace *space, Size size)
-{
-	ArtRef block = art_space_alloc(space, size);
-
-	art_block_at(space, block)->size = size;
-	return block;
-}
-
-/* The size of a block for this many items, wherever it is aligned. */
-static inline Size
-art_pool_block_for(const ArtPool *pool, uint64 nitems)
-{
-	return sizeof(ArtBlock) + ART_NODE_ALIGN + nitems * pool->item_size;
-}
-
-static inline Size
-art_pool_next_block_size(const ArtSpace *space, const ArtPool *pool)
-{
-	uint64 most =
-		(ART_MAX_BLOCK - art_pool_block_for(pool, 0)) / pool->item_size;
-	uint64 nitems =
-		pool->count / (space->area ? ART_SHARED_GROWTH : ART_LOCAL_GROWTH);
-
-	nitems = Max(Min(nitems, most), ART_MIN_BLOCK / pool->item_size + 1);
-	return art_space_round(space, art_pool_block_for(pool, nitems));
+	return (ArtBlock *) art_address(space, block, space->area != NULL);
 }
 
 static inline ArtRef
@@ -104,148 +90,222 @@ art_block_start(ArtRef block)
 	return TYPEALIGN64(ART_NODE_ALIGN, block + sizeof(ArtBlock));
 }
 
-/* Just past the last item that the block has room for. */
+/* The size of a block for this many items, wherever it is aligned. */
+static inline Size
+art_block_size_for(uint64 nitems, Size item_size)
+{
+	return sizeof(ArtBlock) + ART_NODE_ALIGN + nitems * item_size +
+		   ART_BLOCK_SLACK;
+}
+
+static inline Size
+art_next_block_size(const ArtSpace *space, const ArtPool *pool, Size item_size)
+{
+	uint64 bytes =
+		pool->bytes / (space->area ? ART_SHARED_GROWTH : ART_LOCAL_GROWTH);
+
+	bytes = Max(bytes, ART_MIN_BLOCK);
+	bytes = Min(bytes, ART_MAX_BLOCK - art_block_size_for(0, 0));
+	return art_space_round(
+		space, art_block_size_for(Max(bytes / item_size, 1), item_size));
+}
+
+/* Make a new block an anchor if its segment has none. */
+static inline void
+art_anchor_segment(ArtSpace *space, ArtSupply *supply, ArtRef block)
+{
+	for (ArtRef anchor = supply->anchors, previous = 0; anchor != previous;
+		 previous = anchor, anchor = art_block_at(space, anchor)->next_anchor)
+		if (anchor >> ART_SEGMENT_SHIFT == block >> ART_SEGMENT_SHIFT)
+			return;
+	art_block_at(space, block)->next_anchor =
+		supply->anchors != 0 ? supply->anchors : block;
+	pg_write_barrier();
+	supply->anchors = block;
+}
+
+/* 0 if there is no memory, unless "need" is ART_INSIST. */
 static inline ArtRef
-art_block_end(const ArtSpace *space, const ArtPool *pool, ArtRef block)
+art_new_block(ArtSpace *space, ArtSupply *supply, Size size, ArtNeed need)
 {
-	ArtRef limit = block + art_block_size(space, block);
+	ArtRef block = need == ART_INSIST ? art_space_alloc(space, size) :
+										art_space_try_alloc(space, size);
 
-	return limit - (limit - art_block_start(block)) % pool->item_size;
+	Assert(need != ART_NO_ERROR || space->area == NULL);
+	if (block == 0)
+		return 0;
+	art_block_at(space, block)->size = (uint32) size;
+	art_block_at(space, block)->next_anchor = 0;
+	if (space->keeps_segments)
+		art_anchor_segment(space, supply, block);
+	return block;
 }
 
+/* For a block that is in no pool.  It may be 0. */
 static inline void
-art_pool_enter_block(ArtSpace *space, ArtPool *pool, ArtRef block)
+art_add_spare(ArtSpace *space, ArtSupply *supply, ArtRef block)
 {
-	pool->block = block;
-	pool->start = art_block_start(block);
-	pool->end = art_block_end(space, pool, block);
-	Assert(pool->start < pool->end);
+	if (block == 0)
+		return;
+	art_block_at(space, block)->below = supply->spares;
+	supply->spares = block;
+	supply->spare_bytes += art_block_at(space, block)->size;
 }
 
-/*
- * A delete must not ask a DSA area for memory, yet it needs some to shrink a
- * node.  So a shared space keeps one empty block in its stash, as large as any
- * that holds nodes.  That takes the first block's worth of shrunk nodes, whose
- * old block then takes the next.  Keep the larger of this block and that one.
- */
-static inline void
-art_stash_block(ArtSpace *space, ArtRef block)
+/* The spare that is nearest to the wanted size, and holds an item; or 0. */
+static inline ArtRef
+art_take_spare(ArtSpace *space, ArtSupply *supply, Size wanted, Size item_size)
 {
-	ArtRef smaller = block;
+	ArtRef *best = NULL;
+	Size best_distance = 0;
+	ArtRef block;
 
-	if (space->area != NULL &&
-		art_block_size(space, block) > art_block_size(space, space->ctl->stash))
+	for (ArtRef *link = &supply->spares; *link != 0;
+		 link = &art_block_at(space, *link)->below)
 	{
-		smaller = space->ctl->stash;
-		space->ctl->stash = block;
+		Size size = art_block_at(space, *link)->size;
+		Size distance = size > wanted ? size - wanted : wanted - size;
+
+		if (size >= art_block_size_for(1, item_size) &&
+			(best == NULL || distance < best_distance))
+		{
+			best = link;
+			best_distance = distance;
+		}
 	}
-	art_block_free(space, smaller);
+	if (best == NULL)
+		return 0;
+	block = *best;
+	*best = art_block_at(space, block)->below;
+	supply->spare_bytes -= art_block_at(space, block)->size;
+	return block;
+}
+
+/* Free spares for as long as "keep" bytes of them would be left. */
+static inline void
+art_free_spares(ArtSpace *space, ArtSupply *supply, uint64 keep)
+{
+	ArtRef block = supply->spares;
+
+	supply->spares = 0;
+	while (block != 0)
+	{
+		ArtBlock header = *art_block_at(space, block);
+
+		supply->spare_bytes -= header.size;
+		if (header.next_anchor == 0 && supply->spare_bytes >= keep)
+			art_space_free(space, block, header.size);
+		else
+			art_add_spare(space, supply, block);
+		block = header.below;
+	}
+}
+
+/* The same, down to what a tree of this size should have. */
+static inline void
+art_trim_spares(ArtSpace *space, ArtSupply *supply)
+{
+	uint64 keep = Min(supply->bytes / ART_SPARE_PART, ART_MAX_SPARE_BYTES);
+
+	art_free_spares(space, supply, space->area != NULL ? keep : 0);
+}
+
+/* A block for a pool to grow by, or 0. */
+static inline ArtRef
+art_find_block(ArtSpace *space, ArtSupply *supply, const ArtPool *pool,
+			   Size item_size, ArtNeed need)
+{
+	Size size = art_next_block_size(space, pool, item_size);
+	ArtRef block = 0;
+
+	if (space->area == NULL)
+		return art_new_block(space, supply, size, need);
+	if (need == ART_NO_ERROR || supply->spare_bytes >= 2 * size)
+		block = art_take_spare(space, supply, size, item_size);
+	if (need == ART_NO_ERROR || block != 0)
+		return block;
+
+	if (pool->block != 0 && supply->spare_bytes < size)
+		art_add_spare(space, supply, art_new_block(space, supply, size, need));
+	block = art_new_block(space, supply, size, need);
+	return block != 0 ? block : art_take_spare(space, supply, size, item_size);
 }
 
 static inline bool
-art_pool_has_room(const ArtPool *pool)
+art_pool_has_room(ArtSpace *space, const ArtPool *pool, Size item_size)
 {
-	return pool->top != pool->end || pool->spare != 0;
+	const ArtBlock *top;
+
+	if (pool->block == 0)
+		return false;
+	top = art_block_at(space, pool->block);
+	return top->used + item_size + ART_BLOCK_SLACK <= top->size;
 }
 
-static art_noinline void
-art_pool_add_spare(ArtSpace *space, ArtPool *pool)
-{
-	Size size = art_pool_next_block_size(space, pool);
-
-	Assert(pool->spare == 0);
-	if (space->area != NULL && pool->shrinks && pool->count > 0 &&
-		art_block_size(space, space->ctl->stash) < size)
-		art_stash_block(space, art_block_alloc(space, size));
-	pool->spare = art_block_alloc(space, size);
-}
-
-/* Make sure that the next push cannot fail. */
-static inline void
-art_pool_reserve(ArtSpace *space, ArtPool *pool)
-{
-	if (unlikely(!art_pool_has_room(pool)))
-		art_pool_add_spare(space, pool);
-}
-
-/* Put an empty block on top of the stack. */
-static art_noinline void
-art_pool_extend(ArtSpace *space, ArtPool *pool)
-{
-	Assert(pool->top == pool->end);
-	art_pool_reserve(space, pool);
-	art_block_at(space, pool->spare)->below = pool->block;
-	art_pool_enter_block(space, pool, pool->spare);
-	pool->top = pool->start;
-	pool->spare = 0;
-}
-
-/* The top block is empty: step down to the one below it. */
-static art_noinline void
-art_pool_retreat(ArtSpace *space, ArtPool *pool)
-{
-	Assert(pool->top == pool->start);
-	art_stash_block(space, pool->spare);
-	pool->spare = 0;
-	if (pool->count == 0)
-		return;
-	pool->spare = pool->block;
-	art_pool_enter_block(space, pool, art_block_at(space, pool->block)->below);
-	pool->top = pool->end;
-}
-
-/* Raises an error when memory is short. */
+/* A new item, or 0 if there is no memory. */
 static inline ArtRef
-art_pool_push(ArtSpace *space, ArtPool *pool)
+art_pool_push(ArtSpace *space, ArtSupply *supply, ArtPool *pool, Size item_size,
+			  ArtNeed need)
 {
-	ArtRef item;
+	ArtBlock *top;
 
-	if (unlikely(pool->top == pool->end))
-		art_pool_extend(space, pool);
-	item = pool->top;
-	pool->top += pool->item_size;
-	pool->count++;
-	return item;
-}
-
-static inline ArtRef
-art_pool_topmost(const ArtPool *pool)
-{
-	Assert(pool->top > pool->start);
-	return pool->top - pool->item_size;
-}
-
-static inline void
-art_pool_pop(ArtSpace *space, ArtPool *pool)
-{
-	Assert(pool->count > 0 && pool->top > pool->start);
-	pool->top -= pool->item_size;
-	pool->count--;
-	if (pool->top == pool->start && (pool->count != 0 || pool->spare != 0))
-		art_pool_retreat(space, pool);
-}
-
-/* Free the blocks that a pool keeps only in case it grows again. */
-static inline void
-art_pool_trim(ArtSpace *space, ArtPool *pool)
-{
-	art_block_free(space, pool->spare);
-	pool->spare = 0;
-	if (pool->count > 0)
-		return;
-	art_block_free(space, pool->block);
-	pool->block = pool->start = pool->top = pool->end = 0;
-}
-
-static inline void
-art_pool_destroy(ArtSpace *space, ArtPool *pool)
-{
-	art_block_free(space, pool->spare);
-	while (pool->block != 0)
+	if (!art_pool_has_room(space, pool, item_size))
 	{
-		ArtRef block = pool->block;
+		ArtRef block = art_find_block(space, supply, pool, item_size, need);
 
-		pool->block = art_block_at(space, block)->below;
-		art_block_free(space, block);
+		if (block == 0)
+			return 0;
+		top = art_block_at(space, block);
+		top->below = pool->block;
+		top->used = (uint32) (art_block_start(block) - block);
+		pool->block = block;
+		pool->bytes += top->size;
+		supply->bytes += top->size;
+	}
+	top = art_block_at(space, pool->block);
+	top->used += item_size;
+	return pool->block + top->used - item_size;
+}
+
+static inline ArtRef
+art_pool_topmost(ArtSpace *space, const ArtPool *pool, Size item_size)
+{
+	return pool->block + art_block_at(space, pool->block)->used - item_size;
+}
+
+/* Make a spare of the pool's block that "link" points to.  Its items stay as they are. */
+static inline void
+art_pool_drop_block(ArtSpace *space, ArtSupply *supply, ArtPool *pool,
+					ArtRef *link)
+{
+	ArtRef block = *link;
+	const ArtBlock *header = art_block_at(space, block);
+
+	*link = header->below;
+	pool->bytes -= header->size;
+	supply->bytes -= header->size;
+	art_add_spare(space, supply, block);
+}
+
+static inline void
+art_pool_pop(ArtSpace *space, ArtSupply *supply, ArtPool *pool, Size item_size)
+{
+	ArtBlock *top = art_block_at(space, pool->block);
+
+	top->used -= item_size;
+	if (pool->block + top->used == art_block_start(pool->block))
+		art_pool_drop_block(space, supply, pool, &pool->block);
+}
+
+/* Free a pool's blocks, or the spares, anchors included. */
+static inline void
+art_free_blocks(ArtSpace *space, ArtRef block)
+{
+	while (block != 0)
+	{
+		ArtBlock header = *art_block_at(space, block);
+
+		art_space_free(space, block, header.size);
+		block = header.below;
 	}
 }

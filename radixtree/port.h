@@ -80,7 +80,6 @@ typedef struct ArtSpaceControl
 {
 	uint64 bytes;  /* taken from the DSA area */
 	uint64 nfreed; /* blocks given back, each perhaps with its segment */
-	ArtRef stash;  /* see art_stash_block */
 } ArtSpaceControl;
 
 typedef struct ArtSpace
@@ -88,6 +87,7 @@ typedef struct ArtSpace
 	MemoryContext context; /* our own; holds everything that is local */
 	dsa_area *area;		   /* NULL for a local space */
 	ArtSpaceControl *ctl;
+	bool keeps_segments; /* its user sees to it that none of them goes */
 
 	/* If set, called in place of dsa_allocate by whoever owns the area. */
 	dsa_pointer (*allocate)(struct ArtSpace *space, Size size);
@@ -163,19 +163,27 @@ art_space_alloc(ArtSpace *space, Size size)
 }
 
 /*
- * The same, but returns 0.  A shared space has no such call: DSA_ALLOC_NO_OOM
- * does not cover the creation of a segment, which raises an error of its own.
+ * The same, but returns 0.  A shared space can still raise an error: DSA_ALLOC_NO_OOM
+ * covers the area's limit, and not a failure to create a segment.
  */
 static inline ArtRef
 art_space_try_alloc(ArtSpace *space, Size size)
 {
-	void *block;
+	ArtRef block;
 
-	Assert(space->area == NULL);
-	block = MemoryContextAllocExtended(space->context, size,
-									   MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
-	art_space_note_allocation(space);
-	return (uintptr_t) block;
+	if (space->area == NULL)
+	{
+		block = (uintptr_t) MemoryContextAllocExtended(
+			space->context, size, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
+		art_space_note_allocation(space);
+		return block;
+	}
+	Assert(space->allocate == NULL);
+	block = dsa_allocate_extended(space->area, size,
+								  DSA_ALLOC_HUGE | DSA_ALLOC_NO_OOM);
+	if (block != 0)
+		space->ctl->bytes += size;
+	return block;
 }
 
 /* Forget the segments' addresses if any of them can have been unmapped. */
@@ -200,7 +208,7 @@ art_space_free(ArtSpace *space, ArtRef block, Size size)
 	}
 	dsa_free(space->area, (dsa_pointer) block);
 	space->ctl->bytes -= size;
-	space->ctl->nfreed++;
+	space->ctl->nfreed += !space->keeps_segments;
 	art_space_refresh(space);
 }
 
@@ -242,20 +250,6 @@ art_address(ArtSpace *space, ArtRef ref, bool shared)
 		bias = art_space_map_segment(space, ref);
 	Assert(bias + (uintptr_t) ref == (uintptr_t) art_space_address(space, ref));
 	return (void *) (bias + (uintptr_t) ref);
-}
-
-/* The same in a shared space, but NULL where art_address would make a call. */
-static pg_always_inline char *
-art_address_if_mapped(const ArtSpace *space, ArtRef ref)
-{
-	uintptr_t bias = space->segment_bias[ref >> ART_SEGMENT_SHIFT];
-	char *address = (char *) (bias + (uintptr_t) ref);
-
-	if (unlikely(bias == 0))
-		return NULL;
-	if (address == NULL)
-		pg_unreachable();
-	return address;
 }
 
 static inline uint64

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * radixtree/search.h
- *	  Finding one key, or many at once.
+ *	  Finding one key, many at once, or the nearest, in a tree that nobody is changing.
  *
  *-------------------------------------------------------------------------
  */
@@ -12,154 +12,116 @@ enum
 	ART_BATCH_SIZE = 32,
 };
 
-/*
- * Follow "key" down to a last-level node, which is returned, or to a leaf,
- * which may hold another key.  Returns 0 if it leads to neither.
- */
+/* The bottom node that would have the key, or 0. */
 static pg_always_inline ArtRef
-art_descend(ArtTree *tree, uint64 key, bool shared)
+art_descend(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 {
-	const int skipping_full = (int) ART_FULL | ART_SKIPS;
+	const int skipping_table = (int) ART_TABLE | ART_SKIPS;
 	ArtRef ref = tree->ctl->root;
-	int shift = ART_TOP_SHIFT;
+	int shift = art_top_shift(layout);
 
-	/* Most trees start like this, with a node that is not in the last level. */
-	if (art_ref_is(ref, skipping_full))
+	/* Most trees start like this. */
+	if (art_ref_is(ref, skipping_table))
 	{
-		ArtNode *top = art_tagged_node(tree, ref, skipping_full, shared);
+		ArtNode *top = art_tagged_node(tree, ref, skipping_table, layout);
 
-		if (!art_path_covers(top->path, key))
+		shift = top->shift;
+		if (!art_path_covers(top, shift, key, layout))
 			return 0;
-		shift = art_path_shift(top->path);
-		if (unlikely(shift == 0))
-			return ref;
-
-		/* The path's chunk is 0 here, and art_path_covers has just done this XOR. */
-		ref = art_node_fetch(top, ART_FULL, art_chunk(top->path ^ key, shift));
+		ref = art_branch_fetch(top, ART_TABLE, art_chunk(key, shift, layout));
 		shift -= ART_SPAN;
 	}
 
-	/* A child of the last level's parent cannot skip, so it needs no check. */
-	for (; shift > 0; shift -= ART_SPAN)
+	for (; (ref & (ART_BRANCH_BIT | ART_SKIPS)) != 0; shift -= ART_SPAN)
 	{
-		ArtKind kind = art_ref_kind(ref);
 		ArtNode *node;
 
-		if (art_ref_is(ref, ART_FULL))
+		if (art_ref_is(ref, ART_TABLE))
 		{
-			ref = art_node_fetch(art_tagged_node(tree, ref, ART_FULL, shared),
-								 ART_FULL, art_chunk(key, shift));
+			ref = art_branch_fetch(art_tagged_node(tree, ref, ART_TABLE, layout),
+								   ART_TABLE, art_chunk(key, shift, layout));
 			continue;
 		}
-		if (kind == ART_LEAF || kind == ART_EMPTY)
-			break;
-		node = art_node_at(tree, ref, shared);
+		node = art_node_at(tree, ref, layout);
 		if (ref & ART_SKIPS)
 		{
-			if (!art_path_covers(node->path, key))
+			shift = node->shift;
+			if (!art_path_covers(node, shift, key, layout))
 				return 0;
-			shift = art_path_shift(node->path);
-			if (shift == 0)
+			if (!art_is_branch(ref))
 				break;
 		}
-		ref = art_node_fetch(node, kind, art_chunk(key, shift));
+		ref = art_branch_fetch(node, art_ref_kind(ref),
+							   art_chunk(key, shift, layout));
 	}
 	return ref;
 }
 
-/* Make the last-level node for "key" the recent one, if there is one. */
-static pg_always_inline bool
-art_seek_node(ArtTree *tree, uint64 key, bool shared)
+/* The same, by way of the recent node. */
+static pg_always_inline ArtRef
+art_find_bottom(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 {
-	ArtRef ref = art_descend(tree, key, shared);
+	ArtRef ref;
 
-	if (art_ref_kind(ref) == ART_LEAF || ref == 0)
-		return false;
-	art_remember_node(tree, key, ref);
-	return true;
-}
-
-/* The cell that a last-level slot stands for. */
-static pg_always_inline void *
-art_slot_cell(ArtTree *tree, ArtSlot *slot, Size cell_size, bool shared)
-{
-	if (art_cell_fits_slot(cell_size))
-		return slot;
-	return art_leaf_at(tree, *slot, shared)->cell;
+	if (art_is_recent(tree, key, layout))
+		return tree->recent_node;
+	ref = art_descend(tree, key, layout);
+	if (ref != 0)
+		art_remember_node(tree, key, ref, layout);
+	return ref;
 }
 
 static pg_always_inline void *
-art_leaf_cell(ArtTree *tree, ArtRef ref, uint64 key, bool shared)
+art_bottom_cell(ArtTree *tree, ArtRef ref, const uint64 *key,
+				const ArtLayout *layout)
 {
-	ArtLeaf *leaf = art_leaf_at(tree, ref, shared);
+	ArtSlot *slot = art_bottom_find(art_node_at(tree, ref, layout),
+									art_ref_kind(ref), key, layout);
 
-	return leaf->key == key ? leaf->cell : NULL;
-}
-
-static pg_always_inline void *
-art_last_level_cell(ArtTree *tree, ArtRef ref, uint64 key, Size cell_size,
-					bool shared)
-{
-	ArtSlot *slot = art_node_find(art_node_at(tree, ref, shared),
-								  art_ref_kind(ref), (uint8) key);
-
-	Assert(art_node_at(tree, ref, shared)->path == art_make_path(key, 0));
-	return slot ? art_slot_cell(tree, slot, cell_size, shared) : NULL;
-}
-
-/* Which slot is wanted depends on a cache miss, so load the likely ones meanwhile. */
-static inline void
-art_prefetch_vector_slots(const ArtNode *node)
-{
-	art_prefetch((const char *) node + 112);
-	art_prefetch((const char *) node + 176);
-	art_prefetch((const char *) node + 240);
+	return slot != NULL ? art_slot_cell(tree, slot, layout) : NULL;
 }
 
 /* The key's cell, or NULL. */
 static pg_always_inline void *
-art_lookup(ArtTree *tree, uint64 key, Size cell_size, bool shared)
+art_lookup(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 {
 	ArtRef ref;
 
-	art_begin_read(tree, shared);
-	if (art_is_recent(tree, key))
-		return art_last_level_cell(tree, tree->recent_node, key, cell_size,
-								   shared);
-
-	ref = art_descend(tree, key, shared);
-	if (art_ref_kind(ref) == ART_LEAF)
-		return art_leaf_cell(tree, ref, key, shared);
+	art_begin_read(tree, layout);
+	if (art_is_recent(tree, key, layout))
+		return art_bottom_cell(tree, tree->recent_node, key, layout);
+	ref = art_descend(tree, key, layout);
 	if (ref == 0)
 		return NULL;
-	if (art_ref_kind(ref) == ART_VECTOR)
-		art_prefetch_vector_slots(art_node_at(tree, ref, shared));
-	art_remember_node(tree, key, ref);
-	return art_last_level_cell(tree, ref, key, cell_size, shared);
+	art_remember_node(tree, key, ref, layout);
+	return art_bottom_cell(tree, ref, key, layout);
 }
 
-/* Start loading what a search for "key" will read first in this child. */
+/* Start loading what a search for "key" will read first in a child at "shift". */
 static pg_always_inline void
-art_prefetch_child(ArtTree *tree, ArtRef ref, uint64 key, int shift, bool shared)
+art_prefetch_child(ArtTree *tree, ArtRef ref, const uint64 *key, int shift,
+				   const ArtLayout *layout)
 {
-	char *child = (char *) art_address(&tree->space, ref, shared);
+	ArtNode *node = art_node_at(tree, ref, layout);
 
-	if ((ref & ART_TAG_MASK) == ART_FULL)
-		child += offsetof(ArtFullNode, slots) +
-				 art_chunk(key, shift) * sizeof(ArtSlot);
-	else if ((ref & ART_TAG_MASK) == ART_INDEXED)
-		child += offsetof(ArtIndexedNode, index) + art_chunk(key, shift) -
-				 ART_INDEXED;
-	art_prefetch(child);
+	if (art_ref_is(ref, ART_FULL_NODE) || art_ref_is(ref, ART_TABLE))
+		art_prefetch(&((ArtFullNode *) node)->slots[art_chunk(key, shift, layout)]);
+	else if (art_ref_is(ref, ART_INDEXED))
+		art_prefetch(&((ArtIndexedNode *) node)->index[(uint8) key[0]]);
+	else
+	{
+		art_prefetch(node);
+		art_prefetch((char *) (node + 1) + ART_BUCKET_KEYS - 1);
+	}
 }
 
 /*
- * Look up at most ART_BATCH_SIZE keys.  They go down a level at a time, all
- * together, so that their cache misses overlap.
+ * Look up at most ART_BATCH_SIZE keys, which follow each other in "keys".  They go down a
+ * level at a time, all together, so that their cache misses overlap.
  */
 static pg_always_inline void
 art_lookup_batch(ArtTree *tree, const uint64 *keys, int n, void **cells,
-				 Size cell_size, bool shared)
+				 const ArtLayout *layout)
 {
 	struct
 	{
@@ -169,11 +131,11 @@ art_lookup_batch(ArtTree *tree, const uint64 *keys, int n, void **cells,
 	} searches[ART_BATCH_SIZE];
 
 	Assert(n <= ART_BATCH_SIZE);
-	art_begin_read(tree, shared);
+	art_begin_read(tree, layout);
 	for (int i = 0; i < n; i++)
 	{
 		searches[i].ref = tree->ctl->root;
-		searches[i].shift = ART_TOP_SHIFT;
+		searches[i].shift = art_top_shift(layout);
 		searches[i].number = i;
 		cells[i] = NULL;
 	}
@@ -189,35 +151,96 @@ art_lookup_batch(ArtTree *tree, const uint64 *keys, int n, void **cells,
 			ArtRef ref = searches[i].ref;
 			int shift = searches[i].shift;
 			int number = searches[i].number;
-			uint64 key = keys[number];
-			ArtNode *node;
+			const uint64 *key = &keys[number * layout->key_words];
+			ArtNode *node = art_node_at(tree, ref, layout);
 
-			if (art_ref_kind(ref) == ART_LEAF)
-			{
-				cells[number] = art_leaf_cell(tree, ref, key, shared);
-				continue;
-			}
-			node = art_node_at(tree, ref, shared);
 			if (ref & ART_SKIPS)
 			{
-				if (!art_path_covers(node->path, key))
+				shift = node->shift;
+				if (!art_path_covers(node, shift, key, layout))
 					continue;
-				shift = art_path_shift(node->path);
 			}
-			if (shift == 0)
+			if (!art_is_branch(ref))
 			{
-				cells[number] =
-					art_last_level_cell(tree, ref, key, cell_size, shared);
+				cells[number] = art_bottom_cell(tree, ref, key, layout);
 				continue;
 			}
-			ref = art_node_fetch(node, art_ref_kind(ref), art_chunk(key, shift));
+			ref = art_branch_fetch(node, art_ref_kind(ref),
+								   art_chunk(key, shift, layout));
 			if (ref == 0)
 				continue;
-			art_prefetch_child(tree, ref, key, shift - ART_SPAN, shared);
+			art_prefetch_child(tree, ref, key, shift - ART_SPAN, layout);
 			searches[unfinished].ref = ref;
 			searches[unfinished].shift = shift - ART_SPAN;
 			searches[unfinished++].number = number;
 		}
 		n = unfinished;
 	}
+}
+
+/* A bottom node, and where it hangs. */
+typedef struct ArtBottom
+{
+	ArtNode *parent; /* NULL for the root */
+	ArtRun run;
+} ArtBottom;
+
+/*
+ * Go from "key" in one direction to the first bottom node below at->run.child, other than
+ * "passed".  Only the node that would have the key can turn out to have none on that side.
+ */
+static art_noinline bool
+art_seek_bottom(ArtTree *tree, const uint64 *key, bool upward, ArtRef passed,
+				ArtBottom *at)
+{
+	const ArtLayout *layout = tree->layout;
+	ArtRef ref = at->run.child;
+	ArtNode *node;
+
+	if (!art_is_branch(ref))
+		return ref != 0 && ref != passed;
+	node = art_node_at(tree, ref, layout);
+	for (ArtRun run = art_nearest_run(node, art_position(node, key, layout), upward);
+		 run.child != 0; run = art_next_run(node, run, upward))
+	{
+		at->parent = node;
+		at->run = run;
+		if (art_seek_bottom(tree, key, upward, passed, at))
+			return true;
+	}
+	return false;
+}
+
+/* The same from the root. */
+static inline bool
+art_seek(ArtTree *tree, const uint64 *key, bool upward, ArtRef passed,
+		 ArtBottom *at)
+{
+	at->parent = NULL;
+	at->run = art_make_run(tree->ctl->root, 0, 0);
+	return art_seek_bottom(tree, key, upward, passed, at);
+}
+
+/*
+ * The cell of the lowest key at or above "key", or of the highest at or below it.
+ * NULL if there is none.  That key goes into "found", which must not be "key".
+ */
+static pg_always_inline void *
+art_find_nearest(ArtTree *tree, const uint64 *key, bool upward, uint64 *found,
+				 const ArtLayout *layout)
+{
+	ArtBottom at;
+
+	art_begin_read(tree, layout);
+	for (ArtRef passed = 0; art_seek(tree, key, upward, passed, &at);
+		 passed = at.run.child)
+	{
+		ArtSlot *slot = art_bottom_nearest(art_node_at(tree, at.run.child, layout),
+										   key, upward, found, layout);
+
+		if (slot != NULL)
+			return art_slot_cell(tree, slot, layout);
+		Assert(passed == 0);
+	}
+	return NULL;
 }

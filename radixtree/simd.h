@@ -43,25 +43,32 @@ art_little_endian(uint64 word)
 #endif
 }
 
-/*
- * Both searches return the position of the first byte that equals "chunk", or
- * at least "count" if none of the first "count" does.  What follows those bytes
- * needs no mask, since a match there can only come after a real one.
- */
-
-/* Reads 4 bytes. */
-static pg_always_inline uint32
-art_search_4(const uint8 *chunks, uint8 chunk)
+/* These two are little-endian, and need no alignment. */
+static pg_always_inline uint64
+art_load_word(const uint8 *bytes)
 {
-	uint32 word;
+	uint64 word;
 
-	memcpy(&word, chunks, sizeof(word));
-#ifdef WORDS_BIGENDIAN
-	word = pg_bswap32(word);
-#endif
-	word ^= chunk * 0x01010101U;
-	word = (word - 0x01010101U) & ~word & 0x80808080U;
-	return word != 0 ? (uint32) pg_rightmost_one_pos32(word) / 8 : 4;
+	memcpy(&word, bytes, sizeof(word));
+	return art_little_endian(word);
+}
+
+static pg_always_inline void
+art_store_word(uint8 *bytes, uint64 word)
+{
+	word = art_little_endian(word);
+	memcpy(bytes, &word, sizeof(word));
+}
+
+/* A bit for each byte that is not zero. */
+static pg_always_inline uint64
+art_nonzero_of_8(uint64 bytes)
+{
+	const uint64 lows = UINT64CONST(0x7F7F7F7F7F7F7F7F);
+
+	/* Reduce each byte to its high bit; the multiplication gathers those. */
+	bytes = (((bytes & lows) + lows) | bytes) & ~lows;
+	return bytes * UINT64CONST(0x0002040810204081) >> 56;
 }
 
 #if defined(ART_USE_SSE2)
@@ -82,33 +89,74 @@ art_match_positions(uint8x16_t matches, uint8 at)
 	return vornq_u8(vaddq_u8(vld1q_u8(lanes), vdupq_n_u8(at)), matches);
 }
 
+/* Turn each matching lane into its own bit of a byte. */
 static pg_always_inline uint8x16_t
-art_match_16(const uint8 *bytes, uint8 at, uint8x16_t wanted)
+art_match_16(const uint8 *bytes, uint8x16_t wanted)
 {
-	return art_match_positions(vceqq_u8(vld1q_u8(bytes + at), wanted), at);
+	static const uint8 bits[16] = {1, 2, 4, 8, 16, 32, 64, 128,
+								   1, 2, 4, 8, 16, 32, 64, 128};
+
+	return vandq_u8(vceqq_u8(vld1q_u8(bytes), wanted), vld1q_u8(bits));
 }
 #endif
 
-/* Reads up to 48 bytes, whatever "count" is. */
+/*
+ * Both searches read all their bytes, whatever "count" is.  What follows the first "count"
+ * needs no mask, since a match there can only come after the real ones.
+ */
+
+/* A bit for each of 48 bytes that equals "tag". */
+static pg_always_inline uint64
+art_match_48(const uint8 *bytes, uint32 count, uint8 tag)
+{
+#if defined(ART_USE_SSE2)
+	__m128i wanted = _mm_set1_epi32((int) (tag * 0x01010101U));
+
+	return art_match_16(bytes, wanted) | art_match_16(bytes + 16, wanted) << 16 |
+		   art_match_16(bytes + 32, wanted) << 32;
+#elif defined(ART_USE_NEON)
+	uint8x16_t wanted = vdupq_n_u8(tag);
+	uint8x16_t sums = vpaddq_u8(
+		vpaddq_u8(art_match_16(bytes, wanted), art_match_16(bytes + 16, wanted)),
+		vpaddq_u8(art_match_16(bytes + 32, wanted), vdupq_n_u8(0)));
+
+	return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+#else
+	uint64 matches = 0;
+
+	for (uint32 i = 0; i < count; i += 8)
+		matches |= (art_nonzero_of_8(art_load_word(bytes + i) ^
+									 tag * UINT64CONST(0x0101010101010101)) ^
+					0xFF)
+				   << i;
+	return matches;
+#endif
+}
+
+/* The first of 32 bytes that is at least "chunk"; "count" or more if there is none. */
 static pg_always_inline uint32
-art_search_48(const uint8 *chunks, uint32 count, uint8 chunk)
+art_first_not_below_32(const uint8 *bytes, uint32 count, uint8 chunk)
 {
 #if defined(ART_USE_SSE2)
 	__m128i wanted = _mm_set1_epi32((int) (chunk * 0x01010101U));
+	uint64 matches = UINT64CONST(1) << 32;
 
-	return pg_rightmost_one_pos64(
-		art_match_16(chunks, wanted) | art_match_16(chunks + 16, wanted) << 16 |
-		art_match_16(chunks + 32, wanted) << 32 | UINT64CONST(1) << 48);
+	for (int i = 0; i < 32; i += 16)
+		matches |= (uint64) _mm_movemask_epi8(_mm_cmpeq_epi8(
+					   _mm_min_epu8(_mm_loadu_si128((const __m128i *) (bytes + i)), wanted),
+					   wanted))
+				   << i;
+	return pg_rightmost_one_pos64(matches);
 #elif defined(ART_USE_NEON)
 	uint8x16_t wanted = vdupq_n_u8(chunk);
 
-	return vminvq_u8(vminq_u8(art_match_16(chunks, 0, wanted),
-							  vminq_u8(art_match_16(chunks, 16, wanted),
-									   art_match_16(chunks, 32, wanted))));
+	return vminvq_u8(
+		vminq_u8(art_match_positions(vcgeq_u8(vld1q_u8(bytes), wanted), 0),
+				 art_match_positions(vcgeq_u8(vld1q_u8(bytes + 16), wanted), 16)));
 #else
 	uint32 i = 0;
 
-	while (i < count && chunks[i] != chunk)
+	while (i < count && bytes[i] < chunk)
 		i++;
 	return i;
 #endif
@@ -125,19 +173,10 @@ art_nonzero_bytes(const uint8 *bytes)
 			 art_match_16(bytes + 32, zero) << 32 |
 			 art_match_16(bytes + 48, zero) << 48);
 #else
-	const uint64 lows = UINT64CONST(0x7F7F7F7F7F7F7F7F);
 	uint64 bits = 0;
 
 	for (int i = 0; i < 64; i += 8)
-	{
-		uint64 eight;
-
-		/* Reduce each byte to its high bit; the multiplication gathers those. */
-		memcpy(&eight, bytes + i, sizeof(eight));
-		eight = art_little_endian(eight);
-		eight = (((eight & lows) + lows) | eight) & ~lows;
-		bits |= (eight * UINT64CONST(0x0002040810204081) >> 56) << i;
-	}
+		bits |= art_nonzero_of_8(art_load_word(bytes + i)) << i;
 	return bits;
 #endif
 }

@@ -3,63 +3,52 @@
  * radixtree/tree.h
  *	  The state of a tree, and its creation and destruction.
  *
- * To the algorithms a value is an opaque "cell" of a fixed size.  The hot ones
- * are always inlined, and take that size, "shared" and "concurrent" as arguments
- * which the template passes as constants, so each tree gets code for just its own case.
- *
  *-------------------------------------------------------------------------
  */
 
 enum
 {
-	/*
-	 * Every search passes the top node, so in a tree with this many keys it
-	 * is worth the 2kB of the fastest kind, however few children it has.
-	 */
-	ART_KEYS_FOR_FULL_TOP = 128,
+	/* There is a pool for each size of node, and one for the leaves. */
+	ART_LEAF_POOL = ART_NUM_CLASSES,
+	ART_NUM_POOLS,
 
 	ART_TREE_MAGIC = 0x41525474,
 };
 
-/* The holes in a pool of leaves that cannot move; see leaf.h. */
-typedef struct ArtFreeLeaves
+/* The free items that one writer can use without asking the pools; see alloc.h. */
+typedef struct ArtHoles
 {
-	ArtRef first;
-	uint64 count;
-	uint64 freed_since_sweep;
-	uint64 live_after_sweep;
-} ArtFreeLeaves;
+	ArtRef first[ART_NUM_POOLS];
+	uint64 node_bytes;
+	uint64 leaf_bytes; /* only those that are new since the latest sweep */
+} ArtHoles;
 
 /* What all the processes of a shared tree see. */
 typedef struct ArtControl
 {
-	ArtSlot root;
-	uint64 version; /* advances with each write to a shared tree */
+	ArtRef root;
+	uint64 version; /* advances whenever nodes of a shared tree may move */
 	int64 num_keys;
 	uint64 nchanges; /* advances as keys come and go; see art_cursor_next */
-	uint64 highest;	 /* no key in the tree is above this */
-	ArtPool leaves;
-	ArtFreeLeaves free_leaves;
-	ArtPool nodes[ART_NUM_CLASSES];
+	uint64 highest;	 /* no key is above this, if art_takes_shortcuts */
+	ArtHoles holes;
+	ArtPool pools[ART_NUM_POOLS];
+	ArtSupply supply;
+	uint64 keys_after_sweep;
 	ArtRef loose_box; /* see art_box_set */
 	uint64 loose_box_size;
 	ArtSpaceControl space;
 	dsa_pointer handle;
 	uint32 magic;
-	bool favors_full; /* for the top node, and any with five consecutive keys */
+	uint32 leaf_size;
+	uint8 key_size;
+	bool favors_full; /* for the top node, and any with six consecutive keys */
 	bool is_concurrent; /* then this is the start of an ArtConcurrentControl */
 	LWLock lock;
 } ArtControl;
 
 StaticAssertDecl(sizeof(ArtControl) <= ART_DSA_SMALL_BLOCK,
 				 "a shared tree's control would take a size class of its own");
-
-/* A place that holds a ref: the root, or a slot above the last level. */
-typedef struct ArtLink
-{
-	ArtSlot *slot;
-	int shift; /* of the node that it points to, unless that skips */
-} ArtLink;
 
 /* One process's view of a tree. */
 typedef struct ArtTree
@@ -68,49 +57,57 @@ typedef struct ArtTree
 	uint64 seen_version;
 
 	/*
-	 * Keys often come in order, so remember the last-level node of the latest
-	 * operation and the lowest node of the latest insert, and start there if the
-	 * next key belongs to it.  recent_node is not next to recent_prefix: gcc would
-	 * store both at once, and the next search would wait for this one.
+	 * Keys often come in order, so remember the bottom node of the latest operation, and
+	 * start there if the next key differs only in its lowest chunk.  recent_node is not
+	 * next to recent_prefix: gcc would store both at once, and the next search would wait
+	 * for this one.
 	 */
 	uint64 recent_prefix; /* key >> ART_SPAN, or all ones for none */
-	uint64 write_path;
-	ArtLink write_link; /* slot is NULL for none */
+	const ArtLayout *layout;
 	ArtRef recent_node;
 
 	ArtSpace space;
 	MemoryContext box_context; /* for local variable-length values */
 
-	uint64 prefetched_key; /* see art_prefetch_next_move */
+	/* For a concurrent tree. */
+	struct ArtLane *lanes;
+	int lane;			   /* the one that this process had last */
+	ArtRef mapped_anchors; /* see art_map_segments */
 } ArtTree;
 
 static pg_always_inline ArtNode *
-art_node_at(ArtTree *tree, ArtRef ref, bool shared)
+art_node_at(ArtTree *tree, ArtRef ref, const ArtLayout *layout)
 {
-	Assert(art_ref_kind(ref) != ART_LEAF);
-	return (ArtNode *) art_address(&tree->space, ref & ~(ArtRef) ART_TAG_MASK,
-								   shared);
+	return (ArtNode *) art_address(&tree->space, art_untag(ref), layout->shared);
 }
 
 /* The same where the tag is known, which then costs no instruction. */
 static pg_always_inline ArtNode *
-art_tagged_node(ArtTree *tree, ArtRef ref, int tag, bool shared)
+art_tagged_node(ArtTree *tree, ArtRef ref, int tag, const ArtLayout *layout)
 {
 	Assert(art_ref_is(ref, tag));
-	return (ArtNode *) art_address(&tree->space, ref - tag, shared);
+	return (ArtNode *) art_address(&tree->space, ref - tag, layout->shared);
 }
 
-static pg_always_inline ArtLeaf *
-art_leaf_at(ArtTree *tree, ArtRef ref, bool shared)
+static pg_always_inline bool
+art_has_leaves(const ArtLayout *layout)
 {
-	Assert(art_ref_kind(ref) == ART_LEAF);
-	return (ArtLeaf *) art_address(&tree->space, ref - ART_LEAF, shared);
+	return layout->cell_size > sizeof(ArtSlot);
 }
 
-static inline bool
-art_is_shared(const ArtTree *tree)
+static pg_always_inline uint32
+art_leaf_size(const ArtLayout *layout)
 {
-	return tree->space.area != NULL;
+	return TYPEALIGN(sizeof(ArtSlot), layout->cell_size);
+}
+
+/* The cell that a bottom node's slot stands for. */
+static pg_always_inline void *
+art_slot_cell(ArtTree *tree, ArtSlot *slot, const ArtLayout *layout)
+{
+	if (!art_has_leaves(layout))
+		return slot;
+	return art_address(&tree->space, *slot, layout->shared);
 }
 
 static inline uint64
@@ -120,120 +117,49 @@ art_num_keys(const ArtTree *tree)
 	return (uint64) tree->ctl->num_keys;
 }
 
-static inline bool
-art_cell_fits_slot(Size cell_size)
-{
-	return cell_size <= sizeof(ArtSlot);
-}
-
-static inline ArtLink
-art_link(ArtSlot *slot, int shift)
-{
-	ArtLink link = {slot, shift};
-
-	Assert(slot != NULL && shift >= 0);
-	return link;
-}
-
-static inline ArtLink
-art_root_link(ArtTree *tree)
-{
-	return art_link(&tree->ctl->root, ART_TOP_SHIFT);
-}
-
-/*
- * The node that has a slot on the way to "key"; or, with NULL, the value or the leaf of
- * that key, which is present.  NULL if that slot is the root.
- */
-static pg_always_inline ArtNode *
-art_find_owner(ArtTree *tree, uint64 key, const ArtSlot *wanted, bool shared)
-{
-	const ArtSlot *slot = &tree->ctl->root;
-	ArtNode *node = NULL;
-
-	while (slot != wanted && art_ref_kind(*slot) != ART_LEAF)
-	{
-		int shift;
-
-		node = art_node_at(tree, *slot, shared);
-		shift = art_path_shift(node->path);
-		if (shift == 0)
-			break;
-		slot = art_node_find(node, art_ref_kind(*slot), art_chunk(key, shift));
-		Assert(slot != NULL);
-	}
-	Assert(wanted == NULL || slot == wanted);
-	return node;
-}
-
 /* "change" is 1 for a key that was added, and negative for keys that were removed. */
 static inline void
-art_count_key(ArtControl *ctl, int change)
+art_count_keys(ArtControl *ctl, int change)
 {
 	ctl->num_keys += change;
 	ctl->nchanges++;
 	Assert(ctl->num_keys >= 0);
 }
 
-static inline bool
-art_wants_full_node(const ArtTree *tree, ArtLink link)
+/* Whether writers use the recent node and the highest key. */
+static pg_always_inline bool
+art_takes_shortcuts(const ArtLayout *layout)
 {
-	return link.slot == &tree->ctl->root &&
-		   (tree->ctl->num_keys >= ART_KEYS_FOR_FULL_TOP ||
-			tree->ctl->favors_full);
+	return layout->key_words == 1 && !layout->concurrent;
 }
 
-static inline void
-art_remember_node(ArtTree *tree, uint64 key, ArtRef ref)
+static pg_always_inline void
+art_remember_node(ArtTree *tree, const uint64 *key, ArtRef ref,
+				  const ArtLayout *layout)
 {
-	Assert(art_node_at(tree, ref, art_is_shared(tree))->path ==
-		   art_make_path(key, 0));
-	tree->recent_prefix = key >> ART_SPAN;
+	Assert(ref != 0 && !art_is_branch(ref));
+	if (layout->key_words > 1)
+		return;
+	tree->recent_prefix = key[0] >> ART_SPAN;
 	tree->recent_node = ref;
 }
 
-static inline bool
-art_is_recent(const ArtTree *tree, uint64 key)
+static pg_always_inline bool
+art_is_recent(const ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 {
-	return key >> ART_SPAN == tree->recent_prefix;
+	return layout->key_words == 1 && key[0] >> ART_SPAN == tree->recent_prefix;
 }
 
 /* Called whenever a node moves or goes. */
 static inline void
-art_forget_nodes(ArtTree *tree)
+art_forget_node(ArtTree *tree)
 {
 	tree->recent_prefix = PG_UINT64_MAX;
-	tree->write_link.slot = NULL;
-}
-
-static art_noinline void
-art_catch_up(ArtTree *tree)
-{
-	art_forget_nodes(tree);
-	art_space_refresh(&tree->space);
-	tree->seen_version = tree->ctl->version;
-}
-
-/* Every operation starts with one of these two. */
-static pg_always_inline void
-art_begin_read(ArtTree *tree, bool shared)
-{
-	Assert(tree->ctl->magic == ART_TREE_MAGIC);
-	if (shared && unlikely(tree->seen_version != tree->ctl->version))
-		art_catch_up(tree);
-}
-
-static pg_always_inline void
-art_begin_write(ArtTree *tree, bool shared)
-{
-	art_begin_read(tree, shared);
-	if (shared)
-		tree->seen_version = ++tree->ctl->version;
 }
 
 /* Allocate the template's struct, which starts with an ArtTree. */
 static inline ArtTree *
-art_open(MemoryContext parent, Size size, dsa_area *area)
+art_open(MemoryContext parent, Size size, dsa_area *area, const ArtLayout *layout)
 {
 	/*
 	 * With blocks this small, any request above about 128 bytes is a malloc of its
@@ -244,12 +170,15 @@ art_open(MemoryContext parent, Size size, dsa_area *area)
 		AllocSetContextCreate(parent, "radix tree", 1024, 1024, 1024);
 	ArtTree *tree = (ArtTree *) MemoryContextAllocZero(context, size);
 
+	Assert(layout->shared == (area != NULL));
+	tree->layout = layout;
 	tree->space.context = context;
 	tree->space.area = area;
+	tree->space.keeps_segments = layout->concurrent;
 	if (area != NULL)
 		tree->space.segment_bias = (uintptr_t *) MemoryContextAllocZero(
 			context, ART_MAX_SEGMENTS * sizeof(uintptr_t));
-	art_forget_nodes(tree);
+	art_forget_node(tree);
 	return tree;
 }
 
@@ -260,60 +189,43 @@ art_use_control(ArtTree *tree, ArtRef control)
 	tree->space.ctl = &tree->ctl->space;
 }
 
-static inline uint32
-art_leaf_size(Size cell_size)
-{
-	return offsetof(ArtLeaf, cell) + TYPEALIGN(sizeof(ArtSlot), cell_size);
-}
-
 /* A process that took a shared tree for one of another layout would corrupt it. */
 static inline void
-art_check_handle(dsa_area *area, dsa_pointer handle, Size cell_size,
-				 bool concurrent)
+art_check_handle(dsa_area *area, dsa_pointer handle, const ArtLayout *layout)
 {
 	const ArtControl *ctl = (const ArtControl *) dsa_get_address(area, handle);
 
 	if (ctl == NULL || ctl->magic != ART_TREE_MAGIC)
 		elog(ERROR, "invalid radix tree handle");
-	if (ctl->is_concurrent != concurrent)
+	if (ctl->is_concurrent != layout->concurrent)
 		elog(ERROR, "radix tree was created %s RT_CONCURRENT",
-			 concurrent ? "without" : "with");
-	if (ctl->leaves.item_size != art_leaf_size(cell_size))
+			 layout->concurrent ? "without" : "with");
+	if (ctl->leaf_size != art_leaf_size(layout))
 		elog(ERROR, "radix tree was created for values of another size");
+	if (ctl->key_size != layout->key_size)
+		elog(ERROR, "radix tree was created for keys of another size");
 }
 
-/* Make an opened tree a new, empty one. */
+/* Make an opened tree a new, empty one, whose control has so many bytes. */
 static inline void
-art_create_control(ArtTree *tree, Size cell_size)
+art_create_control(ArtTree *tree, Size size)
 {
-	ArtControl initial;
+	ArtSpaceControl space = {0, 0};
 	ArtRef control;
+	ArtControl *ctl;
 
 	/* The control counts the memory taken, and is the first to take some. */
-	memset(&initial, 0, sizeof(initial));
-	tree->space.ctl = &initial.space;
-	control = art_space_alloc(
-		&tree->space, art_space_round(&tree->space, sizeof(ArtControl)));
-	initial.handle = (dsa_pointer) control;
-	initial.magic = ART_TREE_MAGIC;
-	initial.leaves.item_size = art_leaf_size(cell_size);
-	for (int i = 0; i < ART_NUM_CLASSES; i++)
-	{
-		initial.nodes[i].item_size = art_size_classes[i].size;
-		initial.nodes[i].shrinks = i > 0;
-	}
-	memcpy(art_space_address(&tree->space, control), &initial, sizeof(initial));
+	tree->space.ctl = &space;
+	control = art_space_alloc(&tree->space, art_space_round(&tree->space, size));
 	art_use_control(tree, control);
-}
-
-/* For a local tree with values in its slots.  It can save some kilobytes, and moves nothing. */
-static inline void
-art_trim(ArtTree *tree)
-{
-	Assert(!art_is_shared(tree) && tree->ctl->free_leaves.count == 0);
-	art_pool_trim(&tree->space, &tree->ctl->leaves);
-	for (int i = 0; i < ART_NUM_CLASSES; i++)
-		art_pool_trim(&tree->space, &tree->ctl->nodes[i]);
+	ctl = tree->ctl;
+	memset(ctl, 0, size);
+	ctl->space = space;
+	ctl->handle = (dsa_pointer) control;
+	ctl->magic = ART_TREE_MAGIC;
+	ctl->leaf_size = art_leaf_size(tree->layout);
+	ctl->key_size = (uint8) tree->layout->key_size;
+	ctl->is_concurrent = tree->layout->concurrent;
 }
 
 static inline void
@@ -322,10 +234,10 @@ art_destroy_shared(ArtTree *tree)
 	ArtControl *ctl = tree->ctl;
 
 	Assert(ctl->magic == ART_TREE_MAGIC);
-	art_pool_destroy(&tree->space, &ctl->leaves);
-	for (int i = 0; i < ART_NUM_CLASSES; i++)
-		art_pool_destroy(&tree->space, &ctl->nodes[i]);
-	art_block_free(&tree->space, ctl->space.stash);
+	art_space_refresh(&tree->space);
+	for (int i = 0; i < ART_NUM_POOLS; i++)
+		art_free_blocks(&tree->space, ctl->pools[i].block);
+	art_free_blocks(&tree->space, ctl->supply.spares);
 
 	/* For a process that has wrongly stayed attached. */
 	ctl->magic = 0;

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * radixtree/verify.h
- *	  Walks over the whole tree: its statistics, and the check of its invariants.
+ *	  The check of a tree's invariants.  Each function returns what is wrong, or NULL.
  *
  *-------------------------------------------------------------------------
  */
@@ -10,242 +10,243 @@
 typedef struct ArtCensus
 {
 	int64 keys;
-	uint64 highest;
-	uint64 leaves;
-	uint64 nodes[ART_NUM_CLASSES];
+	uint64 items[ART_NUM_POOLS];
 } ArtCensus;
 
-/* The most nodes on any path down from "ref". */
-static inline int
-art_height(ArtTree *tree, ArtRef ref)
+/* Can the node's other fields be used to look into it? */
+static inline const char *
+art_check_header(ArtNode *node, ArtRef ref, const ArtNode *parent,
+				 const ArtLayout *layout)
 {
-	ArtNode *node;
-	ArtChunkSet chunks;
-	int chunk;
-	int below = 0;
+	int highest_shift = parent != NULL ? parent->shift : art_top_shift(layout);
+	ArtKind kind = art_ref_kind(ref);
+	ArtShape shape;
 
-	if (ref == 0 || art_ref_kind(ref) == ART_LEAF)
-		return 0;
-	node = art_node_at(tree, ref, art_is_shared(tree));
-	if (art_path_shift(node->path) == 0)
-		return 1;
-	CHECK_FOR_INTERRUPTS();
-	chunks = art_node_chunks(node);
-	while ((chunk = art_set_pop(&chunks)) >= 0)
-	{
-		int height = art_height(
-			tree, art_node_fetch(node, art_ref_kind(ref), (uint8) chunk));
+	if (node->kind != kind || kind == ART_EMPTY || kind > ART_RUNS)
+		return "a ref's tag differs from its node's kind";
+	if (parent != NULL && kind != ART_BUCKET)
+		highest_shift -= ART_SPAN;
+	if (node->shift > highest_shift || node->shift % ART_SPAN != 0 ||
+		(kind != ART_BUCKET && art_is_branch(kind) != (node->shift > 0)))
+		return "a node is at the wrong level";
+	if (ref != art_tag_child(parent, ref, node, layout))
+		return "a ref's tag is wrong about skipped levels";
+	for (int i = 0; i < layout->key_words; i++)
+		if (*art_path_word(node, i) & art_suffix_mask(i, node->shift, layout))
+			return "a node's path is malformed";
 
-		below = Max(below, height);
-	}
-	return below + 1;
+	if (kind == ART_BUCKET && art_bucket_can_hold(node->capacity, node->shift))
+		shape = art_bucket_shape(node->capacity, node->shift);
+	else if (kind == ART_RUNS)
+		shape = art_branch_shape(node->capacity, node->shift);
+	else if (kind == ART_INDEXED)
+		shape = art_dense_shape(node->capacity);
+	else
+		shape = art_full_shape(kind, node->shift);
+	if (node->size_class != shape.size_class || node->capacity != shape.capacity ||
+		((kind == ART_BUCKET || kind == ART_RUNS) &&
+		 (node->u.slots_at + node->capacity) * sizeof(ArtSlot) !=
+			 art_class_sizes[node->size_class]))
+		return "a node's size differs from its capacity";
+	if (node->count < (art_is_branch(kind) ? 2 : 1) ||
+		node->count > (node->capacity != 0 ? node->capacity : (int) ART_FANOUT))
+		return "a node has too few or too many entries";
+	if (layout->concurrent && art_read_version(art_node_guard(node, layout)) % 2 != 0)
+		return "a node is still locked";
+	return NULL;
 }
-
-static inline void
-art_collect_stats(ArtTree *tree, RadixTreeStats *stats)
-{
-	StaticAssertStmt(ART_NUM_CLASSES <= lengthof(stats->classes),
-					 "RadixTreeStats is too small");
-
-	art_begin_read(tree, art_is_shared(tree));
-	stats->height = art_height(tree, tree->ctl->root);
-	stats->num_leaves = art_live_leaves(tree->ctl);
-	stats->num_classes = ART_NUM_CLASSES;
-	for (int i = 0; i < ART_NUM_CLASSES; i++)
-	{
-		stats->classes[i].name = art_size_classes[i].name;
-		stats->classes[i].count = tree->ctl->nodes[i].count;
-	}
-}
-
-static inline void
-art_print_stats(ArtTree *tree)
-{
-	RadixTreeStats stats;
-
-	art_collect_stats(tree, &stats);
-	fprintf(stderr, "keys = %lld, height = %d, leaves = %llu",
-			(long long) tree->ctl->num_keys, stats.height,
-			(unsigned long long) stats.num_leaves);
-	for (int i = 0; i < stats.num_classes; i++)
-		fprintf(stderr, ", %s = %llu", stats.classes[i].name,
-				(unsigned long long) stats.classes[i].count);
-	fprintf(stderr, "\n");
-}
-
-/* The checks return what is wrong, or NULL. */
 
 /* Every slot up to the highest in use is either indexed once or free. */
 static inline const char *
 art_check_indexed(const ArtIndexedNode *indexed)
 {
-	int capacity = art_size_classes[indexed->node.size_class].capacity;
 	ArtChunkSet seen = {{0}};
 	int nseen = 0;
 
-	if (indexed->slots[0] != 0)
-		return "the null slot of an indexed node is not zero";
 	for (int chunk = 0; chunk < ART_FANOUT; chunk++)
 	{
-		uint8 at = indexed->index[chunk];
+		uint8 number = indexed->index[chunk];
 
-		if (at == 0)
+		if (number == 0)
 			continue;
-		if (at > capacity || art_set_contains(&seen, at))
+		if (number > indexed->node.capacity || art_set_contains(&seen, number))
 			return "an index entry is out of range or repeated";
-		art_set_add(&seen, at);
+		art_set_add(&seen, number);
 		nseen++;
 	}
-	for (ArtSlot at = indexed->node.u.first_free; at != 0;
-		 at = indexed->slots[at])
+	if (nseen != indexed->node.count)
+		return "a node's count is wrong";
+	for (ArtSlot number = indexed->node.u.first_free; number != 0;
+		 number = indexed->slots[number - 1])
 	{
-		if (at > (ArtSlot) capacity || art_set_contains(&seen, (uint8) at))
+		if (number > indexed->node.capacity || art_set_contains(&seen, (uint8) number))
 			return "a free slot is out of range or in use";
-		art_set_add(&seen, (uint8) at);
+		art_set_add(&seen, (uint8) number);
 		nseen++;
 	}
-	for (int at = 1; at <= nseen; at++)
-		if (!art_set_contains(&seen, (uint8) at))
+	for (int number = 1; number <= nseen; number++)
+		if (!art_set_contains(&seen, (uint8) number))
 			return "a slot of an indexed node is lost";
 	return NULL;
 }
 
+/* For a full node or a table. */
 static inline const char *
-art_check_node(ArtNode *node, ArtRef ref, int link_shift)
+art_check_full(const ArtFullNode *full)
 {
-	int shift = art_path_shift(node->path);
-	ArtKind kind = art_ref_kind(ref);
-	ArtChunkSet chunks;
+	bool is_table = full->node.kind == ART_TABLE;
 	int count = 0;
 
-	if (node->size_class >= ART_NUM_CLASSES || art_node_kind(node) != kind)
-		return "a ref's tag differs from its node's kind";
-	if (shift > link_shift || shift % ART_SPAN != 0 ||
-		node->path != art_make_path(node->path, shift))
-		return "a node's path is malformed";
-	if (((ref & ART_SKIPS) != 0) != (shift != link_shift))
-		return "a ref's tag is wrong about skipped levels";
-	if (node->count < (shift == 0 ? 1 : 2) ||
-		node->count > art_size_classes[node->size_class].capacity)
-		return "a node has too few or too many children";
-
-	chunks = art_node_chunks(node);
 	for (int chunk = 0; chunk < ART_FANOUT; chunk++)
 	{
-		if (art_set_contains(&chunks, (uint8) chunk))
-			count++;
-		else if (kind == ART_FULL &&
-				 art_node_fetch(node, kind, (uint8) chunk) != 0)
-			return "an unused slot of a full node is not zero";
+		bool is_present = art_set_contains(&full->present, (uint8) chunk);
+
+		if (is_present != (full->slots[chunk] != 0) && (is_table || !is_present))
+			return "a slot disagrees with its bit";
+		count += is_present;
 	}
-	if (count != node->count)
-		return "a node's count differs from its number of chunks";
-	return kind == ART_INDEXED ? art_check_indexed((ArtIndexedNode *) node) :
-								 NULL;
+	return is_table || count == full->node.count ? NULL : "a node's count is wrong";
 }
 
-/* "prefix" holds the key bytes that lead here: those above link_shift's. */
 static inline const char *
-art_check_subtree(ArtTree *tree, ArtRef ref, uint64 prefix, int link_shift,
-				  Size cell_size, ArtCensus *census)
+art_check_runs(ArtNode *node)
 {
-	uint64 known = link_shift == ART_TOP_SHIFT ?
-					   0 :
-					   PG_UINT64_MAX << (link_shift + ART_SPAN);
-	const char *problem;
-	ArtNode *node;
-	ArtChunkSet chunks;
-	int shift;
-	int chunk;
+	ArtList list = art_list(node);
 
-	if (art_ref_kind(ref) == ART_LEAF)
+	for (uint32 i = 0; i < list.count; i++)
+		if (list.slots[i] == 0 || list.rests[i] > list.tags[i] ||
+			(i > 0 && list.rests[i] <= list.tags[i - 1]))
+			return "a run is empty or out of order";
+	return NULL;
+}
+
+/* Does a search for this key lead into the run?  "parent" is NULL for the root. */
+static inline bool
+art_is_in_run(ArtNode *parent, ArtRun run, const uint64 *key,
+			  const ArtLayout *layout)
+{
+	int chunk = parent != NULL ? art_position(parent, key, layout) : 0;
+
+	return chunk >= run.first && chunk <= run.last;
+}
+
+static inline const char *
+art_check_bucket(ArtNode *node, ArtNode *parent, ArtRun run, const ArtLayout *layout)
+{
+	ArtList list = art_list(node);
+
+	for (uint32 i = 0; i < list.count; i++)
 	{
-		uint64 key = art_leaf_at(tree, ref, art_is_shared(tree))->key;
+		uint64 key[ART_MAX_KEY_WORDS];
 
-		census->keys++;
-		census->leaves++;
-		census->highest = key;
-		if ((key & known) != prefix)
-			return "a leaf hangs under the wrong path";
-		return NULL;
+		art_bucket_key(node, list, i, key, layout);
+		if (!art_is_in_run(parent, run, key, layout))
+			return "a key is outside its bucket's run";
+		if (art_bucket_find(node, list, key, layout) != &list.slots[i])
+			return "a bucket has a key twice";
 	}
-	if (art_ref_kind(ref) == ART_EMPTY || link_shift < 0)
-		return "a slot lacks its child";
+	return NULL;
+}
 
-	node = art_node_at(tree, ref, art_is_shared(tree));
-	if ((problem = art_check_node(node, ref, link_shift)) != NULL)
+static inline const char *
+art_check_subtree(ArtTree *tree, ArtNode *parent, ArtRun run, ArtCensus *census)
+{
+	const ArtLayout *layout = tree->layout;
+	ArtNode *node = art_node_at(tree, run.child, layout);
+	const char *problem = art_check_header(node, run.child, parent, layout);
+	uint64 path[ART_MAX_KEY_WORDS];
+	int nchildren = 0;
+
+	if (problem != NULL)
 		return problem;
-	if ((node->path & known) != prefix)
-		return "a node hangs under the wrong path";
-	if (art_is_concurrent(tree) &&
-		art_read_version(&art_node_guard(node)->version) % 2 != 0)
-		return "a change to a node has not ended";
-	census->nodes[node->size_class]++;
+	art_get_path(node, path, layout);
+	if (node->kind == ART_BUCKET)
+		problem = art_check_bucket(node, parent, run, layout);
+	else if (run.first != run.last || !art_is_in_run(parent, run, path, layout))
+		problem = "a node hangs under the wrong path";
+	else if (node->kind == ART_INDEXED)
+		problem = art_check_indexed((ArtIndexedNode *) node);
+	else if (node->kind == ART_RUNS)
+		problem = art_check_runs(node);
+	else
+		problem = art_check_full((ArtFullNode *) node);
+	if (problem != NULL)
+		return problem;
 
-	shift = art_path_shift(node->path);
-	chunks = art_node_chunks(node);
-	if (!art_needs_leaf(shift, cell_size))
+	census->items[node->size_class]++;
+	if (!art_is_branch(run.child))
 	{
 		census->keys += node->count;
-		while ((chunk = art_set_pop(&chunks)) >= 0)
-			census->highest = node->path | (uint64) chunk;
 		return NULL;
 	}
-	while (problem == NULL && (chunk = art_set_pop(&chunks)) >= 0)
-		problem = art_check_subtree(
-			tree, art_node_fetch(node, art_ref_kind(ref), (uint8) chunk),
-			(node->path - shift) | (uint64) chunk << shift, shift - ART_SPAN,
-			cell_size, census);
-	return problem;
+	for (ArtRun below = art_nearest_run(node, 0, true); below.child != 0;
+		 below = art_next_run(node, below, true), nchildren++)
+		if ((problem = art_check_subtree(tree, node, below, census)) != NULL)
+			return problem;
+	return nchildren == node->count ? NULL : "a node's count is wrong";
 }
 
-static inline bool
-art_free_leaves_are_listed(ArtTree *tree)
+/* Each item of each pool is either in use or a hole. */
+static inline const char *
+art_check_pools(ArtTree *tree, const ArtCensus *census)
 {
-	ArtRef ref = tree->ctl->free_leaves.first;
+	const ArtControl *ctl = tree->ctl;
+	uint64 hole_bytes = 0;
+	uint64 bytes = 0;
 
-	for (uint64 left = tree->ctl->free_leaves.count; left > 0; left--)
+	for (int pool = 0; pool < ART_NUM_POOLS; pool++)
 	{
-		const ArtLeaf *leaf;
+		int64 unused = -(int64) census->items[pool];
 
-		if (art_ref_kind(ref) != ART_LEAF)
-			return false;
-		leaf = art_leaf_at(tree, ref, art_is_shared(tree));
-		if (leaf->key != ART_FREE_LEAF_KEY)
-			return false;
-		ref = leaf->cell[0];
+		for (ArtRef block = ctl->pools[pool].block; block != 0;
+			 block = art_block_at(&tree->space, block)->below)
+		{
+			unused += art_block_items(tree, block, pool);
+			bytes += art_block_at(&tree->space, block)->size;
+		}
+		if (pool != ART_LEAF_POOL)
+			hole_bytes += unused * art_item_size(pool, tree->layout);
+		for (int i = 0; i <= art_num_lanes(tree); i++)
+			for (ArtRef ref = art_writers_holes(tree, i)->first[pool]; ref != 0;
+				 ref = art_hole_at(tree, ref, tree->layout)->next)
+				if (--unused < 0 ||
+					art_hole_at(tree, ref, tree->layout)->mark != ART_HOLE_MARK)
+					return "a list of holes is broken";
+		if (unused != 0)
+			return "a node or a leaf is leaked";
 	}
-	return ref == 0;
+	for (int i = 0; i <= art_num_lanes(tree); i++)
+		hole_bytes -= art_writers_holes(tree, i)->node_bytes;
+	return hole_bytes == 0 && bytes == ctl->supply.bytes ? NULL :
+														   "the bytes of the pools are miscounted";
 }
 
 static inline const char *
-art_check_tree(ArtTree *tree, Size cell_size)
+art_check_tree(ArtTree *tree)
 {
+	const ArtLayout *layout = tree->layout;
 	const ArtControl *ctl = tree->ctl;
-	ArtCensus census = {0, 0, 0, {0}};
+	ArtCensus census = {0, {0}};
+	uint64 key[ART_MAX_KEY_WORDS];
+	uint64 highest[ART_MAX_KEY_WORDS] = {0};
+	const char *problem;
 
-	art_begin_read(tree, art_is_shared(tree));
-	if (ctl->root != 0)
-	{
-		const char *problem = art_check_subtree(
-			tree, ctl->root, 0, ART_TOP_SHIFT, cell_size, &census);
-
-		if (problem != NULL)
-			return problem;
-	}
-	if (art_is_concurrent(tree) &&
-		art_concurrent_control(tree)->root != ctl->root)
+	art_begin_read(tree, layout);
+	if (ctl->root != 0 &&
+		(problem = art_check_subtree(tree, NULL, art_make_run(ctl->root, 0, 0),
+									 &census)) != NULL)
+		return problem;
+	if (layout->concurrent && art_concurrent_control(tree)->root != ctl->root)
 		return "the readers have another root";
-	if (census.highest > ctl->highest)
-		return "a key is above the highest";
 	if (census.keys != ctl->num_keys)
 		return "num_keys differs from the number of keys";
-	if (census.leaves != art_live_leaves(ctl))
-		return "a leaf is leaked or was freed twice";
-	if (!art_free_leaves_are_listed(tree))
-		return "the list of free leaves is broken";
-	for (int i = 0; i < ART_NUM_CLASSES; i++)
-		if (census.nodes[i] != ctl->nodes[i].count)
-			return "a node is leaked or was freed twice";
-	return NULL;
+
+	art_key_extreme(key, true, layout);
+	if (art_takes_shortcuts(layout) &&
+		art_find_nearest(tree, key, false, highest, layout) != NULL &&
+		highest[0] > ctl->highest)
+		return "a key is above the highest";
+
+	census.items[ART_LEAF_POOL] = art_has_leaves(layout) ? census.keys : 0;
+	return art_check_pools(tree, &census);
 }

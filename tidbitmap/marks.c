@@ -153,13 +153,6 @@ marks_set_group(Marks *marks, MarkKind kind, uint32 group, GroupBlocks blocks)
 		marks_set(marks, kind, word_start(group, i), blocks.words[i]);
 }
 
-static inline void
-marks_trim(Marks *marks)
-{
-	if (marks->tree != NULL)
-		art_trim(&marks->tree->base);
-}
-
 static void
 marks_free(Marks *marks)
 {
@@ -171,15 +164,16 @@ marks_free(Marks *marks)
 static uint32
 marks_count_lossy(const Marks *marks, uint32 first, uint32 nwords)
 {
+	uint64 first_key = MARK_LOSSY + first;
+	uint64 last_key = first_key + nwords - 1;
 	ArtCursor cursor;
-	uint64 key;
 	uint32 count = 0;
 
 	if (marks->tree == NULL)
 		return 0;
-	art_cursor_init(&cursor, &marks->tree->base, MARK_LOSSY + first,
-					MARK_LOSSY + first + nwords - 1);
-	while (art_cursor_next(&cursor, &key, sizeof(uint64), false) != NULL)
+	art_cursor_init(&cursor, &marks->tree->base, &first_key, &last_key,
+					&mark_words_art_layout);
+	while (art_cursor_next(&cursor, &mark_words_art_layout) != NULL)
 		count++;
 	return count;
 }
@@ -190,15 +184,14 @@ marks_flatten(const Marks *marks, uint64 *words, uint32 *keys)
 {
 	ArtCursor cursor;
 	const uint64 *word;
-	uint64 key;
 
 	if (marks->tree == NULL)
 		return;
-	art_cursor_init(&cursor, &marks->tree->base, 0, PG_UINT64_MAX);
-	while ((word = art_cursor_next(&cursor, &key, sizeof(uint64), false)) != NULL)
+	art_cursor_init_all(&cursor, &marks->tree->base, &mark_words_art_layout);
+	while ((word = art_cursor_next(&cursor, &mark_words_art_layout)) != NULL)
 	{
 		*words++ = *word;
-		*keys++ = (uint32) key;
+		*keys++ = (uint32) cursor.latest[0];
 	}
 }
 

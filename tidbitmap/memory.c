@@ -176,10 +176,6 @@ shed_group(Large *large, uint32 group)
 		marks_clear(&large->marks, MARK_RECHECK, word_start(group, i),
 					blocks.words[i]);
 	art_store_drop_group(large->store, group);
-
-	/* Both trees pass through many sizes of node, just when memory is shortest. */
-	art_store_trim(large->store);
-	marks_trim(&large->marks);
 }
 
 static void
@@ -187,7 +183,6 @@ compact(Large *large)
 {
 	art_store_compact(large->store);
 	large->is_roomy = false;
-	marks_trim(&large->marks);
 }
 
 static inline uint32
@@ -513,7 +508,5 @@ check_growth(ArtTIDBitmap *tbm)
 		return;
 	if (large->store != NULL)
 		make_room(tbm, 0);
-	else
-		marks_trim(&large->marks);
 	large->has_grown = false;
 }

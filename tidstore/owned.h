@@ -74,8 +74,7 @@ extern void art_store_filter_group(ArtTidStore *ts, uint32 group,
 								   BlockFilter filter, void *arg);
 extern void art_store_drop_group(ArtTidStore *ts, uint32 group);
 
-/* The first frees the directory's empty blocks, and is quick.  The second frees all that it can. */
-extern void art_store_trim(ArtTidStore *ts);
+/* Free all memory that the store can do without. */
 extern void art_store_compact(ArtTidStore *ts);
 
 /*

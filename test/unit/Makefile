@@ -19,7 +19,7 @@ WARNINGS = -Wall -Wvla -Wmissing-prototypes -Wdeclaration-after-statement \
 	-Wpointer-arith -Wshadow $(COPT)
 # The two -f flags are the server's.
 COMMON = -std=gnu11 -g1 -fno-strict-aliasing -fwrapv $(INCLUDES) $(WARNINGS)
-SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -DFAKE_FEW_INLINES
 EMULATED = -O2 -static
 simd = -DEXPECTED_SIMD='"$1"'
 
@@ -58,7 +58,7 @@ pages32k_FLAGS = -Og $(SANITIZE) -DBLCKSZ=32768
 
 # Functions that nothing calls must count as not covered.
 COVERAGE_BUILDS = gcov-vector gcov-portable
-gcov-vector_FLAGS = -O0 --coverage -fkeep-inline-functions
+gcov-vector_FLAGS = -O0 --coverage -fkeep-inline-functions -DFAKE_FEW_INLINES
 gcov-portable_FLAGS = $(gcov-vector_FLAGS) -DART_NO_SIMD
 
 # Only the code under test, and the choice of operations, guide the fuzzer.
@@ -68,9 +68,10 @@ fuzz_FLAGS = -O1 $(SANITIZE)
 build/fuzz/product/%.o build/fuzz/types/%.o build/fuzz/rig/%_random.o: \
 	COMMON += -fsanitize=fuzzer-no-link
 
-CONCURRENT_TYPES = $(addprefix concurrent_,small word large)
+CONCURRENT_TYPES = $(addprefix concurrent_,small word large word_20)
 TREE_TYPES = $(foreach place,local shared,\
-	$(addprefix $(place)_,small word large varlen embeddable)) $(CONCURRENT_TYPES)
+	$(addprefix $(place)_,small word large varlen embeddable)) $(CONCURRENT_TYPES) \
+	local_word_16 shared_embeddable_64
 RIG = $(TREE_TYPES:%=types/%.c) \
 	$(filter-out rig/main.c rig/tree_type.c,$(wildcard fake/*.c rig/*.c))
 TESTS = $(RIG) rig/main.c $(sort $(wildcard *.c))
@@ -79,7 +80,7 @@ TESTS = $(RIG) rig/main.c $(sort $(wildcard *.c))
 objects = $(patsubst %.c,build/$1/%.o,$(if $(filter damage.c,$2),,product/tidstore.c) product/tidbitmap.c $2)
 compiler = $(or $($1_CC),$(CC)) $(COMMON) $($1_FLAGS)
 compile = mkdir -p $(@D) && $(call compiler,$1) -MMD -MP -c $< -o $@
-type_flags = -DTYPE_NAME=$1 $(join -DPLACE_ -DVALUE_,$(subst _, ,$1))
+type_flags = -DTYPE_NAME=$1 $(filter-out %=,$(join -DPLACE_ -DVALUE_ -DKEY_SIZE=,$(subst _, ,$1)))
 
 define build_rules
 build/$1/product/%.o: $$(TOP)/%.c Makefile

@@ -68,69 +68,77 @@ damage_totals(Tree *tree)
 	ArtControl *ctl = tree->ctl;
 
 	DAMAGE_TREE(ctl->num_keys, ctl->num_keys + 1);
-	DAMAGE_TREE(ctl->leaves.count, ctl->leaves.count + 1);
-	DAMAGE_TREE(ctl->nodes[0].count, ctl->nodes[0].count + 1);
-	DAMAGE_TREE(ctl->free_leaves.first, ctl->root);
+	DAMAGE_TREE(ctl->highest, 0);
+	DAMAGE_TREE(ctl->supply.bytes, ctl->supply.bytes + 1);
+	DAMAGE_TREE(ctl->holes.node_bytes, ctl->holes.node_bytes + 1);
+	DAMAGE_TREE(ctl->holes.first[0], art_untag(ctl->root));
 	DAMAGE_TREE(ctl->root, 0);
 }
 
 static void
 damage_indexed(Tree *tree, ArtIndexedNode *indexed)
 {
-	DAMAGE_TREE(indexed->slots[0], 1);
 	DAMAGE_TREE(indexed->index[1], indexed->index[0]);
 	DAMAGE_TREE(indexed->index[1], 255);
+	DAMAGE_TREE(indexed->index[1], indexed->node.count + 1);
 	DAMAGE_TREE(indexed->node.u.first_free, indexed->index[0]);
 }
 
-/* "link" leads to a node above the last level, with leaves at chunks 0 and 1. */
+/* "link" leads to a node that has chunks 0 and 1, and not 255. */
 static void
 damage_node(Tree *tree, ArtSlot *link)
 {
 	ArtKind kind = art_ref_kind(*link);
-	ArtNode *node = art_node_at(&tree->base, *link, false);
-	ArtSlot *slot = art_node_find(node, kind, 1);
+	ArtNode *node = art_node_at(&tree->base, *link, tree->base.layout);
+	ArtBlock *block =
+		art_block_at(&tree->base.space, tree->ctl->pools[node->size_class].block);
+	ArtList list = art_list(node);
 
+	damage_totals(tree);
+	DAMAGE_TREE(block->used, block->used + art_class_sizes[node->size_class]);
 	DAMAGE_TREE(*link, *link ^ ART_SKIPS);
-	DAMAGE_TREE(*link, *link - kind + (kind == ART_FULL ? ART_TINY : ART_FULL));
+	DAMAGE_TREE(*link, *link - kind + (kind == ART_TABLE ? ART_RUNS : ART_TABLE));
 	DAMAGE_TREE(node->size_class, ART_NUM_CLASSES);
 	DAMAGE_TREE(node->count, 0);
 	DAMAGE_TREE(node->count, node->count - 1);
+	DAMAGE_TREE(node->shift, 64);
 	DAMAGE_TREE(node->path, node->path + 1);
 	DAMAGE_TREE(node->path, node->path ^ UINT64CONST(1) << 60);
-	DAMAGE_TREE(*slot, 0);
-	DAMAGE_TREE(*slot, *art_node_find(node, kind, 0));
-	DAMAGE_TREE(art_leaf_at(&tree->base, *slot, false)->key, 0);
 
-	if (kind == ART_FULL)
-		DAMAGE_TREE(((ArtFullNode *) node)->slots[255], *slot);
+	if (kind == ART_FULL_NODE || kind == ART_TABLE)
+		DAMAGE_TREE(((ArtFullNode *) node)->slots[255], 1);
 	else if (kind == ART_INDEXED)
 		damage_indexed(tree, (ArtIndexedNode *) node);
 	else
-		DAMAGE_TREE(art_list_chunks(node)[1], art_list_chunks(node)[0]);
+		DAMAGE_TREE(list.tags[1], list.tags[0]);
 }
 
+/* The top node is a table, and its first child is the one that is damaged. */
 TEST(tree_verifier_notices_damage)
 {
-	MemoryContext context =
-		AllocSetContextCreate(NULL, "test", ALLOCSET_DEFAULT_SIZES);
-	Tree *tree = damaged_create(context);
-	uint64 value = 1;
-
-	damaged_set(tree, PG_UINT64_MAX, &value);
-	damaged_set(tree, 0, &value);
-	for (uint64 chunk = 1; chunk < 200; chunk++)
+	for (int shift = 0; shift <= ART_SPAN; shift += ART_SPAN)
 	{
-		ArtRef root;
+		MemoryContext context =
+			AllocSetContextCreate(NULL, "test", ALLOCSET_DEFAULT_SIZES);
+		Tree *tree = damaged_create(context);
+		uint64 value = 1;
 
-		NOTE("damage to a node with %d children", (int) chunk + 1);
-		damaged_set(tree, chunk << 16, &value);
-		root = tree->ctl->root;
-		damage_totals(tree);
-		damage_node(tree, art_node_find(art_node_at(&tree->base, root, false),
-										art_ref_kind(root), 0));
+		for (uint64 i = 0; i < ART_FANOUT; i++)
+			damaged_set(tree, PG_UINT64_MAX - i, &value);
+		for (uint64 chunk = 0; chunk < (shift == 0 ? 120 : 40); chunk++)
+		{
+			ArtFullNode *top;
+
+			NOTE("damage to a node with %d chunks", (int) chunk + 1);
+			for (uint64 i = 0; i < (shift == 0 ? 1 : 50); i++)
+				damaged_set(tree, (chunk << shift) + i, &value);
+			top = (ArtFullNode *) art_node_at(&tree->base, tree->ctl->root,
+											  tree->base.layout);
+			if (chunk > 0)
+				damage_node(tree, &top->slots[0]);
+		}
+		MemoryContextDelete(context);
 	}
-	MemoryContextDelete(context);
 }
 
 STORE_TEST(store_verifier_notices_damage)
@@ -148,9 +156,9 @@ STORE_TEST(store_verifier_notices_damage)
 		plan.nblocks = GROUP;
 		store_set_group(rig, &plan, group);
 	}
-	for (uint32 group = 0; group < lengthof(groups); group++)
-		groups[group] = art_lookup(rig->ts->directory.tree, group,
-								   sizeof(Container), rig->shared);
+	for (uint64 group = 0; group < lengthof(groups); group++)
+		groups[group] =
+			art_lookup(rig->ts->directory.tree, &group, layout_of(rig->shared));
 	CHECK(container_kind(*groups[0]) == CONTAINER_BITS);
 	data = arena_address(&rig->ts->arena, container_place(*groups[0]));
 	slab = arena_slab(&rig->ts->arena, container_place(*groups[0]));

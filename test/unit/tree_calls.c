@@ -86,17 +86,18 @@ TEST(tree_lock_is_one_for_all_processes)
 	rig->type->lock(rig->trees[1], false);
 	CHECK(fake_shared_locks == 2 && fake_exclusive_locks == 0);
 	rig->type->unlock(rig->trees[0]);
-	rig->type->unlock(rig->trees[0]);
+	rig->type->unlock(rig->trees[1]);
 
 	/* A set that took the lock itself would deadlock. */
 	rig->type->lock(rig->trees[1], true);
 	CHECK(fake_shared_locks == 0 && fake_exclusive_locks == 1);
+	CHECK(!rig->type->try_lock(rig->trees[0]));
 	tree_set(rig, 1);
-	rig->type->unlock(rig->trees[0]);
+	rig->type->unlock(rig->trees[1]);
 	tree_close(rig);
 }
 
-/* Only a tree with this many leaves prefetches as it iterates and deletes. */
+/* So many random keys make tables below the top one, and buckets that span their slots. */
 TEST(large_tree_is_iterated_and_emptied)
 {
 	static const TreeType *const types[] = {&local_word, &shared_word};

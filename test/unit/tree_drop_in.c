@@ -50,6 +50,15 @@ typedef struct Pair
 #define RT_VALUE_TYPE Pair
 #include "radixtree.h"
 
+#define RT_PREFIX narrow
+#define RT_SCOPE static
+#define RT_DECLARE
+#define RT_DEFINE
+#define RT_SHMEM
+#define RT_KEY_SIZE 7
+#define RT_VALUE_TYPE uint64
+#include "radixtree.h"
+
 #define KB ((Size) 1024)
 #define MB (1024 * KB)
 
@@ -92,17 +101,20 @@ TEST(pointer_to_a_large_value_outlives_writes_to_other_keys)
 	close_all();
 }
 
-/* The rig checks that no large value moves, in every tree_check. */
-TREE_TEST(key_that_looks_like_a_free_leaf_survives_a_sweep)
+TEST(value_that_looks_like_a_free_leaf_survives_a_sweep)
 {
-	for (int i = 0; i < 2000; i++)
-		tree_set_value(rig, i == 1000 ? ART_FREE_LEAF_KEY : scramble(i), 1, 20);
-	tree_check(rig);
-	for (int i = 0; i < 2000; i++)
-		tree_delete(rig, scramble(i));
-	for (int i = 0; i < 100; i++)
-		tree_set(rig, i);
-	CHECK(tree_find(rig, ART_FREE_LEAF_KEY));
+	pairs_radix_tree *tree = open_pairs();
+	const Pair lookalike = {0, ART_HOLE_MARK};
+
+	for (uint64 key = 0; key < 2000; key++)
+		pairs_set(tree, key, &(Pair){key, key == 1000 ? ART_HOLE_MARK : 0});
+	*pairs_find(tree, 1000) = lookalike;
+	for (uint64 key = 0; key < 2000; key++)
+		CHECK(key == 1000 || pairs_delete(tree, key));
+	for (uint64 key = 2000; key < 4000; key++)
+		pairs_set(tree, key, &(Pair){key});
+	CHECK(memcmp(pairs_find(tree, 1000), &lookalike, sizeof(Pair)) == 0);
+	close_all();
 }
 
 TREE_TEST(value_replaced_by_one_of_its_size_keeps_its_address)
@@ -271,6 +283,7 @@ TEST(attach_refuses_all_but_a_tree_of_its_own_layout)
 	CHECK_REFUSED(guarded_attach(area, words), "without RT_CONCURRENT");
 	CHECK_REFUSED(words_attach(area, wide), "another size");
 	CHECK_REFUSED(wide_attach(area, words), "another size");
+	CHECK_REFUSED(narrow_attach(area, words), "keys of another size");
 	CHECK_THAT(fake_local_bytes, ==, bytes);
 	CHECK(!RAISES(words_attach(area, words)) &&
 		  !RAISES(guarded_attach(area, guarded)));

@@ -91,7 +91,7 @@ TREE_TEST(deleted_slots_are_reused)
 				tree_set(rig, i);
 			else
 				tree_delete(rig, i);
-		size_class = tree_shape(rig).largest_class;
+		size_class = tree_shape(rig).largest_bottom;
 
 		/* Slide the window of keys once round the node. */
 		for (int i = 0; i < FANOUT; i++)
@@ -99,24 +99,28 @@ TREE_TEST(deleted_slots_are_reused)
 			CHECK(tree_delete(rig, i));
 			tree_set(rig, (i + fanout) % FANOUT);
 		}
-		CHECK_THAT(tree_shape(rig).largest_class, <=, size_class);
+		CHECK_THAT(tree_shape(rig).largest_bottom, <=, size_class);
 		tree_check(rig);
 	}
 }
 
-TREE_TEST(collapsing_a_node_of_two_frees_it)
+/* More than a bucket holds, so that their node skips levels. */
+static void
+set_dense_keys(TreeRig *rig, uint64 first)
 {
-	tree_set(rig, PATH);
-	tree_set(rig, PATH + 1);
+	for (int i = 0; i < 60; i++)
+		tree_set(rig, first + i);
+}
+
+TREE_TEST(collapsing_a_branch_of_two_frees_it)
+{
+	set_dense_keys(rig, PATH);
 	for (int position = 1; position < 8; position++)
 	{
-		TreeShape before = tree_shape(rig);
-
 		tree_set(rig, PATH ^ BYTE(0x80, position));
-		CHECK_THAT(tree_shape(rig).nodes, ==, before.nodes + 1);
+		CHECK(tree_shape(rig).branches == 1 && tree_shape(rig).bottoms == 2);
 		CHECK(tree_delete(rig, PATH ^ BYTE(0x80, position)));
-		CHECK_THAT(tree_shape(rig).nodes, ==, before.nodes);
-		CHECK_THAT(tree_shape(rig).leaves, ==, before.leaves);
+		CHECK(tree_shape(rig).branches == 0 && tree_shape(rig).bottoms == 1);
 		tree_check(rig);
 	}
 }
@@ -135,7 +139,7 @@ TREE_TEST(deleting_twice_frees_once)
 	}
 }
 
-/* The last key may be in a leaf, or in a node that once had more. */
+/* The last key may be in a node that once had more. */
 TREE_TEST(deleting_the_last_key_leaves_a_usable_tree)
 {
 	for (int nkeys = 1; nkeys <= 3; nkeys++)
@@ -148,7 +152,7 @@ TREE_TEST(deleting_the_last_key_leaves_a_usable_tree)
 			CHECK(tree_delete(rig, PATH + i));
 		}
 		CHECK(!tree_find(rig, PATH + nkeys - 1));
-		CHECK_THAT(tree_shape(rig).nodes + tree_shape(rig).leaves, ==, 0);
+		CHECK_THAT(tree_shape(rig).height + tree_shape(rig).leaves, ==, 0);
 		tree_check(rig);
 	}
 }
@@ -183,7 +187,6 @@ TREE_TEST(top_level_needs_no_shift_by_64)
 		tree_set(rig, ~(UINT64CONST(1) << bit));
 		tree_check(rig);
 	}
-	CHECK_THAT(tree_shape(rig).height, ==, 8);
 	CHECK_THAT(tree_scan(rig, UINT64CONST(1) << 63, PG_UINT64_MAX), ==, 64);
 	delete_all(rig);
 }
@@ -212,6 +215,10 @@ TREE_TEST(key_that_differs_only_in_a_compressed_path_is_absent)
 	check_near_misses(rig, PATH);
 	tree_delete(rig, PATH + 1);
 	check_near_misses(rig, PATH);
+	set_dense_keys(rig, PATH);
+	check_near_misses(rig, PATH);
+	tree_delete(rig, PATH ^ BYTE(3, 4));
+	check_near_misses(rig, PATH);
 }
 
 TREE_TEST(range_of_an_empty_tree)
@@ -236,8 +243,7 @@ TREE_TEST(range_of_a_tree_of_one_key)
 /* The bound's last byte points the other way from the byte that counts. */
 TREE_TEST(range_with_a_bound_inside_a_compressed_path)
 {
-	for (int i = 0; i < 5; i++)
-		tree_set(rig, PATH + 0x40 + i);
+	set_dense_keys(rig, PATH + 0x40);
 	for (int others = 0; others <= 1; others++)
 	{
 		for (int position = 1; position < 8; position++)
@@ -245,17 +251,16 @@ TREE_TEST(range_with_a_bound_inside_a_compressed_path)
 			uint64 below = PATH - BYTE(1, position) + 0xFF;
 			uint64 above = PATH + BYTE(1, position);
 
-			CHECK_THAT(tree_scan(rig, below, PG_UINT64_MAX), ==, 5 + others);
+			CHECK_THAT(tree_scan(rig, below, PG_UINT64_MAX), ==, 60 + others);
 			CHECK_THAT(tree_scan(rig, above, PG_UINT64_MAX), ==, others);
 			CHECK_THAT(tree_scan(rig, 0, below), ==, others);
-			CHECK_THAT(tree_scan(rig, below, above), ==, 5);
+			CHECK_THAT(tree_scan(rig, below, above), ==, 60);
 		}
 		tree_set(rig, 0);
 		tree_set(rig, FAR_KEY);
 	}
 }
 
-/* Both in a lone key's leaf and in a last-level slot. */
 TREE_TEST(value_replaced_across_the_slot_boundary)
 {
 	static const int sizes[] = {MIN_VARLEN, 4, 5, 8, 9, 64, MAX_VARLEN};

@@ -12,18 +12,17 @@
 #include "tree_rig.h"
 
 #define FANOUT 256
-#define NODE_KINDS 4
+#define MIN_CLASSES 5
 #define FAR_KEY PG_UINT64_MAX
 #define MANY_KEYS 10000
 
-/* Whether a key in the last level still needs a leaf. */
 static bool
 has_large_values(const TreeRig *rig)
 {
 	return rig->type->value_size > sizeof(uint64);
 }
 
-/* With FAR_KEY, the top node has two children, and the one watched is below it. */
+/* With FAR_KEY, the node that is watched is not the top one once it is large. */
 TREE_TEST(node_grows_and_shrinks_through_its_classes)
 {
 	int size_class = 0;
@@ -32,65 +31,51 @@ TREE_TEST(node_grows_and_shrinks_through_its_classes)
 	tree_set(rig, FAR_KEY);
 	for (int i = 0; i < FANOUT; i++)
 	{
-		TreeShape shape;
-
 		tree_set(rig, scattered(i, FANOUT));
-		shape = tree_shape(rig);
-		CHECK_THAT(shape.nodes, ==, i == 0 ? 1 : 2);
-		CHECK_THAT(shape.leaves, ==,
-				   i == 0 || has_large_values(rig) ? i + 2 : 1);
-		CHECK_THAT(shape.largest_class, >=, size_class);
-		steps += shape.largest_class > size_class;
-		size_class = shape.largest_class;
+		CHECK_THAT(tree_shape(rig).leaves, ==, has_large_values(rig) ? i + 2 : 0);
+		CHECK_THAT(tree_shape(rig).bottoms, <=, 2);
+		steps += tree_shape(rig).largest_bottom > size_class;
+		size_class = tree_shape(rig).largest_bottom;
 	}
-	CHECK_THAT(size_class, ==, tree_shape(rig).num_classes - 1);
-	CHECK_THAT(steps, >=, NODE_KINDS - 1);
+	CHECK_THAT(steps, >=, MIN_CLASSES - 1);
 
 	steps = 0;
 	for (int i = 1; i < FANOUT; i++)
 	{
 		tree_delete(rig, i);
-		CHECK_THAT(tree_shape(rig).largest_class, <=, size_class);
-		steps += tree_shape(rig).largest_class < size_class;
-		size_class = tree_shape(rig).largest_class;
+		steps += tree_shape(rig).largest_bottom < size_class;
+		size_class = tree_shape(rig).largest_bottom;
 	}
-	CHECK_THAT(size_class, ==, 0);
-	CHECK_THAT(steps, >=, NODE_KINDS - 1);
+	CHECK_THAT(size_class, <=, 1);
+	CHECK_THAT(steps, >=, MIN_CLASSES - 1);
 	tree_delete(rig, 0);
-	CHECK_THAT(tree_shape(rig).nodes, ==, 0);
+	CHECK(tree_shape(rig).branches == 0 && tree_shape(rig).bottoms == 1);
 }
 
 TREE_TEST(node_on_a_border_does_not_flap)
 {
-	for (int i = 0; i < 3; i++)
-		tree_set(rig, i == 0 ? FAR_KEY : scattered(i - 1, FANOUT));
-	for (int i = 2; i < FANOUT; i++)
+	for (int i = 0; i < FANOUT; i++)
 	{
 		int size_class;
 
 		tree_set(rig, scattered(i, FANOUT));
-		size_class = tree_shape(rig).largest_class;
+		size_class = tree_shape(rig).largest_bottom;
 		tree_delete(rig, scattered(i, FANOUT));
-		CHECK_THAT(tree_shape(rig).largest_class, ==, size_class);
+		CHECK(i == 0 || tree_shape(rig).largest_bottom == size_class);
 		tree_set(rig, scattered(i, FANOUT));
 	}
 }
 
-TREE_TEST(lone_keys_and_shared_paths_need_no_nodes)
+TREE_TEST(a_few_keys_share_a_bucket_wherever_they_part)
 {
 	const uint64 key = UINT64CONST(0x0102030405060708);
 
 	CHECK_THAT(tree_shape(rig).height, ==, 0);
 	tree_set(rig, key);
-	CHECK_THAT(tree_shape(rig).nodes, ==, 0);
-	CHECK_THAT(tree_shape(rig).leaves, ==, 1);
-
-	/* Each key parts from the first at a byte of its own, in no order. */
 	for (int i = 0; i < 8; i++)
 	{
 		tree_set(rig, key ^ UINT64CONST(0x80) << 8 * scattered(i * 3, 8));
-		CHECK_THAT(tree_shape(rig).nodes, ==, i + 1);
-		CHECK_THAT(tree_shape(rig).height, ==, i + 1);
+		CHECK_THAT(tree_shape(rig).height, ==, 1);
 	}
 }
 
@@ -98,8 +83,7 @@ TREE_TEST(dense_keys_fill_their_nodes)
 {
 	for (int i = 0; i < 10 * FANOUT; i++)
 		tree_set(rig, i);
-	CHECK_THAT(tree_shape(rig).nodes, ==, 11);
-	CHECK_THAT(tree_shape(rig).height, ==, 2);
+	CHECK(tree_shape(rig).branches == 1 && tree_shape(rig).bottoms == 10);
 	CHECK_THAT(tree_shape(rig).leaves, ==,
 			   has_large_values(rig) ? 10 * FANOUT : 0);
 }
@@ -136,8 +120,6 @@ TREE_TEST(deletes_give_memory_back)
 {
 	uint64 peak;
 
-	if (rig->type->concurrent)
-		return;
 	add_keys(rig, 0);
 	peak = tree_memory(rig);
 	remove_tenths(rig, 0, 1, 9);
@@ -156,8 +138,6 @@ TREE_TEST(memory_follows_keys_that_go_in_the_order_they_came)
 {
 	uint64 peak;
 
-	if (rig->type->concurrent)
-		return;
 	add_keys(rig, 0);
 	peak = tree_memory(rig);
 	for (int i = 0; i < MANY_KEYS * 9 / 10; i++)
@@ -167,7 +147,6 @@ TREE_TEST(memory_follows_keys_that_go_in_the_order_they_came)
 		CHECK(rig->type->remove(rig->tree, scramble(i)));
 }
 
-/* A concurrent tree gives nothing back, so it has to reuse all that it frees. */
 TREE_TEST(memory_is_bounded_under_churn)
 {
 	static const uint64 strides[] = {1, 5, 90, 1000, 0x9E3779B97F4A7C15};

@@ -41,6 +41,12 @@ directory_is_shared(const Directory *directory)
 	return directory->shared != NULL;
 }
 
+static pg_always_inline const ArtLayout *
+layout_of(bool shared)
+{
+	return shared ? &shared_groups_art_layout : &local_groups_art_layout;
+}
+
 static inline uint64
 directory_count(const Directory *directory)
 {
@@ -121,7 +127,7 @@ directory_put(const Directory *directory, uint32 group, Container container)
 static const char *
 directory_check(const Directory *directory)
 {
-	return art_check_tree(directory->tree, sizeof(Container));
+	return art_check_tree(directory->tree);
 }
 
 /* Both ends are included.  A scan takes no memory, and need not be ended. */
@@ -129,18 +135,21 @@ static void
 directory_scan(const Directory *directory, uint32 first, uint32 last,
 			   DirectoryScan *scan)
 {
-	art_cursor_init(scan, directory->tree, first, last);
+	uint64 first_key = first;
+	uint64 last_key = last;
+
+	art_cursor_init(scan, directory->tree, &first_key, &last_key,
+					directory->tree->layout);
 }
 
 /* The next group's container, or 0 at the end. */
 static pg_always_inline Container
 directory_next(DirectoryScan *scan, uint32 *group)
 {
-	uint64 key = 0;
-	const Container *container = art_cursor_next(scan, &key, sizeof(Container),
-												 art_is_shared(scan->tree));
+	/* With values in its slots, a step does not depend on where the tree is. */
+	const Container *container = art_cursor_next(scan, layout_of(false));
 
-	*group = (uint32) key;
+	*group = container != NULL ? (uint32) scan->latest[0] : 0;
 	return container != NULL ? *container : 0;
 }
 
@@ -156,38 +165,31 @@ typedef ArtRef Region;
 static pg_always_inline Region
 directory_region(const Directory *directory, uint32 group, bool shared)
 {
+	uint64 key = group;
+
 	Assert(shared == directory_is_shared(directory));
-	art_begin_read(directory->tree, shared);
-	return art_descend(directory->tree, group, shared);
+	art_begin_read(directory->tree, layout_of(shared));
+	return art_descend(directory->tree, &key, layout_of(shared));
 }
 
 static pg_always_inline Container
 region_get(const Directory *directory, Region region, uint32 group, bool shared)
 {
-	ArtTree *tree = directory->tree;
-	ArtKind kind = art_ref_kind(region);
+	uint64 key = group;
+	const Container *container;
 
-	if (kind == ART_INDEXED)
-		return art_node_fetch(art_node_at(tree, region, shared), ART_INDEXED,
-							  (uint8) group);
-	if (kind == ART_LEAF)
-	{
-		const ArtLeaf *leaf = art_leaf_at(tree, region, shared);
-
-		return leaf->key == group ? leaf->cell[0] : 0;
-	}
-	if (kind == ART_EMPTY)
+	if (region == 0)
 		return 0;
-	return art_node_fetch(art_node_at(tree, region, shared), kind,
-						  (uint8) group);
+	container = art_bottom_cell(directory->tree, region, &key, layout_of(shared));
+	return container != NULL ? *container : 0;
 }
 
 /* All of a region's containers, if it has so many that they are an array; or NULL. */
 static pg_always_inline const Container *
 region_array(const Directory *directory, Region region, bool shared)
 {
-	if (art_ref_kind(region) != ART_FULL)
+	if (art_ref_kind(region) != ART_FULL_NODE)
 		return NULL;
-	return ((const ArtFullNode *) art_node_at(directory->tree, region, shared))
+	return ((const ArtFullNode *) art_node_at(directory->tree, region, layout_of(shared)))
 		->slots;
 }

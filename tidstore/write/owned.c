@@ -201,18 +201,11 @@ art_store_drop_group(ArtTidStore *ts, uint32 group)
 }
 
 void
-art_store_trim(ArtTidStore *ts)
-{
-	art_trim(ts->directory.tree);
-}
-
-void
 art_store_compact(ArtTidStore *ts)
 {
 	if (ts->ctl->hints.is_small)
 		outgrow_small(ts);
 	close_holes(ts);
-	art_store_trim(ts);
 }
 
 /*

@@ -68,6 +68,36 @@ pg_atomic_fetch_add_u64(pg_atomic_uint64 *atomic, int64 more)
 	return old;
 }
 
+bool
+pg_atomic_compare_exchange_u32(pg_atomic_uint32 *atomic, uint32 *expected,
+							   uint32 value)
+{
+	fake_report(FAKE_ATOMIC_READ, 0);
+	if (atomic->value != *expected)
+	{
+		*expected = atomic->value;
+		return false;
+	}
+	atomic->value = value;
+	fake_report(FAKE_SWAPPED, value);
+	return true;
+}
+
+bool
+pg_atomic_compare_exchange_u64(pg_atomic_uint64 *atomic, uint64 *expected,
+							   uint64 value)
+{
+	fake_report(FAKE_ATOMIC_READ, 0);
+	if (atomic->value != *expected)
+	{
+		*expected = atomic->value;
+		return false;
+	}
+	atomic->value = value;
+	fake_report(FAKE_SWAPPED, value);
+	return true;
+}
+
 void
 pg_read_barrier(void)
 {

@@ -439,19 +439,11 @@ dsa_get_address(dsa_area *attachment, dsa_pointer pointer)
 
 	if (!DsaPointerIsValid(pointer))
 		return NULL;
-	fake_report(FAKE_DSA_CALL, 0);
 	number = segment_of(attachment->area, pointer);
+	if (attachment->mapped[number] == NULL)
+		fake_report(FAKE_DSA_CALL, 0);
 	Assert(offset_of(pointer) < attachment->area->segments[number].size);
 	return map_segment(attachment, number) + offset_of(pointer);
-}
-
-static bool
-is_allocated(const Segment *segment, Size offset)
-{
-	for (int i = 0; i < segment->npieces; i++)
-		if (offset - segment->pieces[i].offset < segment->pieces[i].size)
-			return true;
-	return false;
 }
 
 bool
@@ -466,10 +458,7 @@ fake_is_shared(const void *address)
 			Size offset = (uintptr_t) address - (uintptr_t) at->mapped[number];
 
 			if (at->mapped[number] != NULL && offset < segment->size)
-			{
-				Assert(is_allocated(segment, offset));
 				return true;
-			}
 		}
 	return false;
 }

@@ -94,8 +94,11 @@ extern int fake_exclusive_locks;
 /* So many more tries find a lock taken, by someone who gives it up when waited for. */
 extern int fake_busy_tries;
 
-/* As the abort of a transaction does. */
-extern void fake_release_exclusive_lock(void);
+/* Who is running, and so holds the locks that are taken now.  Most tests leave it at 0. */
+extern int fake_process;
+
+/* Those of that process, as the abort of a transaction does. */
+extern void fake_release_locks(void);
 
 /* The most that one call has asked for, since the test last set this to 0. */
 extern Size fake_largest_request;
@@ -112,13 +115,15 @@ extern bool fake_real_segment_sizes;
 
 extern int fake_area_segments(const dsa_area *area);
 
-/* Is this in a segment that is mapped?  It then has to be allocated. */
+/* Is this in a segment that is mapped? */
 extern bool fake_is_shared(const void *address);
 
 typedef enum FakeEvent
 {
 	FAKE_ATOMIC_READ,
 	FAKE_ATOMIC_WRITE, /* of "value" */
+	FAKE_SWAPPED,	   /* just after a compare-and-swap has written "value" */
+	FAKE_LOCK_CALL,	   /* to take or release an LWLock */
 	FAKE_READ_BARRIER,
 	FAKE_WRITE_BARRIER,
 	FAKE_WAIT,

@@ -161,7 +161,7 @@ recover(StoreRig *rig)
 
 	CHECK(fake_error_code == ERRCODE_OUT_OF_MEMORY);
 	CHECK(fake_restore_memory());
-	fake_release_exclusive_lock();
+	fake_release_locks();
 	store_errors++;
 	if (!ArtTidStoreVerify(rig->ts, &reason))
 		fake_panic("after an error the store does not verify: %s", reason);

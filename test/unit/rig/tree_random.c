@@ -180,7 +180,7 @@ write_while_walking(TreeRig *rig, uint64 key, void *arg)
 static void
 rare_step(TreeRig *rig, Dice *dice, int key_shape, uint64 key)
 {
-	switch (dice_below(dice, 15))
+	switch (dice_below(dice, 17))
 	{
 		case 0:
 		case 1:
@@ -218,6 +218,15 @@ rare_step(TreeRig *rig, Dice *dice, int key_shape, uint64 key)
 			break;
 		case 13:
 			tree_delete_range(rig, key, key + (dice_below(dice, 256) << 2));
+			break;
+		case 14:
+			rig->uses_lanes = rig->type->concurrent && !dice_one_in(dice, 3);
+			break;
+		case 15:
+			/* A writer that finds its lane taken moves to another, or adds one. */
+			fake_busy_tries = rig->uses_lanes ? dice_below(dice, 8) : 0;
+			tree_delete(rig, key);
+			fake_busy_tries = 0;
 			break;
 		default:
 			tree_check(rig);

@@ -20,7 +20,7 @@ const TreeType *const tree_types[NUM_TREE_TYPES] = {
 	&local_small,	   &local_word,		   &local_large,	  &local_varlen,
 	&local_embeddable, &shared_small,	   &shared_word,	  &shared_large,
 	&shared_varlen,	   &shared_embeddable, &concurrent_small, &concurrent_word,
-	&concurrent_large,
+	&concurrent_large, &local_word_16, &shared_embeddable_64, &concurrent_word_20,
 };
 
 /* The entry's value, until the next call.  Reading past its end is caught. */
@@ -180,10 +180,26 @@ tree_reattach(TreeRig *rig)
 	rig->tree = rig->trees[rig->process];
 }
 
+/* As the tests that limit memory expect, this raises an error if there is none. */
+static bool
+write_entry(TreeRig *rig, uint64 key, const void *value)
+{
+	static Written written;
+
+	if (RAISES(written = rig->type->write(rig->tree, key, value)))
+	{
+		fake_release_locks();
+		fake_throw();
+	}
+	CHECK(written != WRITE_FULL && fake_exclusive_locks == 0);
+	return written == WRITE_REPLACED;
+}
+
 static void
 set_entry(TreeRig *rig, TreeEntry entry, void *value)
 {
-	bool was_there = rig->type->set(rig->tree, entry.key, value);
+	bool was_there = rig->uses_lanes ? write_entry(rig, entry.key, value) :
+									   rig->type->set(rig->tree, entry.key, value);
 
 	CHECK_THAT(was_there, ==, model_set(rig, entry));
 }
@@ -219,7 +235,8 @@ tree_copy_value(TreeRig *rig, uint64 key, uint64 from)
 bool
 tree_delete(TreeRig *rig, uint64 key)
 {
-	bool was_there = rig->type->remove(rig->tree, key);
+	bool was_there =
+		(rig->uses_lanes ? rig->type->erase : rig->type->remove)(rig->tree, key);
 	TreeEntry *entry = model_find(rig, key);
 
 	CHECK_THAT(was_there, ==, entry != NULL);

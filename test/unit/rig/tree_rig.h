@@ -38,6 +38,9 @@ typedef struct TreeRig
 	void *trees[2];
 	dsa_area *areas[2];
 
+	/* If set, a concurrent tree is changed with write and erase. */
+	bool uses_lanes;
+
 	TreeEntry *entries;
 	int count;
 	int capacity;

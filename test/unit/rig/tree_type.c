@@ -6,10 +6,13 @@
  * The Makefile compiles this once for each, with -DPLACE_local, -DPLACE_shared or
  * -DPLACE_concurrent, one of the -DVALUE_ flags below, and its name as TYPE_NAME.
  *
+ * With -DKEY_SIZE, the tests' numbers become strings of that many bytes, in the same order.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "dice.h"
 #include "fake.h"
 #include "tree_types.h"
 
@@ -42,6 +45,9 @@ typedef Varlen Value;
 #ifdef PLACE_shared
 #define RT_SHMEM
 #endif
+#ifdef KEY_SIZE
+#define RT_KEY_SIZE KEY_SIZE
+#endif
 #define RT_PREFIX rt
 #define RT_SCOPE static
 #define RT_DECLARE
@@ -55,6 +61,51 @@ typedef Varlen Value;
 #define TRANCHE_ID 77
 #define QUOTE(name) #name
 #define EXPAND_AND_QUOTE(name) QUOTE(name)
+
+#ifdef KEY_SIZE
+typedef struct Key
+{
+	uint8 bytes[KEY_SIZE];
+} Key;
+
+/* Where the number's byte goes, counted from the highest.  The first and last are at the ends. */
+#define POSITION(byte) ((byte) * (KEY_SIZE - 1) / 7)
+
+/* The bytes in between follow from those before them. */
+static Key
+make_key(uint64 number)
+{
+	Key key;
+
+	for (int byte = 0; byte < 8; byte++)
+	{
+		uint64 so_far = number >> 8 * (7 - byte);
+
+		key.bytes[POSITION(byte)] = (uint8) so_far;
+		for (int i = POSITION(byte) + 1; byte < 7 && i < POSITION(byte + 1); i++)
+			key.bytes[i] = (uint8) (scramble(so_far) >> i % 56);
+	}
+	return key;
+}
+
+static uint64
+number_of(Key key)
+{
+	uint64 number = 0;
+
+	for (int byte = 0; byte < 8; byte++)
+		number = number << 8 | key.bytes[POSITION(byte)];
+	Assert(memcmp(key.bytes, make_key(number).bytes, KEY_SIZE) == 0);
+	return number;
+}
+
+#define KEY(number) ((Key[]){make_key(number)})
+#else
+typedef uint64 Key;
+#define make_key(number) (number)
+#define number_of(key) (key)
+#define KEY(number) (number)
+#endif
 
 static void *
 any_create(dsa_area *area)
@@ -75,53 +126,78 @@ any_destroy(void *tree)
 static bool
 any_set(void *tree, uint64 key, void *value)
 {
-	return rt_set(tree, key, value);
+	return rt_set(tree, KEY(key), value);
 }
 
 static bool
 any_remove(void *tree, uint64 key)
 {
-	return rt_delete(tree, key);
+	return rt_delete(tree, KEY(key));
 }
 
 static void *
 any_find(void *tree, uint64 key)
 {
-	return rt_find(tree, key);
+	return rt_find(tree, KEY(key));
 }
 
 static void
 any_find_batch(void *tree, const uint64 *keys, int n, void **values)
 {
-	rt_find_batch(tree, keys, n, (Value **) values);
+	Key *made = fake_realloc(NULL, n * sizeof(Key));
+
+	for (int i = 0; i < n; i++)
+		made[i] = make_key(keys[i]);
+	rt_find_batch(tree, made, n, (Value **) values);
+	free(made);
 }
 
 #ifdef FIXED_SIZE
 static void *
 any_find_or_insert(void *tree, uint64 key, bool *found)
 {
-	return rt_find_or_insert(tree, key, found);
+	return rt_find_or_insert(tree, KEY(key), found);
 }
 #endif
 
 static void *
 any_find_nearest(void *tree, uint64 key, bool upward, uint64 *found_key)
 {
-	return upward ? rt_find_ge(tree, key, found_key) :
-					rt_find_le(tree, key, found_key);
+	Key found = make_key(*found_key);
+	void *value = upward ? rt_find_ge(tree, KEY(key), &found) :
+						   rt_find_le(tree, KEY(key), &found);
+
+	*found_key = number_of(found);
+	return value;
 }
 
 static uint64
 any_remove_range(void *tree, uint64 first, uint64 last)
 {
-	return rt_delete_range(tree, first, last);
+	return rt_delete_range(tree, KEY(first), KEY(last));
 }
 
 #ifdef PLACE_concurrent
 static bool
 any_read(void *tree, uint64 key, void *value)
 {
-	return rt_read(tree, key, value);
+	return rt_read(tree, KEY(key), value);
+}
+
+static Written
+any_write(void *tree, uint64 key, const void *value)
+{
+	ArtWriteResult result = rt_write(tree, KEY(key), value);
+
+	return result == ART_ADDED ? WRITE_ADDED :
+		   result == ART_FULL  ? WRITE_FULL :
+								 WRITE_REPLACED;
+}
+
+static bool
+any_erase(void *tree, uint64 key)
+{
+	return rt_erase(tree, KEY(key));
 }
 #endif
 
@@ -131,13 +207,17 @@ any_begin_iterate(void *tree, uint64 first, uint64 last)
 	if (first == 0 && last == PG_UINT64_MAX)
 		return IN_CONTEXT(TopMemoryContext, rt_begin_iterate(tree));
 	return IN_CONTEXT(TopMemoryContext,
-					  rt_begin_iterate_range(tree, first, last));
+					  rt_begin_iterate_range(tree, KEY(first), KEY(last)));
 }
 
 static void *
 any_iterate_next(void *iter, uint64 *key)
 {
-	return rt_iterate_next(iter, key);
+	Key found = make_key(*key);
+	void *value = rt_iterate_next(iter, &found);
+
+	*key = number_of(found);
+	return value;
 }
 
 static void
@@ -165,15 +245,15 @@ any_shape(void *tree)
 	TreeShape shape;
 
 	rt_get_stats(tree, &stats);
-	shape = (TreeShape){.height = stats.height,
-						.leaves = stats.num_leaves,
-						.largest_class = -1,
-						.num_classes = stats.num_classes};
+	shape = (TreeShape){
+		.height = stats.height, .leaves = stats.num_leaves, .largest_bottom = -1};
 	for (int i = 0; i < stats.num_classes; i++)
 	{
-		shape.nodes += stats.classes[i].count;
-		if (stats.classes[i].count > 0)
-			shape.largest_class = i;
+		bool is_branch = art_is_branch(art_reported_classes[i].kind);
+
+		*(is_branch ? &shape.branches : &shape.bottoms) += stats.classes[i].count;
+		if (!is_branch && stats.classes[i].count > 0)
+			shape.largest_bottom = i;
 	}
 	return shape;
 }
@@ -212,6 +292,13 @@ any_lock(void *tree, bool exclusive)
 		rt_lock_share(tree);
 }
 
+static bool
+any_try_lock(void *tree)
+{
+	return LWLockConditionalAcquire(&((rt_radix_tree *) tree)->ctl->lock,
+									LW_EXCLUSIVE);
+}
+
 static void
 any_unlock(void *tree)
 {
@@ -222,6 +309,9 @@ any_unlock(void *tree)
 const TreeType TYPE_NAME = {
 	.name = EXPAND_AND_QUOTE(TYPE_NAME),
 	.value_size = VALUE_SIZE,
+#ifdef KEY_SIZE
+	.key_size = KEY_SIZE,
+#endif
 #ifdef VALUE_embeddable
 	.embeddable = true,
 #endif
@@ -239,6 +329,8 @@ const TreeType TYPE_NAME = {
 #ifdef PLACE_concurrent
 	.concurrent = true,
 	.read = any_read,
+	.write = any_write,
+	.erase = any_erase,
 #endif
 	.begin_iterate = any_begin_iterate,
 	.iterate_next = any_iterate_next,
@@ -253,6 +345,7 @@ const TreeType TYPE_NAME = {
 	.attach = any_attach,
 	.detach = any_detach,
 	.lock = any_lock,
+	.try_lock = any_try_lock,
 	.unlock = any_unlock,
 #endif
 };

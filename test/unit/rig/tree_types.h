@@ -14,10 +14,10 @@
 typedef struct TreeShape
 {
 	int height;
-	uint64 nodes;
+	uint64 branches;
+	uint64 bottoms;
 	uint64 leaves;
-	int largest_class; /* in use, counted from 0; -1 for none */
-	int num_classes;
+	int largest_bottom; /* the highest of their classes in use, from 0; -1 for none */
 } TreeShape;
 
 /* A variable-length value, which leaves the bit that the tree may set alone. */
@@ -31,10 +31,18 @@ typedef struct Varlen
 
 #define varlen_size(value) ((Size) (value)->size_high << 8 | (value)->size_low)
 
+typedef enum Written
+{
+	WRITE_ADDED,
+	WRITE_REPLACED,
+	WRITE_FULL,
+} Written;
+
 typedef struct TreeType
 {
 	const char *name;
 	Size value_size; /* 0 for Varlen */
+	int key_size;	 /* 0 for uint64; see tree_type.c for the others */
 	bool embeddable;
 	bool shared;
 	bool concurrent;
@@ -63,10 +71,13 @@ typedef struct TreeType
 	void *(*attach)(dsa_area *area, dsa_pointer handle);
 	void (*detach)(void *tree);
 	void (*lock)(void *tree, bool exclusive);
+	bool (*try_lock)(void *tree);
 	void (*unlock)(void *tree);
 
 	/* For concurrent ones only. */
 	bool (*read)(void *tree, uint64 key, void *value);
+	Written (*write)(void *tree, uint64 key, const void *value);
+	bool (*erase)(void *tree, uint64 key);
 } TreeType;
 
 /* Local trees with values of 2, 8 and 20 bytes, and two sorts of Varlen. */
@@ -80,7 +91,10 @@ extern const TreeType shared_small, shared_word, shared_large, shared_varlen,
 /* With RT_CONCURRENT. */
 extern const TreeType concurrent_small, concurrent_word, concurrent_large;
 
-#define NUM_TREE_TYPES 13
+/* With RT_KEY_SIZE. */
+extern const TreeType local_word_16, shared_embeddable_64, concurrent_word_20;
+
+#define NUM_TREE_TYPES 16
 extern const TreeType *const tree_types[NUM_TREE_TYPES];
 
 #endif /* TREE_TYPES_H */

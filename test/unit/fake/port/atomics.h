@@ -33,6 +33,10 @@ extern void pg_atomic_write_u32(pg_atomic_uint32 *atomic, uint32 value);
 extern void pg_atomic_write_u64(pg_atomic_uint64 *atomic, uint64 value);
 extern uint32 pg_atomic_fetch_add_u32(pg_atomic_uint32 *atomic, int32 more);
 extern uint64 pg_atomic_fetch_add_u64(pg_atomic_uint64 *atomic, int64 more);
+extern bool pg_atomic_compare_exchange_u32(pg_atomic_uint32 *atomic,
+										   uint32 *expected, uint32 value);
+extern bool pg_atomic_compare_exchange_u64(pg_atomic_uint64 *atomic,
+										   uint64 *expected, uint64 value);
 #define pg_atomic_fetch_sub_u32(atomic, less) \
 	pg_atomic_fetch_add_u32(atomic, -(less))
 extern void pg_read_barrier(void);

@@ -3,7 +3,8 @@
  * test/unit/fake/storage/lwlock.h
  *	  Stands in for the server's locks.
  *
- * There is one thread, so having to wait is a deadlock, and ends the program.
+ * There is one thread, so having to wait is a deadlock, and ends the program, unless
+ * fake_observer lets another process run.
  *
  *-------------------------------------------------------------------------
  */
@@ -25,6 +26,7 @@ typedef enum LWLockMode
 extern void LWLockInitialize(LWLock *lock, int tranche_id);
 extern bool LWLockAcquire(LWLock *lock, LWLockMode mode);
 extern bool LWLockConditionalAcquire(LWLock *lock, LWLockMode mode);
+extern bool LWLockHeldByMe(LWLock *lock);
 extern void LWLockRelease(LWLock *lock);
 
 #endif /* LWLOCK_H */

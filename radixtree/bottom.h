@@ -1,0 +1,233 @@
+/*-------------------------------------------------------------------------
+ *
+ * radixtree/bottom.h
+ *	  What can be done with a bottom node of any kind.
+ *
+ *-------------------------------------------------------------------------
+ */
+
+/* The keys of a few small nodes, while they are sorted, split or joined. */
+typedef struct ArtEntries
+{
+	int count;
+	uint8 order[ART_BUCKET_KEYS + 1]; /* the entries' numbers */
+	ArtSlot slots[ART_BUCKET_KEYS + 1];
+	uint64 keys[(ART_BUCKET_KEYS + 1) * ART_MAX_KEY_WORDS];
+} ArtEntries;
+
+/* The smallest for so many keys, which differ at "shift" and below. */
+static inline ArtShape
+art_bottom_shape(int count, int shift)
+{
+	if (shift == 0 && count > ART_BUCKET_KEYS)
+		return art_dense_shape(count);
+	return art_bucket_shape(count, shift);
+}
+
+/* The key's slot, or NULL.  A dense node's path must cover the key. */
+static pg_always_inline ArtSlot *
+art_bottom_find(ArtNode *node, ArtKind kind, const uint64 *key,
+				const ArtLayout *layout)
+{
+	Assert(kind == node->kind && !art_is_branch(kind));
+	if (kind == ART_BUCKET)
+		return art_bucket_find(node, art_list(node), key, layout);
+	Assert(art_path_covers(node, 0, key, layout));
+	return art_dense_find(node, kind, (uint8) key[0]);
+}
+
+/* The same for a writer, which need not wait for the cache line of a full node's slot. */
+static pg_always_inline ArtSlot *
+art_bottom_find_for_write(ArtNode *node, ArtKind kind, const uint64 *key,
+						  const ArtLayout *layout)
+{
+	ArtFullNode *full = (ArtFullNode *) node;
+	uint8 chunk = (uint8) key[0];
+
+	if (kind != ART_FULL_NODE)
+		return art_bottom_find(node, kind, key, layout);
+	return art_set_contains(&full->present, chunk) ? &full->slots[chunk] : NULL;
+}
+
+static pg_always_inline bool
+art_bottom_has_room(ArtNode *node, ArtKind kind, const uint64 *key,
+					const ArtLayout *layout)
+{
+	if (kind == ART_FULL_NODE)
+		return true;
+	return node->count < node->capacity &&
+		   (kind != ART_BUCKET || art_path_covers(node, node->shift, key, layout));
+}
+
+static pg_always_inline ArtSlot *
+art_bottom_add(ArtNode *node, ArtKind kind, const uint64 *key, ArtSlot entry,
+			   const ArtLayout *layout)
+{
+	if (kind == ART_BUCKET)
+		return art_bucket_add(node, key, entry, layout);
+	return art_dense_add(node, kind, (uint8) key[0], entry);
+}
+
+static pg_always_inline void
+art_bottom_remove(ArtNode *node, ArtKind kind, const uint64 *key, ArtSlot *slot,
+				  const ArtLayout *layout)
+{
+	if (kind == ART_BUCKET)
+		art_bucket_remove(node, slot, layout);
+	else
+		art_dense_remove(node, kind, (uint8) key[0], slot);
+}
+
+/* Should it shrink if it had so many keys? */
+static pg_always_inline bool
+art_bottom_is_oversized(const ArtNode *node, ArtKind kind, int count)
+{
+	if (kind == ART_BUCKET)
+		return art_list_is_oversized(node, count, art_rest_size(node->shift));
+	return art_dense_is_oversized(node, kind, count);
+}
+
+/* The key of the entry that is at this place in the order. */
+static pg_always_inline const uint64 *
+art_entry_key(const ArtEntries *entries, int place, const ArtLayout *layout)
+{
+	return &entries->keys[entries->order[place] * layout->key_words];
+}
+
+/* Returns where the caller is to put the key. */
+static pg_always_inline uint64 *
+art_add_entry(ArtEntries *entries, ArtSlot slot, const ArtLayout *layout)
+{
+	int number = entries->count++;
+
+	Assert(number <= ART_BUCKET_KEYS);
+	entries->order[number] = (uint8) number;
+	entries->slots[number] = slot;
+	return &entries->keys[number * layout->key_words];
+}
+
+/* Append a node's entries.  A bucket's keep their sequence. */
+static pg_always_inline void
+art_gather(ArtEntries *entries, ArtNode *node, const ArtLayout *layout)
+{
+	ArtChunkSet chunks;
+
+	if (node->kind == ART_BUCKET)
+	{
+		ArtList list = art_list(node);
+
+		for (uint32 i = 0; i < list.count; i++)
+			art_bucket_key(node, list, i,
+						   art_add_entry(entries, list.slots[i], layout), layout);
+		return;
+	}
+	chunks = art_dense_chunks(node);
+	for (int chunk = art_set_nearest(&chunks, 0, true); chunk >= 0;
+		 chunk = art_set_nearest(&chunks, chunk + 1, true))
+	{
+		uint64 *key = art_add_entry(
+			entries, *art_dense_find(node, (ArtKind) node->kind, (uint8) chunk),
+			layout);
+
+		art_get_path(node, key, layout);
+		key[0] |= (uint64) chunk;
+	}
+}
+
+/*
+ * Sort by insertion, as most are in order already: keys often come so, and a split
+ * leaves them so.
+ */
+static pg_always_inline void
+art_sort_entries(ArtEntries *entries, const ArtLayout *layout)
+{
+	int count = entries->count;
+
+	for (int i = 1; i < count; i++)
+	{
+		uint8 number = entries->order[i];
+		uint64 key[ART_MAX_KEY_WORDS];
+		int place = i;
+
+		art_key_copy(key, art_entry_key(entries, i, layout), layout);
+		for (; place > 0 &&
+			   art_key_is_less(key, art_entry_key(entries, place - 1, layout), layout);
+			 place--)
+			entries->order[place] = entries->order[place - 1];
+		entries->order[place] = number;
+	}
+}
+
+/* Add the entries at these places in the order to a node with room for them. */
+static pg_always_inline void
+art_fill_bottom(ArtNode *node, const ArtEntries *entries, int first, int end,
+				const ArtLayout *layout)
+{
+	ArtKind kind = (ArtKind) node->kind;
+
+	for (int i = first; i < end; i++)
+		art_bottom_add(node, kind, art_entry_key(entries, i, layout),
+					   entries->slots[entries->order[i]], layout);
+}
+
+/* Add all entries of a node to another with room for them, whose path covers them. */
+static pg_always_inline void
+art_bottom_copy(ArtNode *to, ArtNode *from, const ArtLayout *layout)
+{
+	ArtEntries entries;
+
+	if (to->kind != ART_BUCKET && from->kind != ART_BUCKET)
+		art_dense_copy(to, from);
+	else if (to->kind == from->kind && to->shift == from->shift && to->count == 0)
+		art_bucket_copy(to, from);
+	else
+	{
+		entries.count = 0;
+		art_gather(&entries, from, layout);
+		art_fill_bottom(to, &entries, 0, entries.count, layout);
+	}
+}
+
+/*
+ * The slot of the node's nearest key on one side of "key", or of that itself.  NULL if
+ * there is none.  The key goes into "found".
+ */
+static pg_always_inline ArtSlot *
+art_bottom_nearest(ArtNode *node, const uint64 *key, bool upward, uint64 *found,
+				   const ArtLayout *layout)
+{
+	ArtChunkSet chunks;
+	int chunk;
+
+	if (node->kind == ART_BUCKET)
+	{
+		ArtList list = art_list(node);
+		ArtSlot *best = NULL;
+
+		for (uint32 i = 0; i < list.count; i++)
+		{
+			uint64 other[ART_MAX_KEY_WORDS];
+
+			art_bucket_key(node, list, i, other, layout);
+			if (upward ? art_key_is_less(other, key, layout) :
+						 art_key_is_less(key, other, layout))
+				continue;
+			if (best == NULL || art_key_is_less(other, found, layout) == upward)
+			{
+				art_key_copy(found, other, layout);
+				best = &list.slots[i];
+			}
+		}
+		return best;
+	}
+
+	chunks = art_dense_chunks(node);
+	chunk = art_position(node, key, layout);
+	chunk = art_set_nearest(
+		&chunks, upward ? Max(chunk, 0) : Min(chunk, ART_FANOUT - 1), upward);
+	if (chunk < 0)
+		return NULL;
+	art_get_path(node, found, layout);
+	found[0] |= (uint64) chunk;
+	return art_dense_find(node, (ArtKind) node->kind, (uint8) chunk);
+}

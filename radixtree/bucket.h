@@ -1,0 +1,176 @@
+/*-------------------------------------------------------------------------
+ *
+ * radixtree/bucket.h
+ *	  The bottom node for sparse keys: a short list of them, in no order.
+ *
+ * A bucket's shift is that of the highest chunk in which its keys may differ.  What is
+ * above that stands once, in its path.  An entry keeps the other chunks as its "rest",
+ * but for the lowest.  That one is mixed with a hash of all the others, to make the
+ * entry's tag.  So the tags of any keys are well spread, yet they take no extra byte.
+ *
+ * With no order, adding or removing an entry moves at most one other.
+ *
+ *-------------------------------------------------------------------------
+ */
+
+enum
+{
+	ART_BUCKET_KEYS = 48,
+};
+
+static pg_always_inline int
+art_rest_size(int shift)
+{
+	return (int) ((uint32) shift / ART_SPAN);
+}
+
+static inline bool
+art_bucket_can_hold(int count, int shift)
+{
+	return count <= ART_BUCKET_KEYS &&
+		   art_list_size(count, art_rest_size(shift)) <= ART_LARGEST_LIST;
+}
+
+static inline ArtShape
+art_bucket_shape(int count, int shift)
+{
+	return art_list_shape(ART_BUCKET, shift, count, art_rest_size(shift),
+						  ART_BUCKET_KEYS);
+}
+
+/* It is its own inverse: with the tag as the key's lowest chunk, it gives that chunk. */
+static pg_always_inline uint8
+art_tag(const uint64 *key, const ArtLayout *layout)
+{
+	const uint64 golden_ratio = UINT64CONST(0x9E3779B97F4A7C15);
+	uint64 hash = 0;
+
+	for (int i = layout->key_words - 1; i > 0; i--)
+		hash = (hash + key[i]) * golden_ratio;
+	return (uint8) (key[0] ^ ((hash + (key[0] >> ART_SPAN)) * golden_ratio) >> 56);
+}
+
+/*
+ * A rest is little-endian, and is read and written in whole words that line up with the
+ * key's.  The first starts a byte early.  The last can reach into the slots.
+ */
+static pg_always_inline uint8 *
+art_rest_word(ArtList list, uint32 at, int word)
+{
+	return list.rests + at * art_rest_size(list.shift) - 1 + word * sizeof(uint64);
+}
+
+static pg_always_inline uint64
+art_rest_mask(ArtList list, int word, const ArtLayout *layout)
+{
+	return art_suffix_mask(word, list.shift, layout) &
+		   ~(uint64) (word == 0 ? ART_FANOUT - 1 : 0);
+}
+
+/* A word of an entry's key, in which the lowest chunk is 0. */
+static pg_always_inline uint64
+art_bucket_key_word(ArtNode *node, ArtList list, uint32 at, int word,
+					const ArtLayout *layout)
+{
+	uint64 path = *art_path_word(node, word);
+
+	if (word > art_word_of_shift(list.shift, layout))
+		return path;
+	return path | (art_load_word(art_rest_word(list, at, word)) &
+				   art_rest_mask(list, word, layout));
+}
+
+static pg_always_inline void
+art_bucket_key(ArtNode *node, ArtList list, uint32 at, uint64 *key,
+			   const ArtLayout *layout)
+{
+	for (int i = 0; i < layout->key_words; i++)
+		key[i] = art_bucket_key_word(node, list, at, i, layout);
+	key[0] |= (uint8) (art_tag(key, layout) ^ list.tags[at]);
+}
+
+/* The slot of any key, or NULL.  The path need not cover it. */
+static pg_always_inline ArtSlot *
+art_bucket_find(ArtNode *node, ArtList list, const uint64 *key,
+				const ArtLayout *layout)
+{
+	uint64 matches = art_match_48(list.tags, list.count, art_tag(key, layout)) |
+					 UINT64CONST(1) << ART_BUCKET_KEYS;
+
+	for (;; matches &= matches - 1)
+	{
+		uint32 at = pg_rightmost_one_pos64(matches);
+		uint64 difference;
+
+		if (at >= list.count)
+			return NULL;
+		difference =
+			(art_bucket_key_word(node, list, at, 0, layout) ^ key[0]) >> ART_SPAN;
+		for (int i = 1; i < layout->key_words; i++)
+			difference |= art_bucket_key_word(node, list, at, i, layout) ^ key[i];
+		if (likely(difference == 0))
+			return &list.slots[at];
+	}
+}
+
+static pg_always_inline void
+art_put_rest_word(ArtList list, uint32 at, int word, uint64 bits,
+				  const ArtLayout *layout)
+{
+	uint8 *place = art_rest_word(list, at, word);
+	uint64 mask = art_rest_mask(list, word, layout);
+
+	art_store_word(place, (art_load_word(place) & ~mask) | (bits & mask));
+}
+
+/* Add an absent key that the path covers, and return its slot. */
+static pg_always_inline ArtSlot *
+art_bucket_add(ArtNode *node, const uint64 *key, ArtSlot entry,
+			   const ArtLayout *layout)
+{
+	ArtList list = art_list(node);
+	uint32 at = list.count;
+
+	Assert(at < node->capacity && art_path_covers(node, list.shift, key, layout));
+	if (list.shift > 0)
+		for (int i = 0; i <= art_word_of_shift(list.shift, layout); i++)
+			art_put_rest_word(list, at, i, key[i], layout);
+	list.tags[at] = art_tag(key, layout);
+	list.slots[at] = entry;
+	node->count = (uint16) (at + 1);
+	return &list.slots[at];
+}
+
+/* The last entry takes its place. */
+static pg_always_inline void
+art_bucket_remove(ArtNode *node, ArtSlot *slot, const ArtLayout *layout)
+{
+	ArtList list = art_list(node);
+	uint32 at = (uint32) (slot - list.slots);
+	uint32 last = list.count - 1;
+
+	Assert(at <= last);
+	if (list.shift > 0)
+		for (int i = 0; i <= art_word_of_shift(list.shift, layout); i++)
+			art_put_rest_word(list, at, i,
+							  art_load_word(art_rest_word(list, last, i)), layout);
+	list.tags[at] = list.tags[last];
+	*slot = list.slots[last];
+	node->count = (uint16) last;
+}
+
+/* Fill a new bucket from one with the same path and shift. */
+static inline void
+art_bucket_copy(ArtNode *to_node, ArtNode *from_node)
+{
+	ArtList to = art_list(to_node);
+	ArtList from = art_list(from_node);
+
+	Assert(to.count == 0 && to.shift == from.shift &&
+		   from.count <= to_node->capacity);
+	memcpy(to.tags, from.tags, from.count);
+	if (from.shift > 0)
+		memcpy(to.rests, from.rests, from.count * art_rest_size(from.shift));
+	memcpy(to.slots, from.slots, from.count * sizeof(ArtSlot));
+	to_node->count = from_node->count;
+}
