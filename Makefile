@@ -3,7 +3,8 @@
 #   make && make install && make installcheck
 #
 # PG_CONFIG picks the server.  DESTDIR, CC and COPT have their usual meaning.
-# WITH_ROARING=no leaves CRoaring out even where pkg-config finds it.
+# WITH_ROARING=no leaves CRoaring out even where pkg-config finds it, and
+# WITH_JUDY=no does the same for Judy.
 
 MODULE_big = bench_radix_tree
 MODULES = scan/radix_scan
@@ -21,6 +22,11 @@ sources = $(sort $(patsubst $(SOURCE)/%,%,$(wildcard $(addprefix $(SOURCE)/,$(1)
 SCAN_OBJS := $(filter-out $(MODULES).o,$(patsubst %.c,%.o,$(call sources,tidstore.c tidbitmap.c scan/*.c)))
 OBJS := $(SCAN_OBJS) $(patsubst %.c,%.o,$(call sources,$(EXTENSION).c \
 	$(addsuffix /*.c,advice advice/purge bench/* bench/harness/workload common common/relation)))
+
+# The maps of bench_wide_keys, once more for each width: see bench/rivals/map_key.h.
+KEY_WIDTHS = 2 4 8
+WIDE_MAPS = $(addprefix bench/rivals/,radix_tree key_array key_dynahash key_judy key_simplehash)
+OBJS += $(foreach words,$(KEY_WIDTHS),$(WIDE_MAPS:%=%.w$(words).o))
 
 # For scripts/bench: the sources of the user's stores, and a changed copy of the
 # server's lib/radixtree.h.  The race of that copy is built only with one.
@@ -81,6 +87,20 @@ include $(SOURCE)/toolchain.mk
 ifeq ($(PORTNAME),linux)
 SHLIB_LINK += -Wl,-Bsymbolic $(ROARING_LINUX_LINK)
 endif
+
+# Judy has no pkg-config file.  JudyL holds our keys only where a word has 64 bits.
+judy_probe = echo '_Static_assert(sizeof(Word_t) == 8, "");' | \
+	$(CC) $(CPPFLAGS) -include Judy.h -fsyntax-only -x c - 2>/dev/null && echo yes
+ifneq ($(if $(filter no,$(WITH_JUDY)),,$(shell $(judy_probe))),)
+override CPPFLAGS += -DHAVE_JUDY
+SHLIB_LINK += -lJudy
+endif
+
+define wide_map_rule
+%.w$(1).o: %.c
+	$$(COMPILE.c) -DKEY_WORDS=$(1) -o $$@ $$<
+endef
+$(foreach words,$(KEY_WIDTHS),$(eval $(call wide_map_rule,$(words))))
 
 # PGXS links such a module from one object, so the others go in as flags.  The two
 # modules must not see each other's copy of those.

@@ -30,6 +30,16 @@ COMMENT ON FUNCTION bench_query IS
     'time a read-only query as it is, with enough work_mem to stay exact, and with radix_scan';
 REVOKE EXECUTE ON FUNCTION bench_query FROM PUBLIC;
 
+-- Keys of over 64 bits
+
+CREATE FUNCTION bench_wide_keys(keys anyarray, structures text[] DEFAULT NULL)
+RETURNS SETOF bench_keys_result
+AS 'MODULE_PATHNAME'
+LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 5;
+COMMENT ON FUNCTION bench_wide_keys IS
+    'race the radix tree, hash tables and a sorted array on the given uuids or strings';
+REVOKE EXECUTE ON FUNCTION bench_wide_keys FROM PUBLIC;
+
 -- The costs of VACUUM
 
 CREATE TYPE bench_vacuum_cost AS (

@@ -87,7 +87,8 @@ arg_text(FunctionCallInfo fcinfo, int argno, const char *name)
 	return TextDatumGetCString(arg_required(fcinfo, argno, name));
 }
 
-static ArrayType *
+/* One with no null in it. */
+ArrayType *
 arg_array(FunctionCallInfo fcinfo, int argno, const char *name)
 {
 	ArrayType *array = DatumGetArrayTypeP(arg_required(fcinfo, argno, name));

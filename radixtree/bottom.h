@@ -118,7 +118,7 @@ art_gather(ArtEntries *entries, ArtNode *node, const ArtLayout *layout)
 
 		for (uint32 i = 0; i < list.count; i++)
 			art_bucket_key(node, list, i,
-						   art_add_entry(entries, list.slots[i], layout), layout);
+						   art_add_entry(entries, *art_list_slot(list, i), layout), layout);
 		return;
 	}
 	chunks = art_dense_chunks(node);
@@ -179,7 +179,7 @@ art_bottom_copy(ArtNode *to, ArtNode *from, const ArtLayout *layout)
 	if (to->kind != ART_BUCKET && from->kind != ART_BUCKET)
 		art_dense_copy(to, from);
 	else if (to->kind == from->kind && to->shift == from->shift && to->count == 0)
-		art_bucket_copy(to, from);
+		art_list_copy(to, from, art_rest_size(from->shift));
 	else
 	{
 		entries.count = 0;
@@ -215,7 +215,7 @@ art_bottom_nearest(ArtNode *node, const uint64 *key, bool upward, uint64 *found,
 			if (best == NULL || art_key_is_less(other, found, layout) == upward)
 			{
 				art_key_copy(found, other, layout);
-				best = &list.slots[i];
+				best = art_list_slot(list, i);
 			}
 		}
 		return best;

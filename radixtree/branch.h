@@ -62,7 +62,7 @@ art_runs_fetch(ArtList list, uint8 chunk)
 {
 	uint32 at = art_runs_search(list, chunk);
 
-	return at < list.count && list.rests[at] <= chunk ? list.slots[at] : 0;
+	return at < list.count && list.rests[at] <= chunk ? *art_list_slot(list, at) : 0;
 }
 
 static pg_always_inline ArtRef
@@ -92,7 +92,7 @@ art_nearest_run(ArtNode *node, int chunk, bool upward)
 		if (!upward && (at >= list.count || list.rests[at] > chunk))
 			at = Min(at, list.count) - 1;
 		if (at < list.count)
-			run = art_make_run(list.slots[at], list.rests[at], list.tags[at]);
+			run = art_make_run(*art_list_slot(list, at), list.rests[at], list.tags[at]);
 		return run;
 	}
 
@@ -116,12 +116,21 @@ art_next_run(ArtNode *node, ArtRun run, bool upward)
 	return art_nearest_run(node, upward ? run.last + 1 : run.first - 1, upward);
 }
 
+static inline void
+art_fill_table(ArtFullNode *table, ArtRun run)
+{
+	for (int chunk = run.first; chunk <= run.last; chunk++)
+	{
+		Assert(table->slots[chunk] == 0);
+		table->slots[chunk] = run.child;
+		art_set_add(&table->present, (uint8) chunk);
+	}
+}
+
 /* The run's chunks must be free, and the branch must have room. */
 static inline void
 art_add_run(ArtNode *node, ArtRun run)
 {
-	ArtFullNode *table = (ArtFullNode *) node;
-
 	Assert(art_node_has_room(node) && run.first <= run.last);
 	Assert(run.first == run.last || art_ref_kind(run.child) == ART_BUCKET);
 	if (node->kind == ART_RUNS)
@@ -133,19 +142,14 @@ art_add_run(ArtNode *node, ArtRun run)
 		{
 			list.tags[at] = list.tags[at - 1];
 			list.rests[at] = list.rests[at - 1];
-			list.slots[at] = list.slots[at - 1];
+			*art_list_slot(list, at) = *art_list_slot(list, at - 1);
 		}
 		list.tags[at] = (uint8) run.last;
 		list.rests[at] = (uint8) run.first;
-		list.slots[at] = run.child;
+		*art_list_slot(list, at) = run.child;
 	}
 	else
-		for (int chunk = run.first; chunk <= run.last; chunk++)
-		{
-			Assert(table->slots[chunk] == 0);
-			table->slots[chunk] = run.child;
-			art_set_add(&table->present, (uint8) chunk);
-		}
+		art_fill_table((ArtFullNode *) node, run);
 	node->count++;
 }
 
@@ -159,12 +163,12 @@ art_remove_run(ArtNode *node, ArtRun run)
 		ArtList list = art_list(node);
 		uint32 at = art_runs_search(list, (uint8) run.first);
 
-		Assert(at < list.count && list.slots[at] == run.child);
+		Assert(at < list.count && *art_list_slot(list, at) == run.child);
 		for (; at + 1 < list.count; at++)
 		{
 			list.tags[at] = list.tags[at + 1];
 			list.rests[at] = list.rests[at + 1];
-			list.slots[at] = list.slots[at + 1];
+			*art_list_slot(list, at) = *art_list_slot(list, at + 1);
 		}
 	}
 	else
@@ -175,6 +179,23 @@ art_remove_run(ArtNode *node, ArtRun run)
 			art_set_remove(&table->present, (uint8) chunk);
 		}
 	node->count--;
+}
+
+/* Add a chunk to a bucket's run, with the free ones in between. */
+static inline void
+art_stretch_run(ArtNode *node, ArtRun run, int chunk)
+{
+	Assert(chunk < run.first || chunk > run.last);
+	if (node->kind == ART_RUNS)
+	{
+		ArtList list = art_list(node);
+
+		(chunk < run.first ? list.rests : list.tags)[art_runs_search(list, (uint8) run.first)] = (uint8) chunk;
+	}
+	else if (chunk < run.first)
+		art_fill_table((ArtFullNode *) node, art_make_run(run.child, chunk, run.first - 1));
+	else
+		art_fill_table((ArtFullNode *) node, art_make_run(run.child, run.last + 1, chunk));
 }
 
 /* Give the run that has this chunk to another child.  Only a bucket gets more than that chunk. */
@@ -190,7 +211,7 @@ art_replace_child(ArtNode *node, uint8 chunk, ArtRef child)
 		art_add_run(node, art_make_run(child, chunk, chunk));
 	}
 	else if (node->kind == ART_RUNS)
-		art_list(node).slots[art_runs_search(art_list(node), chunk)] = child;
+		*art_list_slot(art_list(node), art_runs_search(art_list(node), chunk)) = child;
 	else
 		for (int i = run.first; i <= run.last; i++)
 			((ArtFullNode *) node)->slots[i] = child;
@@ -200,6 +221,11 @@ art_replace_child(ArtNode *node, uint8 chunk, ArtRef child)
 static inline void
 art_branch_copy(ArtNode *to, ArtNode *from)
 {
+	if (to->kind == ART_RUNS && from->kind == ART_RUNS)
+	{
+		art_list_copy(to, from, 1);
+		return;
+	}
 	for (ArtRun run = art_nearest_run(from, 0, true); run.child != 0;
 		 run = art_next_run(from, run, true))
 		art_add_run(to, run);

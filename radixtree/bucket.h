@@ -51,8 +51,8 @@ art_tag(const uint64 *key, const ArtLayout *layout)
 }
 
 /*
- * A rest is little-endian, and is read and written in whole words that line up with the
- * key's.  The first starts a byte early.  The last can reach into the slots.
+ * A rest is little-endian, and is read in whole words that line up with the key's.  So
+ * the first starts a byte early, and the last can reach beyond it.
  */
 static pg_always_inline uint8 *
 art_rest_word(ArtList list, uint32 at, int word)
@@ -109,18 +109,8 @@ art_bucket_find(ArtNode *node, ArtList list, const uint64 *key,
 		for (int i = 1; i < layout->key_words; i++)
 			difference |= art_bucket_key_word(node, list, at, i, layout) ^ key[i];
 		if (likely(difference == 0))
-			return &list.slots[at];
+			return art_list_slot(list, at);
 	}
-}
-
-static pg_always_inline void
-art_put_rest_word(ArtList list, uint32 at, int word, uint64 bits,
-				  const ArtLayout *layout)
-{
-	uint8 *place = art_rest_word(list, at, word);
-	uint64 mask = art_rest_mask(list, word, layout);
-
-	art_store_word(place, (art_load_word(place) & ~mask) | (bits & mask));
 }
 
 /* Add an absent key that the path covers, and return its slot. */
@@ -133,12 +123,13 @@ art_bucket_add(ArtNode *node, const uint64 *key, ArtSlot entry,
 
 	Assert(at < node->capacity && art_path_covers(node, list.shift, key, layout));
 	if (list.shift > 0)
-		for (int i = 0; i <= art_word_of_shift(list.shift, layout); i++)
-			art_put_rest_word(list, at, i, key[i], layout);
+		art_store_word(art_rest_word(list, at, 0) + 1, key[0] >> ART_SPAN);
+	for (int i = 1; i <= art_word_of_shift(list.shift, layout); i++)
+		art_store_word(art_rest_word(list, at, i), key[i]);
 	list.tags[at] = art_tag(key, layout);
-	list.slots[at] = entry;
+	*art_list_slot(list, at) = entry;
 	node->count = (uint16) (at + 1);
-	return &list.slots[at];
+	return art_list_slot(list, at);
 }
 
 /* The last entry takes its place. */
@@ -146,31 +137,19 @@ static pg_always_inline void
 art_bucket_remove(ArtNode *node, ArtSlot *slot, const ArtLayout *layout)
 {
 	ArtList list = art_list(node);
-	uint32 at = (uint32) (slot - list.slots);
+	uint32 at = (uint32) (art_list_slot(list, 0) - slot);
 	uint32 last = list.count - 1;
 
 	Assert(at <= last);
-	if (list.shift > 0)
-		for (int i = 0; i <= art_word_of_shift(list.shift, layout); i++)
-			art_put_rest_word(list, at, i,
-							  art_load_word(art_rest_word(list, last, i)), layout);
+	for (int i = 0; list.shift > 0 && i <= art_word_of_shift(list.shift, layout); i++)
+	{
+		uint64 mask = art_rest_mask(list, i, layout);
+		uint64 kept = art_load_word(art_rest_word(list, at, i)) & ~mask;
+		uint64 moved = art_load_word(art_rest_word(list, last, i)) & mask;
+
+		art_store_word(art_rest_word(list, at, i), kept | moved);
+	}
 	list.tags[at] = list.tags[last];
-	*slot = list.slots[last];
+	*slot = *art_list_slot(list, last);
 	node->count = (uint16) last;
-}
-
-/* Fill a new bucket from one with the same path and shift. */
-static inline void
-art_bucket_copy(ArtNode *to_node, ArtNode *from_node)
-{
-	ArtList to = art_list(to_node);
-	ArtList from = art_list(from_node);
-
-	Assert(to.count == 0 && to.shift == from.shift &&
-		   from.count <= to_node->capacity);
-	memcpy(to.tags, from.tags, from.count);
-	if (from.shift > 0)
-		memcpy(to.rests, from.rests, from.count * art_rest_size(from.shift));
-	memcpy(to.slots, from.slots, from.count * sizeof(ArtSlot));
-	to_node->count = from_node->count;
 }

@@ -284,11 +284,14 @@ art_joining_pays(const ArtNode *parent, const ArtNode *bucket, int count, int sh
 }
 
 /*
- * A bucket beside "run" in the locked parent that it pays to join with so many keys, or no
- * run.  change->sibling is then that bucket.  As it is not locked yet, it may be changing.
+ * A bucket beside "run" in the locked parent that it pays to join with the child, or no run.
+ * change->sibling is then that bucket.  As it is not locked yet, it may be changing.
+ *
+ * If "child" is NULL, the run is a gap.  We then expect that to get as many keys as the
+ * sibling has for each of its chunks.
  */
 static inline ArtRun
-art_find_sibling(ArtChange *change, ArtRun run, int count, int shift)
+art_find_sibling(ArtChange *change, ArtRun run, const ArtNode *child)
 {
 	const ArtLayout *layout = change->tree->layout;
 	ArtNode *parent = change->place.parent.node;
@@ -307,7 +310,12 @@ art_find_sibling(ArtChange *change, ArtRun run, int count, int shift)
 			sibling->watch = art_watch(art_node_guard(sibling->node, layout));
 			pg_read_barrier();
 		}
-		if (art_joining_pays(parent, sibling->node, count, shift))
+		if (child != NULL ?
+				art_joining_pays(parent, sibling->node, child->count, child->shift) :
+				art_joining_pays(
+					parent, sibling->node,
+					Max(sibling->node->count / (beside.last - beside.first + 1), 1),
+					sibling->node->shift))
 			return beside;
 	}
 	return art_make_run(0, 0, 0);

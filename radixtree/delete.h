@@ -110,8 +110,7 @@ art_tidy_place(ArtChange *change, const ArtLayout *layout)
 		return ART_STEP_DISTURBED;
 	if (parent != NULL && kind == ART_BUCKET && child->count <= ART_JOINED_KEYS / 2)
 	{
-		ArtRun beside = art_find_sibling(change, art_child_run(change),
-										 child->count, child->shift);
+		ArtRun beside = art_find_sibling(change, art_child_run(change), child);
 
 		if (beside.child != 0)
 			return art_join_sibling(change, beside, layout);
@@ -164,8 +163,8 @@ art_strip_child(ArtChange *change, const uint64 *last, const ArtLayout *layout)
 			art_bucket_key(child, list, i, key, layout);
 			if (!art_key_is_between(key, change->key, last, layout))
 				continue;
-			art_free_leaf(change, list.slots[i], layout);
-			art_bucket_remove(child, &list.slots[i], layout);
+			art_free_leaf(change, *art_list_slot(list, i), layout);
+			art_bucket_remove(child, art_list_slot(list, i), layout);
 		}
 		return;
 	}

@@ -9,16 +9,73 @@
  *-------------------------------------------------------------------------
  */
 
-/* A bucket for the key alone. */
+enum
+{
+	/* In a tree with this many keys, one node that is too large does not matter. */
+	ART_KEYS_FOR_ROOMY_END = 4096,
+};
+
+/*
+ * Keys often come in ascending order, and would take each node through all its sizes.  So
+ * the node at the high end gets room at once, and is cut to size when the keys move on.
+ */
+static inline bool
+art_is_at_roomy_end(const ArtChange *change)
+{
+	const ArtControl *ctl = change->tree->ctl;
+
+	return art_takes_shortcuts(change->tree->layout) &&
+		   change->key[0] > ctl->highest && ctl->num_keys >= ART_KEYS_FOR_ROOMY_END;
+}
+
+static inline ArtShape
+art_roomy_shape(int count, int shift)
+{
+	return art_bottom_shape(count > ART_BUCKET_KEYS ? ART_FANOUT : ART_BUCKET_KEYS,
+							shift);
+}
+
+/* Cut the node of the key that has so far been the highest to size, if memory allows. */
+static inline void
+art_fit_former_end(ArtTree *tree, const ArtLayout *layout)
+{
+	ArtChange change;
+	ArtNode *node;
+	ArtShape shape;
+
+	art_change_init(&change, tree, &tree->ctl->holes, ART_NO_ERROR, &tree->ctl->highest);
+	if (!art_locate(&change, 0, layout) || !art_reached_bottom(&change.place))
+		return;
+	node = change.place.child.node;
+	shape = art_bottom_shape(node->count, node->shift);
+	if (shape.size_class < node->size_class)
+		art_reshape_child(&change, shape, NULL, layout);
+}
+
+/* A bottom node with only the key.  Its ref is tagged for a child of "parent". */
 static inline ArtRef
-art_make_single(ArtChange *change, ArtSlot entry)
+art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape, ArtSlot entry)
 {
 	const ArtLayout *layout = change->tree->layout;
-	ArtNewNode made =
-		art_make_node(change, art_bucket_shape(1, 0), change->key, layout);
+	ArtNewNode made = art_make_node(change, shape, change->key, layout);
 
-	art_bucket_add(made.node, change->key, entry, layout);
-	return made.ref | ART_BUCKET;
+	art_bottom_add(made.node, shape.kind, change->key, entry, layout);
+	return art_tag_child(parent, made.ref, made.node, layout);
+}
+
+/* At the roomy end, the keys in a gap are likely to be like those just before it. */
+static inline ArtShape
+art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap)
+{
+	ArtRef before = 0;
+	ArtNode *node;
+
+	if (parent != NULL && art_is_at_roomy_end(change))
+		before = art_next_run(parent, gap, false).child;
+	if (before == 0 || art_is_branch(before))
+		return art_bucket_shape(1, 0);
+	node = art_node_at(change->tree, before, change->tree->layout);
+	return art_bottom_shape(node->count, node->shift);
 }
 
 /* The parent has no child for the key.  Stretch a neighbour's run over it, or add one. */
@@ -26,8 +83,8 @@ static inline ArtStep
 art_insert_in_gap(ArtChange *change, ArtSlot entry)
 {
 	ArtNode *parent = change->place.parent.node;
-	int size_class = art_bucket_shape(1, 0).size_class;
 	ArtRun gap = {0, 0, 0};
+	ArtShape shape;
 	ArtStep step;
 
 	if (parent != NULL)
@@ -36,22 +93,20 @@ art_insert_in_gap(ArtChange *change, ArtSlot entry)
 
 		gap.first = gap.last =
 			art_chunk(change->key, parent->shift, change->tree->layout);
-		beside = art_find_sibling(change, gap, 1, 0);
+		beside = art_find_sibling(change, gap, NULL);
 		if (beside.child != 0)
 		{
-			art_remove_run(parent, beside);
-			art_add_run(parent,
-						art_make_run(beside.child, Min(beside.first, gap.first),
-									 Max(beside.last, gap.last)));
+			art_stretch_run(parent, beside, gap.first);
 			return ART_STEP_AGAIN;
 		}
 		if (!art_node_has_room(parent))
 			return art_resize_parent(change, parent->count + 1);
 	}
 
-	if ((step = art_reserve(change, &size_class, 1)) != ART_STEP_DONE)
+	shape = art_shape_for_gap(change, parent, gap);
+	if ((step = art_reserve(change, &shape.size_class, 1)) != ART_STEP_DONE)
 		return step;
-	gap.child = art_make_single(change, entry);
+	gap.child = art_make_single(change, parent, shape, entry);
 	if (parent != NULL)
 		art_add_run(parent, gap);
 	else
@@ -94,7 +149,7 @@ art_split_path(ArtChange *change, ArtSlot entry)
 							 chunk, chunk));
 	chunk = art_chunk(change->key, shape.shift, layout);
 	art_add_run(made.node,
-				art_make_run(art_make_single(change, entry), chunk, chunk));
+				art_make_run(art_make_single(change, made.node, art_bucket_shape(1, 0), entry), chunk, chunk));
 	art_link(change, &place->parent, made.ref, made.node);
 	art_forget_node(change->tree);
 	return ART_STEP_DONE;
@@ -222,6 +277,7 @@ art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	ArtNode *child = change->place.child.node;
 	int count = child->count + 1;
 	uint64 path[ART_MAX_KEY_WORDS];
+	ArtShape shape;
 	int shift;
 
 	art_get_path(child, path, layout);
@@ -229,11 +285,13 @@ art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	shift = Max(shift, child->shift);
 	if (shift > 0 && !art_bucket_can_hold(count, shift))
 		return art_split_bucket(change, entry, layout);
-	return art_reshape_child(change,
-							 shift == 0 && art_deserves_full_node(change) ?
-								 art_full_shape(ART_FULL_NODE, 0) :
-								 art_bottom_shape(count, shift),
-							 &entry, layout);
+	if (shift == 0 && art_deserves_full_node(change))
+		shape = art_full_shape(ART_FULL_NODE, 0);
+	else if (art_is_at_roomy_end(change))
+		shape = art_roomy_shape(count, shift);
+	else
+		shape = art_bottom_shape(count, shift);
+	return art_reshape_child(change, shape, &entry, layout);
 }
 
 /* The key is absent, and there is no bottom node with room for it. */
@@ -243,6 +301,7 @@ art_insert_by_step(ArtChange *change, ArtSlot entry)
 	ArtControl *ctl = change->tree->ctl;
 	const ArtLayout *layout = change->tree->layout;
 	const ArtLayout one_word = art_one_word_layout(layout);
+	ArtStep step;
 
 	/* A cursor must notice a new parent, even if the key then cannot be added. */
 	if (change->holes == &ctl->holes)
@@ -251,12 +310,15 @@ art_insert_by_step(ArtChange *change, ArtSlot entry)
 	/* With that lock, nobody can free the child, or change its path. */
 	if (!art_lock_stop(change, &change->place.parent, layout))
 		return ART_STEP_DISTURBED;
-	if (change->place.child.node == NULL)
-		return art_insert_in_gap(change, entry);
-	if (change->place.strays)
-		return art_split_path(change, entry);
-	return layout->key_words == 1 ? art_grow_child(change, entry, &one_word) :
-									art_grow_child(change, entry, layout);
+	if (art_reached_bottom(&change->place))
+		return layout->key_words == 1 ? art_grow_child(change, entry, &one_word) :
+										art_grow_child(change, entry, layout);
+
+	step = change->place.strays ? art_split_path(change, entry) :
+								  art_insert_in_gap(change, entry);
+	if (step == ART_STEP_DONE && art_is_at_roomy_end(change))
+		art_fit_former_end(change->tree, &one_word);
+	return step;
 }
 
 /* A cell that fits a slot, as the slot holds it. */

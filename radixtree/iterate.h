@@ -209,7 +209,7 @@ art_cursor_next(ArtCursor *cursor, const ArtLayout *layout)
 	if (cursor->kind == ART_BUCKET)
 	{
 		art_bucket_key(cursor->node, cursor->list, cursor->order[bit], key, layout);
-		slot = &cursor->list.slots[cursor->order[bit]];
+		slot = art_list_slot(cursor->list, cursor->order[bit]);
 	}
 	else
 	{

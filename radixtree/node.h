@@ -54,7 +54,7 @@ typedef struct ArtNode
 	uint8 capacity; /* 0 for a slot for every chunk */
 	union
 	{
-		uint8 slots_at;	  /* list: words from the node to its slots */
+		uint8 nwords;	  /* list: its size */
 		uint8 first_free; /* indexed: head of a list of freed slots, or 0 */
 	} u;
 } ArtNode;
@@ -77,7 +77,10 @@ typedef struct ArtFullNode
  * Both ART_BUCKET and ART_RUNS are lists.  An entry has a byte that a vector search looks
  * at, some further bytes, and a slot:
  *
- *		| header | tags | rests | slots |
+ *		| header | tags -> | rests -> | <- slots |
+ *
+ * The slots start at the far end.  So a new entry's rest can be written as whole words,
+ * which overshoot only into what is still free.
  *
  * This describes one.  A reader that takes no lock can check it before it relies on it.
  */
@@ -85,7 +88,7 @@ typedef struct ArtList
 {
 	uint8 *tags;
 	uint8 *rests;
-	ArtSlot *slots;
+	ArtSlot *end;
 	uint32 count;
 	int shift;
 } ArtList;
@@ -259,10 +262,16 @@ art_list(ArtNode *node)
 
 	list.tags = (uint8 *) (node + 1);
 	list.rests = list.tags + node->capacity;
-	list.slots = (ArtSlot *) node + node->u.slots_at;
+	list.end = (ArtSlot *) node + node->u.nwords;
 	list.count = node->count;
 	list.shift = node->shift;
 	return list;
+}
+
+static pg_always_inline ArtSlot *
+art_list_slot(ArtList list, Size at)
+{
+	return list.end - 1 - at;
 }
 
 /* The bytes of a list with so many entries. */
@@ -278,8 +287,8 @@ art_class_for(uint32 size)
 	int size_class = 0;
 
 	Assert(size <= sizeof(ArtFullNode));
-	for (int i = 0; i < ART_LARGEST_CLASS; i++)
-		size_class += art_class_sizes[i] < size;
+	while (art_class_sizes[size_class] < size)
+		size_class++;
 	return size_class;
 }
 
@@ -305,6 +314,22 @@ art_list_is_oversized(const ArtNode *node, int count, int rest_size)
 			   art_class_sizes[node->size_class - 1];
 }
 
+/* Fill a new list from one with the same shift. */
+static inline void
+art_list_copy(ArtNode *to_node, ArtNode *from_node, int rest_size)
+{
+	ArtList to = art_list(to_node);
+	ArtList from = art_list(from_node);
+
+	Assert(to.count == 0 && to.shift == from.shift &&
+		   from.count <= to_node->capacity);
+	memcpy(to.tags, from.tags, from.count);
+	if (rest_size > 0)
+		memcpy(to.rests, from.rests, from.count * rest_size);
+	memcpy(to.end - from.count, from.end - from.count, from.count * sizeof(ArtSlot));
+	to_node->count = from_node->count;
+}
+
 static inline ArtShape
 art_full_shape(ArtKind kind, int shift)
 {
@@ -327,8 +352,7 @@ art_node_init(ArtNode *node, ArtShape shape, const uint64 *key,
 	node->capacity = (uint8) shape.capacity;
 	node->u.first_free = 0;
 	if (shape.kind == ART_BUCKET || shape.kind == ART_RUNS)
-		node->u.slots_at =
-			art_class_sizes[shape.size_class] / sizeof(ArtSlot) - shape.capacity;
+		node->u.nwords = art_class_sizes[shape.size_class] / sizeof(ArtSlot);
 	else if (shape.kind == ART_INDEXED)
 		memset(node + 1, 0, ART_FANOUT);
 	else

@@ -45,7 +45,7 @@ art_check_header(ArtNode *node, ArtRef ref, const ArtNode *parent,
 		shape = art_full_shape(kind, node->shift);
 	if (node->size_class != shape.size_class || node->capacity != shape.capacity ||
 		((kind == ART_BUCKET || kind == ART_RUNS) &&
-		 (node->u.slots_at + node->capacity) * sizeof(ArtSlot) !=
+		 node->u.nwords * sizeof(ArtSlot) !=
 			 art_class_sizes[node->size_class]))
 		return "a node's size differs from its capacity";
 	if (node->count < (art_is_branch(kind) ? 2 : 1) ||
@@ -114,7 +114,7 @@ art_check_runs(ArtNode *node)
 	ArtList list = art_list(node);
 
 	for (uint32 i = 0; i < list.count; i++)
-		if (list.slots[i] == 0 || list.rests[i] > list.tags[i] ||
+		if (*art_list_slot(list, i) == 0 || list.rests[i] > list.tags[i] ||
 			(i > 0 && list.rests[i] <= list.tags[i - 1]))
 			return "a run is empty or out of order";
 	return NULL;
@@ -142,7 +142,7 @@ art_check_bucket(ArtNode *node, ArtNode *parent, ArtRun run, const ArtLayout *la
 		art_bucket_key(node, list, i, key, layout);
 		if (!art_is_in_run(parent, run, key, layout))
 			return "a key is outside its bucket's run";
-		if (art_bucket_find(node, list, key, layout) != &list.slots[i])
+		if (art_bucket_find(node, list, key, layout) != art_list_slot(list, i))
 			return "a bucket has a key twice";
 	}
 	return NULL;

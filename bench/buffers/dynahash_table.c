@@ -267,26 +267,10 @@ hash_remove(void *arg, const void *tag)
 	return found;
 }
 
-/* A hash table cannot find a relation's pages, so the server looks at every buffer. */
 static int
 hash_drop(void *table, const Pool *pool, const RelationName *dropped)
 {
-	RelationName relation = *dropped;
-	Descriptor *end = pool->descriptors + pool->nbuffers;
-	int count = 0;
-
-	for (Descriptor *descriptor = pool->descriptors; descriptor < end;
-		 descriptor++)
-	{
-		if (same_relation(descriptor->page.tag.relation, relation) &&
-			descriptor->is_valid)
-		{
-			CHECK_FOR_INTERRUPTS();
-			descriptor->is_valid = false;
-			count += hash_remove(table, &descriptor->page.tag);
-		}
-	}
-	return count;
+	return pool_drop_by_scan(pool, *dropped, hash_remove, table);
 }
 
 const MapType tag_dynahash_map = {

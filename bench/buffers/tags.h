@@ -9,6 +9,7 @@
 #define BENCH_BUFFERS_TAGS_H
 
 #include "common/relpath.h"
+#include "miscadmin.h"
 #include "storage/block.h"
 
 #include "bench/rivals/map.h"
@@ -67,6 +68,7 @@ typedef struct Pool
 /* From a PageTag to its buffer. */
 extern const MapType tag_tree_map;
 extern const MapType tag_dynahash_map;
+extern const MapType tag_flat_map;
 
 extern Pool pool_of_server(void);
 extern Pool pool_generate(int nbuffers, int nrelations);
@@ -76,6 +78,28 @@ same_relation(RelationName a, RelationName b)
 {
 	return a.file == b.file && a.database == b.database &&
 		   a.tablespace == b.tablespace;
+}
+
+/* A hash table cannot find a relation's pages, so the server looks at every buffer. */
+static inline int
+pool_drop_by_scan(const Pool *pool, RelationName relation,
+				  bool (*remove)(void *table, const void *tag), void *table)
+{
+	Descriptor *end = pool->descriptors + pool->nbuffers;
+	int count = 0;
+
+	for (Descriptor *descriptor = pool->descriptors; descriptor < end;
+		 descriptor++)
+	{
+		if (same_relation(descriptor->page.tag.relation, relation) &&
+			descriptor->is_valid)
+		{
+			CHECK_FOR_INTERRUPTS();
+			descriptor->is_valid = false;
+			count += remove(table, &descriptor->page.tag);
+		}
+	}
+	return count;
 }
 
 #endif /* BENCH_BUFFERS_TAGS_H */

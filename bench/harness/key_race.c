@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * key_race.c
- *	  Maps of plain 64-bit keys: load, lookup, iteration and delete, all checked.
+ *	  Maps of plain keys: load, lookup, iteration and delete, all checked.
  *
  * Only lookups, ranges and churn are alike from start to end, and so have several rounds in a
  * build.  Each other phase is one round, taken in turns of a slice each.
@@ -77,7 +77,7 @@ load_turn(const KeyRace *race, Heat *heat, Runner *runner, uint64 first,
 		runner->store->params = params;
 		if (!runner->store->over_limit)
 			*count +=
-				type->loop(runner->store, KEY_SET, &race->set.keys[first], n);
+				type->loop(runner->store, KEY_SET, &race->set.keys[first * race->set.words], n);
 		if (!runner->store->over_limit && first + n == race->set.count &&
 			type->seal_keys != NULL)
 			*count -= type->seal_keys(runner->store);
@@ -96,6 +96,7 @@ typedef struct Ring
 	const char *what;
 	const uint64 *keys;
 	uint64 length;
+	int words;
 } Ring;
 
 static void
@@ -108,7 +109,7 @@ go_round(Store *store, Ring ring, uint64 position, uint64 count)
 
 		CHECK_FOR_INTERRUPTS();
 		counted = map_type(store)->loop(store, ring.operation,
-										&ring.keys[position], n);
+										&ring.keys[position * ring.words], n);
 		map_check(store, counted == (ring.operation == KEY_TEST ? 0 : n),
 				  ring.what);
 		count -= n;
@@ -152,7 +153,7 @@ scan_ranges(const KeyRace *race, const Runner *runner, int round,
 	for (uint64 i = first; i < end; i++)
 		map_check(
 			runner->store,
-			map_type(runner->store)->scan_range(runner->store, race->ranges[i]) ==
+			map_type(runner->store)->scan_range(runner->store, &race->ranges[2 * i * race->set.words]) ==
 				race->range_length,
 			"a range");
 	stopwatch_stop(watch, (end - first) * race->range_length);
@@ -232,13 +233,13 @@ delete_turn(const KeyRace *race, Runner *runner, uint64 first, uint64 end)
 	for (uint64 i = first; i < end; i += KEY_CHUNK)
 	{
 		CHECK_FOR_INTERRUPTS();
-		*count += type->loop(runner->store, KEY_DELETE, &keys[i],
+		*count += type->loop(runner->store, KEY_DELETE, &keys[i * race->set.words],
 							 Min(end - i, KEY_CHUNK));
 	}
 	stopwatch_stop(watch, end - first);
 
 	go_round(runner->store,
-			 (Ring){KEY_TEST, "a search for a deleted key", keys, end}, first,
+			 (Ring){KEY_TEST, "a search for a deleted key", keys, end, race->set.words}, first,
 			 Min(end - first, KEY_CHUNK / 8));
 }
 
@@ -246,11 +247,11 @@ delete_turn(const KeyRace *race, Runner *runner, uint64 first, uint64 end)
 static void
 use_maps(const KeyRace *race, Heat *heat)
 {
-	Ring probes = {KEY_FIND, "a search", race->set.probes, race->set.nprobes};
+	Ring probes = {KEY_FIND, "a search", race->set.probes, race->set.nprobes, race->set.words};
 	Ring misses = {KEY_TEST, "a search for an absent key", race->misses,
-				   race->set.nprobes};
+				   race->set.nprobes, race->set.words};
 	Ring churn = {KEY_CHURN, "a delete or set", race->churn_keys,
-				  race->nchurn_keys};
+				  race->nchurn_keys, race->set.words};
 
 	run_ring(race, heat, KEYS_LOOKUP, churn.keys != NULL ? churn : probes);
 	if (misses.keys != NULL)
@@ -268,7 +269,11 @@ use_maps(const KeyRace *race, Heat *heat)
 			go_round(store, probes, 0, probes.length);
 		if (figures->type->inspect != NULL && figures->bytes == 0)
 			figures->type->inspect(store, &figures->facts);
-		figures->bytes = store_size(store);
+		if (figures->type->size_by_reload == NULL)
+			figures->bytes = store_size(store);
+		else if (figures->bytes == 0)
+			figures->bytes =
+				figures->type->size_by_reload(store, race->set.keys, race->set.count);
 	}
 }
 

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * key_race.h
- *	  Maps of plain 64-bit keys: load, lookup, iteration and delete, all checked.
+ *	  Maps of plain keys: load, lookup, iteration and delete, all checked.
  *
  *-------------------------------------------------------------------------
  */
@@ -39,8 +39,8 @@ typedef struct KeyRace
 	/* If set, absent keys to look up, as many as the probes. */
 	const uint64 *misses;
 
-	/* If set, these are read in place of all keys in order. */
-	KeyRange *ranges;
+	/* If set, these are read in place of all keys in order.  Each is two keys. */
+	uint64 *ranges;
 	int nranges;
 	int range_length; /* the keys in each */
 

@@ -10,7 +10,7 @@
 #include "lib/qunique.h"
 #include "miscadmin.h"
 
-#include "bench/rivals/map.h"
+#include "bench/rivals/map_key.h"
 #include "radixtree/port.h"
 
 typedef struct SortedArray
@@ -24,10 +24,10 @@ typedef struct SortedArray
 static inline int
 compare_entries(const void *a, const void *b)
 {
-	uint64 left = ((const MapEntry *) a)->key;
-	uint64 right = ((const MapEntry *) b)->key;
+	const MapKey *left = &((const MapEntry *) a)->key;
+	const MapKey *right = &((const MapEntry *) b)->key;
 
-	return (left > right) - (left < right);
+	return key_is_below(right, left) - key_is_below(left, right);
 }
 
 #define ST_SORT sort_entries
@@ -71,7 +71,7 @@ sorted_seal_keys(Store *store)
 
 /* The last entry that is not above the key, or else the first.  As in array_inline. */
 static inline const MapEntry *
-search(const SortedArray *array, uint64 key)
+search(const SortedArray *array, const MapKey *key)
 {
 	const MapEntry *base = array->entries;
 
@@ -82,7 +82,7 @@ search(const SortedArray *array, uint64 key)
 		n -= n / 2;
 		art_prefetch(base + n / 2);
 		art_prefetch(middle + n / 2);
-		base = middle->key <= key ? middle : base;
+		base = key_is_below(key, &middle->key) ? base : middle;
 	}
 	return base;
 }
@@ -90,10 +90,10 @@ search(const SortedArray *array, uint64 key)
 static pg_always_inline bool
 map_find(void *array, const void *key, uint64 *value)
 {
-	const MapEntry *entry = search(array, *(const uint64 *) key);
+	const MapEntry *entry = search(array, key);
 
 	*value = entry->value;
-	return entry->key == *(const uint64 *) key;
+	return keys_are_equal(&entry->key, key);
 }
 
 #define MAP_CANNOT_CHANGE
@@ -101,36 +101,39 @@ map_find(void *array, const void *key, uint64 *value)
 
 /* Keys that repeat are found out only when the array is sealed. */
 static int
-sorted_loop(Store *store, KeyOperation operation, const uint64 *keys, int nkeys)
+sorted_loop(Store *store, KeyOperation operation, const uint64 *words, int nkeys)
 {
+	const MapKey *keys = (const MapKey *) words;
 	SortedArray *array = store->state;
 
 	if (operation != KEY_SET)
-		return map_loop(store, operation, keys, nkeys);
+		return map_loop(store, operation, words, nkeys);
 	reserve(store, array, array->count + nkeys);
 	if (store->over_limit)
 		return 0;
 	for (int i = 0; i < nkeys; i++)
-		array->entries[array->count + i] = (MapEntry){keys[i], ~keys[i]};
+		array->entries[array->count + i] = (MapEntry){keys[i], key_value(&keys[i])};
 	array->count += nkeys;
 	return nkeys;
 }
 
 static int
-sorted_scan_range(Store *store, KeyRange range)
+sorted_scan_range(Store *store, const uint64 *range)
 {
+	const MapKey *first = (const MapKey *) range;
+	const MapKey *last = first + 1;
 	const SortedArray *array = store->state;
-	const MapEntry *entry = search(array, range.first);
+	const MapEntry *entry = search(array, first);
 	const MapEntry *end = array->entries + array->count;
 	int right = 0;
 
-	for (entry += entry->key < range.first;
-		 entry < end && entry->key <= range.last; entry++)
-		right += entry->value == ~entry->key;
+	for (entry += key_is_below(&entry->key, first);
+		 entry < end && !key_is_below(last, &entry->key); entry++)
+		right += entry->value == key_value(&entry->key);
 	return right;
 }
 
-const MapType sorted_array_map = {
+const MapType MAP_NAME(sorted_array) = {
 	.store = {.name = "sorted_array", .create = sorted_create},
 	.find = map_find,
 	.loop = sorted_loop,

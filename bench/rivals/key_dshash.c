@@ -9,8 +9,7 @@
 
 #include "lib/dshash.h"
 
-#include "bench/rivals/map.h"
-#include "common/mix.h"
+#include "bench/rivals/map_key.h"
 
 /* An entry has a link and its hash before it, and up to three buckets. */
 #define BYTES_PER_ENTRY (sizeof(MapEntry) + 5 * sizeof(dsa_pointer))

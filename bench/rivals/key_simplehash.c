@@ -7,22 +7,21 @@
  */
 #include "postgres.h"
 
-#include "bench/rivals/map.h"
-#include "common/mix.h"
+#include "bench/rivals/map_key.h"
 
 typedef struct Entry
 {
-	uint64 key;
+	MapKey key;
 	uint64 value;
 	char status;
 } Entry;
 
 #define SH_PREFIX table
 #define SH_ELEMENT_TYPE Entry
-#define SH_KEY_TYPE uint64
+#define SH_KEY_TYPE MapKey
 #define SH_KEY key
-#define SH_HASH_KEY(table, key) ((uint32) rng_mix(key))
-#define SH_EQUAL(table, a, b) ((a) == (b))
+#define SH_HASH_KEY(table, key) key_hash(&(key))
+#define SH_EQUAL(table, a, b) keys_are_equal(&(a), &(b))
 #define SH_SCOPE static inline pg_attribute_unused()
 #define SH_USE_NONDEFAULT_ALLOCATOR
 #define SH_DECLARE
@@ -63,7 +62,7 @@ simplehash_create(Store *store)
 static pg_always_inline bool
 map_find(void *table, const void *key, uint64 *value)
 {
-	const Entry *entry = table_lookup(table, *(const uint64 *) key);
+	const Entry *entry = table_lookup(table, *(const MapKey *) key);
 
 	if (entry != NULL)
 		*value = entry->value;
@@ -75,18 +74,18 @@ map_set(void *table, const void *key, uint64 value)
 {
 	bool found;
 
-	table_insert(table, *(const uint64 *) key, &found)->value = value;
+	table_insert(table, *(const MapKey *) key, &found)->value = value;
 	return found;
 }
 
 static pg_always_inline bool
 map_remove(void *table, const void *key)
 {
-	return table_delete(table, *(const uint64 *) key);
+	return table_delete(table, *(const MapKey *) key);
 }
 
 /* The insert is then inlined, as it is in a program that has one call of it. */
-static int map_loop(Store *store, KeyOperation operation, const uint64 *keys,
+static int map_loop(Store *store, KeyOperation operation, const uint64 *words,
 					int nkeys) __attribute__((flatten));
 
 #include "bench/rivals/map_loop.h"
@@ -104,7 +103,7 @@ simplehash_inspect(const Store *store, void *facts)
 					 first_size(store), size);
 }
 
-const MapType simplehash_map = {
+const MapType MAP_NAME(simplehash) = {
 	.store = {.name = "simplehash", .create = simplehash_create},
 	.find = map_find,
 	.set = map_set,

@@ -20,19 +20,11 @@
 struct Pool;
 struct RelationName;
 
-/* As the rivals hold a key with its value. */
-typedef struct MapEntry
-{
-	uint64 key;
-	uint64 value;
-} MapEntry;
-
-/* Both are included. */
-typedef struct KeyRange
-{
-	uint64 first;
-	uint64 last;
-} KeyRange;
+/* A map in local memory exists for keys of so many 64-bit words; see map_key.h. */
+#define NUM_KEY_WIDTHS 4
+#define FOR_EACH_WIDTH(macro, name) \
+	macro(name, 1) macro(name, 2) macro(name, 4) macro(name, 8)
+#define MAP_OF_WIDTH(name, words) CppConcat(name##_map_, words)
 
 /* What a loop does with each key, and which keys it counts. */
 typedef enum KeyOperation
@@ -59,7 +51,7 @@ typedef struct MapType
 	StoreType store; /* first, so that a Store leads to its MapType */
 
 	/*
-	 * These tell whether the key was there.  A key is a uint64, or in bench_buffer_map
+	 * These tell whether the key was there.  A key is a MapKey, or in bench_buffer_map
 	 * a PageTag.  A shared map takes whatever lock it needs, and gives it up again.
 	 * One that cannot change has only the first.
 	 */
@@ -82,8 +74,11 @@ typedef struct MapType
 	 */
 	int (*iterate_keys)(Store *store, int nkeys);
 
-	/* Returns how many keys it has with the right value. */
-	int (*scan_range)(Store *store, KeyRange range);
+	/* "range" is two keys, both included.  Returns how many it has with the right value. */
+	int (*scan_range)(Store *store, const uint64 *range);
+
+	/* For a map whose size is an estimate until it is freed.  It then loads the keys again. */
+	size_t (*size_by_reload)(Store *store, const uint64 *keys, uint64 count);
 
 	/* For bench_buffer_map.  Finds a key with nothing remembered from earlier calls. */
 	MapFind find_afresh;
@@ -95,12 +90,14 @@ typedef struct MapType
 	void (*inspect)(const Store *store, void *facts); /* fills a MapFacts */
 } MapType;
 
-/* In local memory.  Each tree is also a store of TIDs. */
-extern const MapType radix_tree_map;
+/* In local memory.  Each tree with keys of one word is also a store of TIDs. */
+#define DECLARE_MAP(name, words) extern const MapType MAP_OF_WIDTH(name, words);
+FOR_EACH_WIDTH(DECLARE_MAP, radix_tree)
+FOR_EACH_WIDTH(DECLARE_MAP, dynahash)
+FOR_EACH_WIDTH(DECLARE_MAP, simplehash)
+FOR_EACH_WIDTH(DECLARE_MAP, sorted_array)
+FOR_EACH_WIDTH(DECLARE_MAP, judy) /* if HAVE_JUDY */
 extern const MapType core_radix_tree_map; /* if HAVE_CORE_RADIX_TREE */
-extern const MapType dynahash_map;
-extern const MapType simplehash_map;
-extern const MapType sorted_array_map;
 
 /* In shared memory. */
 extern const MapType radix_tree_concurrent_map;

@@ -8,5 +8,5 @@
 #include "postgres.h"
 
 #define TREE_NAME "radix_tree"
-#define TREE_MAP radix_tree_map
+#define TREE_MAP MAP_NAME(radix_tree)
 #include "bench/rivals/tree_impl.h"

@@ -20,7 +20,7 @@ static const StoreType *const registry[] = {
 	&array_minmax_store,
 	&intset_store,
 	&core_tidstore_store,
-	&radix_tree_map.store,
+	&radix_tree_map_1.store,
 	&tidstore_batch_store,
 	&tidstore_shared_store,
 	&core_tidstore_shared_store,

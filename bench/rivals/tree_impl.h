@@ -5,8 +5,9 @@
  *
  * All trees are driven by this same code.  Before including it, define TREE_NAME, and
  * TREE_MAP as the variable's name.  Define TREE_CORE for the server's tree, and
- * TREE_SHARED for one in DSA.  With TREE_CONCURRENT as well, readers take no lock, and
- * the tree is only a map.  TREE_HEADER names a changed copy of the server's header.
+ * TREE_SHARED for one in DSA.  With TREE_CONCURRENT as well, nobody takes the tree's lock.
+ * Such a tree is only a map, and so is one with wide keys.
+ *  TREE_HEADER names a changed copy of the server's header.
  *
  * A TID's key is its number without the low six bits, which pick a bit in the
  * value.
@@ -20,7 +21,18 @@
 #include "miscadmin.h"
 #include "storage/lwlock.h"
 
-#include "bench/rivals/map.h"
+#include "bench/rivals/map_key.h"
+
+#if KEY_WORDS > 1
+#define RT_KEY_SIZE sizeof(MapKey)
+#define TREE_KEY(key) (key)
+#else
+#define TREE_KEY(key) (*(const uint64 *) (key))
+#endif
+
+#if KEY_WORDS == 1 && !defined(TREE_CONCURRENT)
+#define TREE_HOLDS_TIDS
+#endif
 
 #define RT_PREFIX rt
 #define RT_SCOPE static inline
@@ -49,7 +61,7 @@ typedef struct TreeState
 	rt_radix_tree *tree;
 	int offset_bits;
 	rt_iter *iter; /* of tree_iterate_keys, while it is under way */
-	uint64 latest_key;
+	MapKey latest_key;
 } TreeState;
 
 static void *
@@ -92,12 +104,12 @@ map_find(void *state, const void *key, uint64 *value)
 {
 	rt_radix_tree *tree = ((TreeState *) state)->tree;
 #ifdef TREE_CONCURRENT
-	return rt_read(tree, *(const uint64 *) key, value);
+	return rt_read(tree, TREE_KEY(key), value);
 #else
 	const uint64 *found;
 
 	rt_lock_share(tree);
-	found = rt_find(tree, *(const uint64 *) key);
+	found = rt_find(tree, TREE_KEY(key));
 	if (found != NULL)
 		*value = *found;
 	rt_unlock(tree);
@@ -109,28 +121,40 @@ static pg_always_inline bool
 map_set(void *state, const void *key, uint64 value)
 {
 	rt_radix_tree *tree = ((TreeState *) state)->tree;
+#ifdef TREE_CONCURRENT
+	ArtWriteResult result = rt_write(tree, TREE_KEY(key), &value);
+
+	if (result == ART_FULL)
+		elog(ERROR, "an area with no limit is full");
+	return result == ART_REPLACED;
+#else
 	bool found;
 
 	rt_lock_exclusive(tree);
-	found = rt_set(tree, *(const uint64 *) key, &value);
+	found = rt_set(tree, TREE_KEY(key), &value);
 	rt_unlock(tree);
 	return found;
+#endif
 }
 
 static pg_always_inline bool
 map_remove(void *state, const void *key)
 {
 	rt_radix_tree *tree = ((TreeState *) state)->tree;
+#ifdef TREE_CONCURRENT
+	return rt_erase(tree, TREE_KEY(key));
+#else
 	bool found;
 
 	rt_lock_exclusive(tree);
-	found = rt_delete(tree, *(const uint64 *) key);
+	found = rt_delete(tree, TREE_KEY(key));
 	rt_unlock(tree);
 	return found;
+#endif
 }
 
 /* One process has a store of TIDs to itself, and so takes no lock. */
-#ifndef TREE_CONCURRENT
+#ifdef TREE_HOLDS_TIDS
 static void
 tree_add_block(Store *store, BlockNumber block, OffsetNumber *offsets,
 			   int noffsets)
@@ -201,7 +225,7 @@ tree_inspect(const Store *store, void *facts)
 		(MapFacts){.height = stats.height, .node_counts = json->data};
 }
 #endif
-#endif /* TREE_CONCURRENT */
+#endif /* TREE_HOLDS_TIDS */
 
 #ifndef TREE_SHARED
 #include "bench/rivals/map_loop.h"
@@ -212,13 +236,13 @@ tree_iterate_keys(Store *store, int nkeys)
 	TreeState *state = store->state;
 	bool is_first = state->iter == NULL;
 	rt_iter *iter = is_first ? rt_begin_iterate(state->tree) : state->iter;
-	uint64 latest = state->latest_key;
+	MapKey latest = state->latest_key;
 
 	state->iter = iter;
 	for (int i = 0; i < nkeys; i++, is_first = false)
 	{
-		uint64 key;
-		const uint64 *value = rt_iterate_next(iter, &key);
+		MapKey key;
+		const uint64 *value = rt_iterate_next(iter, key.words);
 
 		if (value == NULL)
 		{
@@ -226,7 +250,7 @@ tree_iterate_keys(Store *store, int nkeys)
 			state->iter = NULL;
 			return i;
 		}
-		if (*value != ~key || (key <= latest && !is_first))
+		if (*value != key_value(&key) || (!key_is_below(&latest, &key) && !is_first))
 			return -1;
 		latest = key;
 	}
@@ -236,16 +260,16 @@ tree_iterate_keys(Store *store, int nkeys)
 
 #ifndef TREE_CORE
 static int
-tree_scan_range(Store *store, KeyRange range)
+tree_scan_range(Store *store, const uint64 *range)
 {
 	rt_iter *iter = rt_begin_iterate_range(((TreeState *) store->state)->tree,
-										   range.first, range.last);
+										   TREE_KEY(range), TREE_KEY(range + KEY_WORDS));
 	const uint64 *value;
-	uint64 key;
+	MapKey key;
 	int right = 0;
 
-	while ((value = rt_iterate_next(iter, &key)) != NULL)
-		right += *value == ~key;
+	while ((value = rt_iterate_next(iter, key.words)) != NULL)
+		right += *value == key_value(&key);
 	rt_end_iterate(iter);
 	return right;
 }
@@ -258,7 +282,7 @@ const MapType TREE_MAP = {
 	.find = map_find,
 	.set = map_set,
 	.remove = map_remove,
-#ifndef TREE_CONCURRENT
+#ifdef TREE_HOLDS_TIDS
 	.store.description =
 		"a radix tree from a TID's upper bits to a map of its low six",
 	.store.any_order = true,

@@ -65,7 +65,7 @@ compare_trees(BenchCall *call, KeyRace race)
 {
 	bool has_load_column = race.churn_keys == NULL;
 	MapFigures trees[] = {
-		{&radix_tree_map},
+		{&radix_tree_map_1},
 #ifdef HAVE_CORE_RADIX_TREE
 		{&core_radix_tree_map},
 #endif
@@ -250,7 +250,7 @@ search_tids(FunctionCallInfo fcinfo, ProbeOrder order)
 							(int64) InvalidBlockNumber + 1);
 	bool random_block = arg_bool(fcinfo, 2, "random_block");
 	bool shared = arg_bool(fcinfo, 3, "shared");
-	const MapType *ours = shared ? &radix_tree_shared_map : &radix_tree_map;
+	const MapType *ours = shared ? &radix_tree_shared_map : &radix_tree_map_1;
 	MapFacts facts = {0};
 	PassFigures figures[NUM_CONTENDERS] = {
 		[OUR_TREE] = {&ours->store, ours->inspect, &facts},

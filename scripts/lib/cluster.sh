@@ -102,6 +102,7 @@ overlay_server() {
 
 install_extension() {
 	find_roaring
+	find_judy
 	say "Building for $("$PG_CONFIG" --version), $PG_CONFIG"
 	install_cached "$ROOT" "$ROOT"
 	overlay_server

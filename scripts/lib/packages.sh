@@ -87,6 +87,12 @@ find_roaring() {
 	fi
 }
 
+# Installs the Judy library, if it can be had.  It is optional too.
+find_judy() {
+	[[ ${WITH_JUDY:-} == no ]] || (need_tools /usr/include/Judy.h=libjudy-dev) ||
+		say "Without the Judy library, the judy structure is left out."
+}
+
 # pgTAP is plain SQL, so the script of any installation suits every server.
 pgtap_script() {
 	local file

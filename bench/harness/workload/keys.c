@@ -29,19 +29,21 @@ allocate_keys(uint64 count)
 		((double) count + bench_lookups(count)) * sizeof(uint64), "the keys");
 	report_progress("generating keys");
 	return (KeySet){memory_limit_alloc(count, sizeof(uint64), "the keys"),
-					count};
+					count, 1};
 }
 
 KeySet
 keys_with_probes(KeySet set, ProbeOrder order)
 {
 	Sampler sampler = sampler_start(set.count, order);
+	size_t key_size = set.words * sizeof(uint64);
 
 	set.nprobes = sampler.wanted;
-	set.probes = memory_limit_alloc(set.nprobes, sizeof(uint64), "the probes");
+	set.probes = memory_limit_alloc(set.nprobes, key_size, "the probes");
 	for (uint64 i = 0; i < set.nprobes; i++)
-		set.probes[i] = set.keys[sampler_next(&sampler)];
-	sampler_arrange(&sampler, set.probes, sizeof(uint64));
+		memcpy(&set.probes[i * set.words],
+			   &set.keys[sampler_next(&sampler) * set.words], key_size);
+	sampler_arrange(&sampler, set.probes, key_size);
 	return set;
 }
 

@@ -14,6 +14,7 @@ typedef struct KeySet
 {
 	uint64 *keys; /* in the order of loading; may repeat */
 	uint64 count;
+	int words;		/* of each key: see map_key.h */
 	uint64 *probes; /* all of the keys, or a sample */
 	uint64 nprobes;
 } KeySet;
