@@ -6,7 +6,12 @@
  *-------------------------------------------------------------------------
  */
 
-/* The keys of a few small nodes, while they are sorted, split or joined. */
+enum
+{
+	ART_BIN_BITS = 7,
+};
+
+/* The keys of a bucket, and perhaps one more, while they are sorted. */
 typedef struct ArtEntries
 {
 	int count;
@@ -82,9 +87,13 @@ art_bottom_remove(ArtNode *node, ArtKind kind, const uint64 *key, ArtSlot *slot,
 static pg_always_inline bool
 art_bottom_is_oversized(const ArtNode *node, ArtKind kind, int count)
 {
-	if (kind == ART_BUCKET)
-		return art_list_is_oversized(node, count, art_rest_size(node->shift));
-	return art_dense_is_oversized(node, kind, count);
+	if (kind != ART_BUCKET)
+		return art_dense_is_oversized(node, kind, count);
+
+	/* With no rests a bucket is small anyway, so it skips sizes as a dense node does. */
+	if (node->shift == 0)
+		count += count / 2;
+	return art_list_is_oversized(node, count, art_rest_size(node->shift));
 }
 
 /* The key of the entry that is at this place in the order. */
@@ -106,43 +115,69 @@ art_add_entry(ArtEntries *entries, ArtSlot slot, const ArtLayout *layout)
 	return &entries->keys[number * layout->key_words];
 }
 
-/* Append a node's entries.  A bucket's keep their sequence. */
+/* Append a bucket's entries. */
 static pg_always_inline void
 art_gather(ArtEntries *entries, ArtNode *node, const ArtLayout *layout)
 {
-	ArtChunkSet chunks;
+	ArtList list = art_list(node);
 
-	if (node->kind == ART_BUCKET)
-	{
-		ArtList list = art_list(node);
-
-		for (uint32 i = 0; i < list.count; i++)
-			art_bucket_key(node, list, i,
-						   art_add_entry(entries, *art_list_slot(list, i), layout), layout);
-		return;
-	}
-	chunks = art_dense_chunks(node);
-	for (int chunk = art_set_nearest(&chunks, 0, true); chunk >= 0;
-		 chunk = art_set_nearest(&chunks, chunk + 1, true))
-	{
-		uint64 *key = art_add_entry(
-			entries, *art_dense_find(node, (ArtKind) node->kind, (uint8) chunk),
-			layout);
-
-		art_get_path(node, key, layout);
-		key[0] |= (uint64) chunk;
-	}
+	for (uint32 i = 0; i < list.count; i++)
+		art_bucket_key(node, list, i,
+					   art_add_entry(entries, *art_list_slot(list, i), layout), layout);
 }
 
 /*
- * Sort by insertion, as most are in order already: keys often come so, and a split
- * leaves them so.
+ * Put entries nearly in order, by counting them into bins.  Their keys must not differ
+ * above "shift".  A sort by comparisons alone mispredicts a branch for each.
  */
 static pg_always_inline void
-art_sort_entries(ArtEntries *entries, const ArtLayout *layout)
+art_presort_entries(ArtEntries *entries, int shift, const ArtLayout *layout)
+{
+	const uint64 *words = &entries->keys[art_word_of_shift(shift, layout)];
+	int count = entries->count;
+	uint64 lowest = PG_UINT64_MAX;
+	uint64 highest = 0;
+	bool ascend = true;
+	uint8 numbers[ART_BUCKET_KEYS + 1];
+	uint8 bins[ART_BUCKET_KEYS + 1];
+	uint8 starts[1 << ART_BIN_BITS] = {0};
+	int scale;
+
+	for (int i = 0; i < count; i++)
+	{
+		uint64 word = words[entries->order[i] * layout->key_words];
+
+		ascend &= word >= highest;
+		lowest = Min(lowest, word);
+		highest = Max(highest, word);
+	}
+	if (ascend)
+		return;
+
+	scale = Max(pg_leftmost_one_pos64(highest - lowest) + 1 - ART_BIN_BITS, 0);
+	for (int i = 0; i < count; i++)
+	{
+		numbers[i] = entries->order[i];
+		bins[i] = (uint8) ((words[numbers[i] * layout->key_words] - lowest) >> scale);
+		starts[bins[i]]++;
+	}
+	for (int bin = 0, start = 0; bin < 1 << ART_BIN_BITS; bin++)
+	{
+		int size = starts[bin];
+
+		starts[bin] = (uint8) start;
+		start += size;
+	}
+	for (int i = 0; i < count; i++)
+		entries->order[starts[bins[i]]++] = numbers[i];
+}
+
+static pg_always_inline void
+art_sort_entries(ArtEntries *entries, int shift, const ArtLayout *layout)
 {
 	int count = entries->count;
 
+	art_presort_entries(entries, shift, layout);
 	for (int i = 1; i < count; i++)
 	{
 		uint8 number = entries->order[i];
@@ -170,21 +205,65 @@ art_fill_bottom(ArtNode *node, const ArtEntries *entries, int first, int end,
 					   entries->slots[entries->order[i]], layout);
 }
 
-/* Add all entries of a node to another with room for them, whose path covers them. */
+/* Fill a new dense node from a bucket with the same path, or the other way round. */
+static inline void
+art_convert_bottom(ArtNode *to, ArtNode *from, const ArtLayout *layout)
+{
+	ArtList list = art_list(to->kind == ART_BUCKET ? to : from);
+	uint64 path[ART_MAX_KEY_WORDS];
+	uint8 mix; /* turns a chunk into its tag, and back */
+	ArtChunkSet chunks;
+
+	Assert(to->count == 0 && to->shift == 0 && from->shift == 0);
+	art_get_path(from, path, layout);
+	mix = art_tag(path, layout);
+	if (from->kind == ART_BUCKET)
+	{
+		ArtKind kind = (ArtKind) to->kind;
+
+		for (uint32 i = 0; i < list.count; i++)
+			art_dense_add(to, kind, list.tags[i] ^ mix, *art_list_slot(list, i));
+		return;
+	}
+
+	chunks = art_dense_chunks(from);
+	for (int i = 0; i < ART_SET_WORDS; i++)
+		for (uint64 bits = chunks.words[i]; bits != 0; bits &= bits - 1)
+		{
+			uint8 chunk = (uint8) (i * 64 + pg_rightmost_one_pos64(bits));
+
+			list.tags[list.count] = chunk ^ mix;
+			*art_list_slot(list, list.count++) =
+				*art_dense_find(from, (ArtKind) from->kind, chunk);
+		}
+	to->count = from->count;
+}
+
+/*
+ * Add all entries of a node to another with room for them, whose path covers them.  Unless
+ * both are buckets, that one must be new.
+ */
 static pg_always_inline void
 art_bottom_copy(ArtNode *to, ArtNode *from, const ArtLayout *layout)
 {
-	ArtEntries entries;
+	ArtList list;
 
 	if (to->kind != ART_BUCKET && from->kind != ART_BUCKET)
 		art_dense_copy(to, from);
-	else if (to->kind == from->kind && to->shift == from->shift && to->count == 0)
+	else if (to->kind != from->kind)
+		art_convert_bottom(to, from, layout);
+	else if (to->shift == from->shift && to->count == 0)
 		art_list_copy(to, from, art_rest_size(from->shift));
 	else
 	{
-		entries.count = 0;
-		art_gather(&entries, from, layout);
-		art_fill_bottom(to, &entries, 0, entries.count, layout);
+		list = art_list(from);
+		for (uint32 i = 0; i < list.count; i++)
+		{
+			uint64 key[ART_MAX_KEY_WORDS];
+
+			art_bucket_key(from, list, i, key, layout);
+			art_bucket_add(to, key, *art_list_slot(list, i), layout);
+		}
 	}
 }
 

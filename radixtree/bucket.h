@@ -38,6 +38,21 @@ art_bucket_shape(int count, int shift)
 						  ART_BUCKET_KEYS);
 }
 
+/* Which entry is wanted depends on a cache miss, so load the likely ones meanwhile. */
+static pg_always_inline void
+art_prefetch_bucket(const ArtNode *node)
+{
+	const char *start = (const char *) node;
+
+	art_prefetch(start + 64);
+	art_prefetch(start + 128);
+	art_prefetch(start + 192);
+	art_prefetch(start + 256);
+	art_prefetch(start + 320);
+	art_prefetch(start + 384);
+	art_prefetch(start + 448);
+}
+
 /* It is its own inverse: with the tag as the key's lowest chunk, it gives that chunk. */
 static pg_always_inline uint8
 art_tag(const uint64 *key, const ArtLayout *layout)

@@ -65,10 +65,16 @@ art_change_init(ArtChange *change, ArtTree *tree, ArtHoles *holes, ArtNeed need,
 static pg_always_inline bool
 art_locate(ArtChange *change, ArtRef goal, const ArtLayout *layout)
 {
+	ArtPlace place; /* a copy that can stay in registers */
+	bool arrived;
+
 	if (layout->concurrent && !art_segments_are_mapped(change->tree))
 		art_map_segments(change->tree);
-	change->place.epoch.guard = NULL;
-	return art_walk(change->tree, change->key, goal, &change->place, layout);
+	place.epoch.guard = NULL;
+	place.epoch.version = 0;
+	arrived = art_walk(change->tree, change->key, goal, &place, layout);
+	change->place = place;
+	return arrived;
 }
 
 /* False if the node has changed since the walk passed it. */

@@ -185,7 +185,7 @@ art_find_cut(const ArtEntries *entries, int shift, const ArtLayout *layout)
  * the parent.  Otherwise they get a new branch.
  */
 static pg_always_inline ArtStep
-art_split_bucket(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
+art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *layout)
 {
 	ArtPlace *place = &change->place;
 	ArtNode *parent = place->parent.node;
@@ -194,14 +194,13 @@ art_split_bucket(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	int bounds[3];
 	ArtShape shapes[3];
 	int pools[3];
-	int shift;
 	bool stays;
 	ArtStep step;
 
 	entries.count = 0;
 	art_gather(&entries, place->child.node, layout);
 	art_key_copy(art_add_entry(&entries, entry, layout), change->key, layout);
-	art_sort_entries(&entries, layout);
+	art_sort_entries(&entries, shift, layout);
 	shift = art_entries_shift(&entries, 0, entries.count, layout);
 
 	/* A bucket that once had wider keys still has their shift. */
@@ -284,7 +283,7 @@ art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	shift = art_parting_shift(path, change->key, layout);
 	shift = Max(shift, child->shift);
 	if (shift > 0 && !art_bucket_can_hold(count, shift))
-		return art_split_bucket(change, entry, layout);
+		return art_split_bucket(change, entry, shift, layout);
 	if (shift == 0 && art_deserves_full_node(change))
 		shape = art_full_shape(ART_FULL_NODE, 0);
 	else if (art_is_at_roomy_end(change))

@@ -118,7 +118,7 @@ art_cursor_sort_bucket(ArtCursor *cursor, const ArtLayout *layout)
 			count += !art_key_is_less(key, cursor->first, layout);
 	}
 	entries.count = count;
-	art_sort_entries(&entries, layout);
+	art_sort_entries(&entries, list.shift, layout);
 	memcpy(cursor->order, entries.order, sizeof(cursor->order));
 	cursor->ready = (UINT64CONST(1) << count) - 1;
 	return goes_on;

@@ -66,8 +66,11 @@ art_find_bottom(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 	if (art_is_recent(tree, key, layout))
 		return tree->recent_node;
 	ref = art_descend(tree, key, layout);
-	if (ref != 0)
-		art_remember_node(tree, key, ref, layout);
+	if (ref == 0)
+		return 0;
+	if (art_ref_kind(ref) == ART_BUCKET)
+		art_prefetch_bucket(art_node_at(tree, ref, layout));
+	art_remember_node(tree, key, ref, layout);
 	return ref;
 }
 
@@ -88,13 +91,8 @@ art_lookup(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 	ArtRef ref;
 
 	art_begin_read(tree, layout);
-	if (art_is_recent(tree, key, layout))
-		return art_bottom_cell(tree, tree->recent_node, key, layout);
-	ref = art_descend(tree, key, layout);
-	if (ref == 0)
-		return NULL;
-	art_remember_node(tree, key, ref, layout);
-	return art_bottom_cell(tree, ref, key, layout);
+	ref = art_find_bottom(tree, key, layout);
+	return ref != 0 ? art_bottom_cell(tree, ref, key, layout) : NULL;
 }
 
 /* Start loading what a search for "key" will read first in a child at "shift". */

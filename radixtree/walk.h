@@ -70,6 +70,8 @@ art_walk(ArtTree *tree, const uint64 *key, ArtRef goal, ArtPlace *place,
 		if (ref == 0)
 			return true;
 		child->node = art_node_at(tree, ref, layout);
+		if (art_ref_kind(ref) == ART_BUCKET)
+			art_prefetch_bucket(child->node);
 
 		/* Before we see the child's version, it may have been freed and used again. */
 		if (layout->concurrent)
