@@ -80,20 +80,19 @@ art_take_item(ArtTree *tree, ArtHoles *holes, int pool, const ArtLayout *layout)
 }
 
 static inline bool
-art_has_holes(ArtTree *tree, const ArtHoles *holes, int pool, int count)
+art_has_holes(ArtTree *tree, const ArtHoles *holes, int pool, int count, const ArtLayout *layout)
 {
 	ArtRef ref = holes->first[pool];
 
 	for (; ref != 0 && count > 1; count--)
-		ref = art_hole_at(tree, ref, tree->layout)->next;
+		ref = art_hole_at(tree, ref, layout)->next;
 	return ref != 0;
 }
 
 /* Add a hole from the top of a pool.  False if there is no memory. */
 static inline bool
-art_push_hole(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need)
+art_push_hole(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need, const ArtLayout *layout)
 {
-	const ArtLayout *layout = tree->layout;
 	ArtControl *ctl = tree->ctl;
 	ArtRef ref = art_pool_push(&tree->space, &ctl->supply, &ctl->pools[pool],
 							   art_item_size(pool, layout), need);
@@ -109,14 +108,13 @@ art_push_hole(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need)
 
 /* Add at least one hole to a writer's list.  False if there is no memory. */
 static art_noinline bool
-art_stock(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need)
+art_stock(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need, const ArtLayout *layout)
 {
-	const ArtLayout *layout = tree->layout;
 	ArtControl *ctl = tree->ctl;
 	int count = 0;
 
 	if (holes == &ctl->holes)
-		return art_push_hole(tree, holes, pool, need);
+		return art_push_hole(tree, holes, pool, need, layout);
 
 	LWLockAcquire(&art_concurrent_control(tree)->memory_lock, LW_EXCLUSIVE);
 	for (; count < ART_LANE_BATCH; count++)
@@ -126,7 +124,7 @@ art_stock(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need)
 						  art_take_item(tree, &ctl->holes, pool, layout), layout);
 		else if ((count > 0 && !art_pool_has_room(&tree->space, &ctl->pools[pool],
 												  art_item_size(pool, layout))) ||
-				 !art_push_hole(tree, holes, pool, need))
+				 !art_push_hole(tree, holes, pool, need, layout))
 			break;
 	}
 	LWLockRelease(&art_concurrent_control(tree)->memory_lock);

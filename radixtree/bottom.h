@@ -103,29 +103,6 @@ art_entry_key(const ArtEntries *entries, int place, const ArtLayout *layout)
 	return &entries->keys[entries->order[place] * layout->key_words];
 }
 
-/* Returns where the caller is to put the key. */
-static pg_always_inline uint64 *
-art_add_entry(ArtEntries *entries, ArtSlot slot, const ArtLayout *layout)
-{
-	int number = entries->count++;
-
-	Assert(number <= ART_BUCKET_KEYS);
-	entries->order[number] = (uint8) number;
-	entries->slots[number] = slot;
-	return &entries->keys[number * layout->key_words];
-}
-
-/* Append a bucket's entries. */
-static pg_always_inline void
-art_gather(ArtEntries *entries, ArtNode *node, const ArtLayout *layout)
-{
-	ArtList list = art_list(node);
-
-	for (uint32 i = 0; i < list.count; i++)
-		art_bucket_key(node, list, i,
-					   art_add_entry(entries, *art_list_slot(list, i), layout), layout);
-}
-
 /*
  * Put entries nearly in order, by counting them into bins.  Their keys must not differ
  * above "shift".  A sort by comparisons alone mispredicts a branch for each.
@@ -191,6 +168,26 @@ art_sort_entries(ArtEntries *entries, int shift, const ArtLayout *layout)
 			entries->order[place] = entries->order[place - 1];
 		entries->order[place] = number;
 	}
+}
+
+/* Fill "entries" with those of a bucket and one more, sorted. */
+static pg_always_inline void
+art_sort_with_key(ArtEntries *entries, ArtNode *bucket, const uint64 *key,
+				  ArtSlot entry, int shift, const ArtLayout *layout)
+{
+	ArtList list = art_list(bucket);
+
+	for (uint32 i = 0; i < list.count; i++)
+	{
+		entries->order[i] = (uint8) i;
+		art_bucket_key(bucket, list, i, &entries->keys[i * layout->key_words], layout);
+		entries->slots[i] = *art_list_slot(list, i);
+	}
+	art_key_copy(&entries->keys[list.count * layout->key_words], key, layout);
+	entries->order[list.count] = (uint8) list.count;
+	entries->slots[list.count] = entry;
+	entries->count = list.count + 1;
+	art_sort_entries(entries, shift, layout);
 }
 
 /* Add the entries at these places in the order to a node with room for them. */

@@ -111,7 +111,7 @@ art_unlock_all(ArtChange *change, const ArtLayout *layout)
  * step can go on if this returns ART_STEP_DONE.
  */
 static inline ArtStep
-art_reserve(ArtChange *change, const int *pools, int npools)
+art_reserve(ArtChange *change, const int *pools, int npools, const ArtLayout *layout)
 {
 	ArtTree *tree = change->tree;
 	ArtStep step = ART_STEP_DONE;
@@ -122,21 +122,21 @@ art_reserve(ArtChange *change, const int *pools, int npools)
 
 		for (int j = 0; j < i; j++)
 			count += pools[j] == pools[i];
-		if (art_has_holes(tree, change->holes, pools[i], count))
+		if (art_has_holes(tree, change->holes, pools[i], count, layout))
 			continue;
-		if (tree->layout->concurrent)
+		if (layout->concurrent)
 		{
-			art_unlock_all(change, tree->layout);
+			art_unlock_all(change, layout);
 			step = ART_STEP_AGAIN;
 		}
-		if (!art_stock(tree, change->holes, pools[i], change->need))
+		if (!art_stock(tree, change->holes, pools[i], change->need, layout))
 			return ART_STEP_NO_MEMORY;
 	}
 	return step;
 }
 
 /* An empty node through which "key" goes.  Its memory must have been reserved. */
-static pg_always_inline ArtNewNode
+static inline ArtNewNode
 art_make_node(ArtChange *change, ArtShape shape, const uint64 *key,
 			  const ArtLayout *layout)
 {
@@ -150,11 +150,11 @@ art_make_node(ArtChange *change, ArtShape shape, const uint64 *key,
 
 /* For a node that has been unlinked, and is locked. */
 static inline void
-art_free_node(ArtChange *change, const ArtStop *stop)
+art_free_node(ArtChange *change, const ArtStop *stop, const ArtLayout *layout)
 {
-	Assert(stop->is_locked || !change->tree->layout->concurrent);
+	Assert(stop->is_locked || !layout->concurrent);
 	art_free_item(change->tree, change->holes, stop->node->size_class,
-				  art_untag(stop->ref), change->tree->layout);
+				  art_untag(stop->ref), layout);
 	art_forget_node(change->tree);
 }
 
@@ -172,35 +172,34 @@ art_tag_child(const ArtNode *parent, ArtRef ref, const ArtNode *child,
 }
 
 static inline void
-art_set_root(ArtTree *tree, ArtRef ref)
+art_set_root(ArtTree *tree, ArtRef ref, const ArtLayout *layout)
 {
 	tree->ctl->root = ref;
-	if (tree->layout->concurrent)
+	if (layout->concurrent)
 		art_concurrent_control(tree)->root = ref;
 }
 
 /* Give a locked stop another child on the key's way, in place of the one that it has. */
 static inline void
-art_link(ArtChange *change, const ArtStop *stop, ArtRef ref, const ArtNode *child)
+art_link(ArtChange *change, const ArtStop *stop, ArtRef ref, const ArtNode *child, const ArtLayout *layout)
 {
-	const ArtLayout *layout = change->tree->layout;
 	ArtNode *parent = stop->node;
 
 	Assert(stop->is_locked || !layout->concurrent);
 	ref = art_tag_child(parent, ref, child, layout);
 	if (parent == NULL)
-		art_set_root(change->tree, ref);
+		art_set_root(change->tree, ref, layout);
 	else
 		art_replace_child(parent, art_chunk(change->key, parent->shift, layout), ref);
 }
 
 /* The child's run in the parent, which must be a node. */
 static inline ArtRun
-art_child_run(const ArtChange *change)
+art_child_run(const ArtChange *change, const ArtLayout *layout)
 {
 	ArtNode *parent = change->place.parent.node;
 	ArtRun run = art_nearest_run(
-		parent, art_chunk(change->key, parent->shift, change->tree->layout), true);
+		parent, art_chunk(change->key, parent->shift, layout), true);
 
 	Assert(run.child == change->place.child.ref);
 	return run;
@@ -208,43 +207,42 @@ art_child_run(const ArtChange *change)
 
 /* Should the node below this stop be of the fastest kind, whatever it holds? */
 static inline bool
-art_wants_fast_node(const ArtTree *tree, const ArtStop *above, ArtKind kind)
+art_wants_fast_node(const ArtTree *tree, const ArtStop *above, ArtKind kind, const ArtLayout *layout)
 {
 	return above->node == NULL &&
 		   (tree->ctl->favors_full ||
 			(art_is_branch(kind) &&
-			 (tree->layout->concurrent ||
+			 (layout->concurrent ||
 			  tree->ctl->num_keys >= ART_KEYS_FOR_TOP_TABLE)));
 }
 
 /* The shape of a branch with room for so many children, below this stop. */
 static inline ArtShape
-art_choose_branch(const ArtTree *tree, const ArtStop *above, int count, int shift)
+art_choose_branch(const ArtTree *tree, const ArtStop *above, int count, int shift, const ArtLayout *layout)
 {
-	if (art_wants_fast_node(tree, above, ART_TABLE))
+	if (art_wants_fast_node(tree, above, ART_TABLE, layout))
 		return art_full_shape(ART_TABLE, shift);
 	return art_branch_shape(count, shift);
 }
 
 /* Replace the parent, which is locked, by a copy with room for so many children. */
 static art_noinline ArtStep
-art_resize_parent(ArtChange *change, int count)
+art_resize_parent(ArtChange *change, int count, const ArtLayout *layout)
 {
-	const ArtLayout *layout = change->tree->layout;
 	ArtPlace *place = &change->place;
 	ArtShape shape = art_choose_branch(change->tree, &place->grandparent, count,
-									   place->parent.node->shift);
+									   place->parent.node->shift, layout);
 	ArtNewNode made;
 	ArtStep step;
 
 	if (!art_lock_stop(change, &place->grandparent, layout))
 		return ART_STEP_DISTURBED;
-	if ((step = art_reserve(change, &shape.size_class, 1)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, &shape.size_class, 1, layout)) != ART_STEP_DONE)
 		return step;
 	made = art_make_node(change, shape, change->key, layout);
 	art_branch_copy(made.node, place->parent.node);
-	art_link(change, &place->grandparent, made.ref, made.node);
-	art_free_node(change, &place->parent);
+	art_link(change, &place->grandparent, made.ref, made.node, layout);
+	art_free_node(change, &place->parent, layout);
 	return ART_STEP_AGAIN;
 }
 
@@ -252,7 +250,7 @@ art_resize_parent(ArtChange *change, int count)
  * Replace the child, a bottom node, by a copy of another shape.  Both it and the parent
  * are locked.  If "entry" is not NULL, the copy gets the key as well.
  */
-static pg_always_inline ArtStep
+static art_noinline ArtStep
 art_reshape_child(ArtChange *change, ArtShape shape, const ArtSlot *entry,
 				  const ArtLayout *layout)
 {
@@ -261,15 +259,15 @@ art_reshape_child(ArtChange *change, ArtShape shape, const ArtSlot *entry,
 	ArtNewNode made;
 	ArtStep step;
 
-	if ((step = art_reserve(change, &shape.size_class, 1)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, &shape.size_class, 1, layout)) != ART_STEP_DONE)
 		return step;
 	art_get_path(place->child.node, path, layout);
 	made = art_make_node(change, shape, path, layout);
 	art_bottom_copy(made.node, place->child.node, layout);
 	if (entry != NULL)
 		art_bottom_add(made.node, shape.kind, change->key, *entry, layout);
-	art_link(change, &place->parent, made.ref, made.node);
-	art_free_node(change, &place->child);
+	art_link(change, &place->parent, made.ref, made.node, layout);
+	art_free_node(change, &place->child, layout);
 	return ART_STEP_DONE;
 }
 
@@ -297,9 +295,8 @@ art_joining_pays(const ArtNode *parent, const ArtNode *bucket, int count, int sh
  * sibling has for each of its chunks.
  */
 static inline ArtRun
-art_find_sibling(ArtChange *change, ArtRun run, const ArtNode *child)
+art_find_sibling(ArtChange *change, ArtRun run, const ArtNode *child, const ArtLayout *layout)
 {
-	const ArtLayout *layout = change->tree->layout;
 	ArtNode *parent = change->place.parent.node;
 	ArtStop *sibling = &change->sibling;
 

@@ -37,9 +37,8 @@ art_writers_holes(ArtTree *tree, int number)
 
 /* Move a linked node into a hole.  Its own contents lead to the slots that point to it. */
 static inline void
-art_move_node(ArtTree *tree, ArtRef from, ArtRef to)
+art_move_node(ArtTree *tree, ArtRef from, ArtRef to, const ArtLayout *layout)
 {
-	const ArtLayout *layout = tree->layout;
 	ArtNode *node = art_node_at(tree, from, layout);
 	ArtNode *copy = art_node_at(tree, to, layout);
 	int more_words = layout->key_words - 1;
@@ -59,15 +58,14 @@ art_move_node(ArtTree *tree, ArtRef from, ArtRef to)
 	if (!art_lock_stop(&change, &change.place.child, layout) ||
 		!art_lock_stop(&change, &change.place.parent, layout))
 		elog(PANIC, "radix tree was changed without its lock");
-	art_link(&change, &change.place.parent, to, copy);
+	art_link(&change, &change.place.parent, to, copy, layout);
 	art_unlock_all(&change, layout);
 }
 
 /* Fill one writer's holes in a pool.  Those that are on top, of any writer, just go. */
 static inline void
-art_fill_holes(ArtTree *tree, ArtHoles *holes, int size_class)
+art_fill_holes(ArtTree *tree, ArtHoles *holes, int size_class, const ArtLayout *layout)
 {
-	const ArtLayout *layout = tree->layout;
 	ArtPool *pool = &tree->ctl->pools[size_class];
 	uint32 item_size = art_item_size(size_class, layout);
 
@@ -86,7 +84,7 @@ art_fill_holes(ArtTree *tree, ArtHoles *holes, int size_class)
 			if (art_hole_at(tree, top, layout)->mark == ART_HOLE_MARK)
 				art_hole_at(tree, top, layout)->mark = 0;
 			else
-				art_move_node(tree, top, ref);
+				art_move_node(tree, top, ref, layout);
 			art_pool_pop(&tree->space, &tree->ctl->supply, pool, item_size);
 		}
 	}
@@ -94,9 +92,8 @@ art_fill_holes(ArtTree *tree, ArtHoles *holes, int size_class)
 
 /* Count a block's leaves that look free, and unless "holes" is NULL, put them there. */
 static inline uint64
-art_collect_leaves(ArtTree *tree, ArtRef block, ArtHoles *holes)
+art_collect_leaves(ArtTree *tree, ArtRef block, ArtHoles *holes, const ArtLayout *layout)
 {
-	const ArtLayout *layout = tree->layout;
 	ArtRef end = block + art_block_at(&tree->space, block)->used;
 	uint64 count = 0;
 
@@ -122,7 +119,7 @@ art_block_items(ArtTree *tree, ArtRef block, int pool)
 
 /* Drop the blocks that have no live leaf, and list the free leaves of the others anew. */
 static inline void
-art_sweep_leaves(ArtTree *tree)
+art_sweep_leaves(ArtTree *tree, const ArtLayout *layout)
 {
 	ArtSpace *space = &tree->space;
 	ArtControl *ctl = tree->ctl;
@@ -133,7 +130,7 @@ art_sweep_leaves(ArtTree *tree)
 	for (ArtRef block = pool->block; block != 0;
 		 block = art_block_at(space, block)->below)
 		live += art_block_items(tree, block, ART_LEAF_POOL) -
-				art_collect_leaves(tree, block, NULL);
+				art_collect_leaves(tree, block, NULL, layout);
 	if (live == (uint64) ctl->num_keys)
 	{
 		for (int i = 0; i <= art_num_lanes(tree); i++)
@@ -142,7 +139,7 @@ art_sweep_leaves(ArtTree *tree)
 		{
 			ArtRef others = ctl->holes.first[ART_LEAF_POOL];
 
-			if (art_collect_leaves(tree, *link, &ctl->holes) <
+			if (art_collect_leaves(tree, *link, &ctl->holes, layout) <
 				art_block_items(tree, *link, ART_LEAF_POOL))
 				link = &art_block_at(space, *link)->below;
 			else
@@ -180,13 +177,13 @@ art_wants_sweep(const ArtControl *ctl, uint64 leaf_bytes)
 
 /* This ends the life of every pointer into a node.  It needs no memory. */
 static art_noinline void
-art_compact(ArtTree *tree)
+art_compact(ArtTree *tree, const ArtLayout *layout)
 {
 	ArtControl *ctl = tree->ctl;
 	uint64 leaf_bytes = 0;
 
 	/* From here on nothing can fail. */
-	if (tree->layout->concurrent)
+	if (layout->concurrent)
 		art_map_segments(tree);
 
 	for (int i = 0; i <= art_num_lanes(tree); i++)
@@ -195,16 +192,16 @@ art_compact(ArtTree *tree)
 
 		for (int size_class = 0; size_class < ART_NUM_CLASSES; size_class++)
 			if (holes->first[size_class] != 0)
-				art_fill_holes(tree, holes, size_class);
+				art_fill_holes(tree, holes, size_class, layout);
 		holes->node_bytes = 0;
 		leaf_bytes += holes->leaf_bytes;
 	}
 	if (art_wants_sweep(ctl, leaf_bytes))
-		art_sweep_leaves(tree);
+		art_sweep_leaves(tree, layout);
 
 	art_forget_node(tree);
 	ctl->nchanges++;
-	if (tree->layout->concurrent)
+	if (layout->concurrent)
 		art_advance_epoch(tree);
 	art_trim_spares(&tree->space, &ctl->supply);
 }
@@ -218,5 +215,5 @@ art_compact_if_due(ArtTree *tree, const ArtLayout *layout)
 	if (unlikely(art_has_many_holes(ctl, &ctl->holes) || ctl->num_keys == 0 ||
 				 (art_has_leaves(layout) &&
 				  art_wants_sweep(ctl, ctl->holes.leaf_bytes))))
-		art_compact(tree);
+		art_compact(tree, layout);
 }

@@ -413,7 +413,7 @@ ART_NAME(delete_range)(ART_TREE *tree, ART_KEY first, ART_KEY last)
 		art_box_free_range(&cursor, ART_NAME(art_size_of), ART_LAYOUT);
 	}
 #endif
-	return art_remove_range(&tree->base, first_words, last_words);
+	return art_remove_range(&tree->base, first_words, last_words, ART_LAYOUT);
 }
 #endif
 

@@ -11,9 +11,8 @@
 
 /* Lock what art_unlink_child changes, beside the child. */
 static inline bool
-art_lock_for_unlink(ArtChange *change)
+art_lock_for_unlink(ArtChange *change, const ArtLayout *layout)
 {
-	const ArtLayout *layout = change->tree->layout;
 	ArtPlace *place = &change->place;
 
 	if (!art_lock_stop(change, &place->parent, layout))
@@ -29,23 +28,23 @@ art_lock_for_unlink(ArtChange *change)
  *		grandparent -> [ab] -- cd -> [ab cd ef]		=>	grandparent -> [ab cd ef]
  */
 static inline void
-art_unlink_child(ArtChange *change)
+art_unlink_child(ArtChange *change, const ArtLayout *layout)
 {
 	ArtPlace *place = &change->place;
 	ArtNode *parent = place->parent.node;
 
 	if (parent == NULL)
-		art_set_root(change->tree, 0);
+		art_set_root(change->tree, 0, layout);
 	else
-		art_remove_run(parent, art_child_run(change));
-	art_free_node(change, &place->child);
+		art_remove_run(parent, art_child_run(change, layout));
+	art_free_node(change, &place->child, layout);
 	if (parent != NULL && parent->count == 1)
 	{
 		ArtRef only = art_nearest_run(parent, 0, true).child;
 
 		art_link(change, &place->grandparent, only,
-				 art_node_at(change->tree, only, change->tree->layout));
-		art_free_node(change, &place->parent);
+				 art_node_at(change->tree, only, layout), layout);
+		art_free_node(change, &place->parent, layout);
 	}
 }
 
@@ -55,17 +54,17 @@ art_join_sibling(ArtChange *change, ArtRun beside, const ArtLayout *layout)
 {
 	ArtPlace *place = &change->place;
 	ArtNode *parent = place->parent.node;
-	ArtRun run = art_child_run(change);
+	ArtRun run = art_child_run(change, layout);
 	ArtShape shape;
 	ArtNewNode made;
 	ArtStep step;
 
 	if (!art_lock_stop(change, &change->sibling, layout) ||
-		!art_lock_for_unlink(change))
+		!art_lock_for_unlink(change, layout))
 		return ART_STEP_DISTURBED;
 	shape = art_bucket_shape(
 		place->child.node->count + change->sibling.node->count + 1, parent->shift);
-	if ((step = art_reserve(change, &shape.size_class, 1)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, &shape.size_class, 1, layout)) != ART_STEP_DONE)
 		return step;
 
 	made = art_make_node(change, shape, change->key, layout);
@@ -73,8 +72,8 @@ art_join_sibling(ArtChange *change, ArtRun beside, const ArtLayout *layout)
 	art_bottom_copy(made.node, place->child.node, layout);
 	if (parent->count == 2)
 	{
-		art_link(change, &place->grandparent, made.ref, made.node);
-		art_free_node(change, &place->parent);
+		art_link(change, &place->grandparent, made.ref, made.node, layout);
+		art_free_node(change, &place->parent, layout);
 	}
 	else
 	{
@@ -84,8 +83,8 @@ art_join_sibling(ArtChange *change, ArtRun beside, const ArtLayout *layout)
 					art_make_run(made.ref | ART_BUCKET, Min(run.first, beside.first),
 								 Max(run.last, beside.last)));
 	}
-	art_free_node(change, &change->sibling);
-	art_free_node(change, &place->child);
+	art_free_node(change, &change->sibling, layout);
+	art_free_node(change, &place->child, layout);
 	return ART_STEP_AGAIN;
 }
 
@@ -101,8 +100,8 @@ art_tidy_place(ArtChange *change, const ArtLayout *layout)
 	if (!art_lock_stop(change, &place->parent, layout))
 		return ART_STEP_DISTURBED;
 	if (parent != NULL && art_branch_is_oversized(parent) &&
-		!art_wants_fast_node(change->tree, &place->grandparent, ART_TABLE))
-		return art_resize_parent(change, parent->count + ART_SHRINK_MARGIN);
+		!art_wants_fast_node(change->tree, &place->grandparent, ART_TABLE, layout))
+		return art_resize_parent(change, parent->count + ART_SHRINK_MARGIN, layout);
 	if (!art_reached_bottom(place))
 		return ART_STEP_DONE;
 
@@ -110,13 +109,13 @@ art_tidy_place(ArtChange *change, const ArtLayout *layout)
 		return ART_STEP_DISTURBED;
 	if (parent != NULL && kind == ART_BUCKET && child->count <= ART_JOINED_KEYS / 2)
 	{
-		ArtRun beside = art_find_sibling(change, art_child_run(change), child);
+		ArtRun beside = art_find_sibling(change, art_child_run(change, layout), child, layout);
 
 		if (beside.child != 0)
 			return art_join_sibling(change, beside, layout);
 	}
 	if (!art_bottom_is_oversized(child, kind, child->count) ||
-		(kind == ART_FULL_NODE && art_wants_fast_node(change->tree, &place->parent, kind)))
+		(kind == ART_FULL_NODE && art_wants_fast_node(change->tree, &place->parent, kind, layout)))
 		return ART_STEP_DONE;
 	return art_reshape_child(
 		change, art_bottom_shape(child->count + ART_SHRINK_MARGIN, child->shift),
@@ -125,9 +124,8 @@ art_tidy_place(ArtChange *change, const ArtLayout *layout)
 
 /* Shrink or join the nodes where a key was, as far as memory and other writers allow. */
 static art_noinline void
-art_tidy(ArtChange *change)
+art_tidy(ArtChange *change, const ArtLayout *layout)
 {
-	const ArtLayout *layout = change->tree->layout;
 	ArtStep step;
 
 	do
@@ -215,7 +213,7 @@ art_try_remove(ArtTree *tree, ArtHoles *holes, const uint64 *key,
 	child = change.place.child.node;
 	kind = art_ref_kind(change.place.child.ref);
 	if (!art_lock_stop(&change, &change.place.child, layout) ||
-		((last != NULL || child->count == 1) && !art_lock_for_unlink(&change)))
+		((last != NULL || child->count == 1) && !art_lock_for_unlink(&change, layout)))
 	{
 		art_unlock_all(&change, layout);
 		return -1;
@@ -233,7 +231,7 @@ art_try_remove(ArtTree *tree, ArtHoles *holes, const uint64 *key,
 
 	if (child->count == 0)
 	{
-		art_unlink_child(&change);
+		art_unlink_child(&change, layout);
 		art_unlock_all(&change, layout);
 		if (!art_locate(&change, 0, layout))
 			return count;
@@ -243,7 +241,7 @@ art_try_remove(ArtTree *tree, ArtHoles *holes, const uint64 *key,
 		art_unlock_all(&change, layout);
 		return count;
 	}
-	art_tidy(&change);
+	art_tidy(&change, layout);
 	return count;
 }
 

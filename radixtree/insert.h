@@ -20,11 +20,11 @@ enum
  * the node at the high end gets room at once, and is cut to size when the keys move on.
  */
 static inline bool
-art_is_at_roomy_end(const ArtChange *change)
+art_is_at_roomy_end(const ArtChange *change, const ArtLayout *layout)
 {
 	const ArtControl *ctl = change->tree->ctl;
 
-	return art_takes_shortcuts(change->tree->layout) &&
+	return art_takes_shortcuts(layout) &&
 		   change->key[0] > ctl->highest && ctl->num_keys >= ART_KEYS_FOR_ROOMY_END;
 }
 
@@ -54,9 +54,8 @@ art_fit_former_end(ArtTree *tree, const ArtLayout *layout)
 
 /* A bottom node with only the key.  Its ref is tagged for a child of "parent". */
 static inline ArtRef
-art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape, ArtSlot entry)
+art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape, ArtSlot entry, const ArtLayout *layout)
 {
-	const ArtLayout *layout = change->tree->layout;
 	ArtNewNode made = art_make_node(change, shape, change->key, layout);
 
 	art_bottom_add(made.node, shape.kind, change->key, entry, layout);
@@ -65,22 +64,22 @@ art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape, ArtSlo
 
 /* At the roomy end, the keys in a gap are likely to be like those just before it. */
 static inline ArtShape
-art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap)
+art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap, const ArtLayout *layout)
 {
 	ArtRef before = 0;
 	ArtNode *node;
 
-	if (parent != NULL && art_is_at_roomy_end(change))
+	if (parent != NULL && art_is_at_roomy_end(change, layout))
 		before = art_next_run(parent, gap, false).child;
 	if (before == 0 || art_is_branch(before))
 		return art_bucket_shape(1, 0);
-	node = art_node_at(change->tree, before, change->tree->layout);
+	node = art_node_at(change->tree, before, layout);
 	return art_bottom_shape(node->count, node->shift);
 }
 
 /* The parent has no child for the key.  Stretch a neighbour's run over it, or add one. */
 static inline ArtStep
-art_insert_in_gap(ArtChange *change, ArtSlot entry)
+art_insert_in_gap(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 {
 	ArtNode *parent = change->place.parent.node;
 	ArtRun gap = {0, 0, 0};
@@ -92,25 +91,25 @@ art_insert_in_gap(ArtChange *change, ArtSlot entry)
 		ArtRun beside;
 
 		gap.first = gap.last =
-			art_chunk(change->key, parent->shift, change->tree->layout);
-		beside = art_find_sibling(change, gap, NULL);
+			art_chunk(change->key, parent->shift, layout);
+		beside = art_find_sibling(change, gap, NULL, layout);
 		if (beside.child != 0)
 		{
 			art_stretch_run(parent, beside, gap.first);
 			return ART_STEP_AGAIN;
 		}
 		if (!art_node_has_room(parent))
-			return art_resize_parent(change, parent->count + 1);
+			return art_resize_parent(change, parent->count + 1, layout);
 	}
 
-	shape = art_shape_for_gap(change, parent, gap);
-	if ((step = art_reserve(change, &shape.size_class, 1)) != ART_STEP_DONE)
+	shape = art_shape_for_gap(change, parent, gap, layout);
+	if ((step = art_reserve(change, &shape.size_class, 1, layout)) != ART_STEP_DONE)
 		return step;
-	gap.child = art_make_single(change, parent, shape, entry);
+	gap.child = art_make_single(change, parent, shape, entry, layout);
 	if (parent != NULL)
 		art_add_run(parent, gap);
 	else
-		art_set_root(change->tree, gap.child);
+		art_set_root(change->tree, gap.child, layout);
 	return ART_STEP_DONE;
 }
 
@@ -121,9 +120,8 @@ art_insert_in_gap(ArtChange *change, ArtSlot entry)
  *														+- 12 -> the new key
  */
 static inline ArtStep
-art_split_path(ArtChange *change, ArtSlot entry)
+art_split_path(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 {
-	const ArtLayout *layout = change->tree->layout;
 	ArtPlace *place = &change->place;
 	uint64 path[ART_MAX_KEY_WORDS];
 	ArtShape shape;
@@ -134,11 +132,11 @@ art_split_path(ArtChange *change, ArtSlot entry)
 
 	art_get_path(place->child.node, path, layout);
 	shape = art_choose_branch(change->tree, &place->parent, 2,
-							  art_parting_shift(path, change->key, layout));
+							  art_parting_shift(path, change->key, layout), layout);
 	Assert(shape.shift > place->child.node->shift);
 	pools[0] = shape.size_class;
 	pools[1] = art_bucket_shape(1, 0).size_class;
-	if ((step = art_reserve(change, pools, 2)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, pools, 2, layout)) != ART_STEP_DONE)
 		return step;
 
 	made = art_make_node(change, shape, path, layout);
@@ -149,8 +147,8 @@ art_split_path(ArtChange *change, ArtSlot entry)
 							 chunk, chunk));
 	chunk = art_chunk(change->key, shape.shift, layout);
 	art_add_run(made.node,
-				art_make_run(art_make_single(change, made.node, art_bucket_shape(1, 0), entry), chunk, chunk));
-	art_link(change, &place->parent, made.ref, made.node);
+				art_make_run(art_make_single(change, made.node, art_bucket_shape(1, 0), entry, layout), chunk, chunk));
+	art_link(change, &place->parent, made.ref, made.node, layout);
 	art_forget_node(change->tree);
 	return ART_STEP_DONE;
 }
@@ -184,7 +182,7 @@ art_find_cut(const ArtEntries *entries, int shift, const ArtLayout *layout)
  * highest differing chunk changes.  If that is the parent's chunk, both halves stay in
  * the parent.  Otherwise they get a new branch.
  */
-static pg_always_inline ArtStep
+static inline ArtStep
 art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *layout)
 {
 	ArtPlace *place = &change->place;
@@ -197,28 +195,26 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *l
 	bool stays;
 	ArtStep step;
 
-	entries.count = 0;
-	art_gather(&entries, place->child.node, layout);
-	art_key_copy(art_add_entry(&entries, entry, layout), change->key, layout);
-	art_sort_entries(&entries, shift, layout);
+	ART_UNROLLED(art_sort_with_key, layout, &entries, place->child.node, change->key,
+				 entry, shift);
 	shift = art_entries_shift(&entries, 0, entries.count, layout);
 
 	/* A bucket that once had wider keys still has their shift. */
 	if (shift == 0 || art_bucket_can_hold(entries.count, shift))
 	{
 		shapes[0] = art_bottom_shape(entries.count, shift);
-		if ((step = art_reserve(change, &shapes[0].size_class, 1)) != ART_STEP_DONE)
+		if ((step = art_reserve(change, &shapes[0].size_class, 1, layout)) != ART_STEP_DONE)
 			return step;
 		branch = art_make_node(change, shapes[0], change->key, layout);
 		art_fill_bottom(branch.node, &entries, 0, entries.count, layout);
-		art_link(change, &place->parent, branch.ref, branch.node);
-		art_free_node(change, &place->child);
+		art_link(change, &place->parent, branch.ref, branch.node, layout);
+		art_free_node(change, &place->child, layout);
 		return ART_STEP_DONE;
 	}
 
 	stays = parent != NULL && parent->shift == shift;
 	if (stays && !art_node_has_room(parent))
-		return art_resize_parent(change, parent->count + 1);
+		return art_resize_parent(change, parent->count + 1, layout);
 	bounds[0] = 0;
 	bounds[1] = art_find_cut(&entries, shift, layout);
 	bounds[2] = entries.count;
@@ -226,14 +222,14 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *l
 		shapes[i] = art_bucket_shape(
 			bounds[i + 1] - bounds[i],
 			art_entries_shift(&entries, bounds[i], bounds[i + 1], layout));
-	shapes[2] = art_choose_branch(change->tree, &place->parent, 2, shift);
+	shapes[2] = art_choose_branch(change->tree, &place->parent, 2, shift, layout);
 	for (int i = 0; i < 3; i++)
 		pools[i] = shapes[i].size_class;
-	if ((step = art_reserve(change, pools, stays ? 2 : 3)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, pools, stays ? 2 : 3, layout)) != ART_STEP_DONE)
 		return step;
 
 	if (stays)
-		art_remove_run(parent, art_child_run(change));
+		art_remove_run(parent, art_child_run(change, layout));
 	else
 		branch = art_make_node(change, shapes[2], change->key, layout);
 	for (int i = 0; i < 2; i++)
@@ -242,35 +238,35 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *l
 		const uint64 *highest = art_entry_key(&entries, bounds[i + 1] - 1, layout);
 		ArtNewNode half = art_make_node(change, shapes[i], lowest, layout);
 
-		art_fill_bottom(half.node, &entries, bounds[i], bounds[i + 1], layout);
+		ART_UNROLLED(art_fill_bottom, layout, half.node, &entries, bounds[i], bounds[i + 1]);
 		art_add_run(branch.node,
 					art_make_run(half.ref | ART_BUCKET,
 								 art_chunk(lowest, shift, layout),
 								 art_chunk(highest, shift, layout)));
 	}
 	if (!stays)
-		art_link(change, &place->parent, branch.ref, branch.node);
-	art_free_node(change, &place->child);
+		art_link(change, &place->parent, branch.ref, branch.node, layout);
+	art_free_node(change, &place->child, layout);
 	return ART_STEP_DONE;
 }
 
 /* With favors_full: is this bucket, with the key, the top one or a series with no gap? */
 static inline bool
-art_deserves_full_node(const ArtChange *change)
+art_deserves_full_node(const ArtChange *change, const ArtLayout *layout)
 {
 	ArtNode *bucket = change->place.child.node;
 	uint64 first[ART_MAX_KEY_WORDS];
 
-	if (art_wants_fast_node(change->tree, &change->place.parent, ART_FULL_NODE))
+	if (art_wants_fast_node(change->tree, &change->place.parent, ART_FULL_NODE, layout))
 		return true;
 	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET)
 		return false;
-	art_bucket_key(bucket, art_list(bucket), 0, first, change->tree->layout);
+	art_bucket_key(bucket, art_list(bucket), 0, first, layout);
 	return bucket->count >= 4 && change->key[0] == first[0] + bucket->count;
 }
 
 /* The child is a bottom node with no room for the key. */
-static pg_always_inline ArtStep
+static inline ArtStep
 art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 {
 	ArtNode *child = change->place.child.node;
@@ -284,9 +280,9 @@ art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	shift = Max(shift, child->shift);
 	if (shift > 0 && !art_bucket_can_hold(count, shift))
 		return art_split_bucket(change, entry, shift, layout);
-	if (shift == 0 && art_deserves_full_node(change))
+	if (shift == 0 && art_deserves_full_node(change, layout))
 		shape = art_full_shape(ART_FULL_NODE, 0);
-	else if (art_is_at_roomy_end(change))
+	else if (art_is_at_roomy_end(change, layout))
 		shape = art_roomy_shape(count, shift);
 	else
 		shape = art_bottom_shape(count, shift);
@@ -295,11 +291,9 @@ art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 
 /* The key is absent, and there is no bottom node with room for it. */
 static art_noinline ArtStep
-art_insert_by_step(ArtChange *change, ArtSlot entry)
+art_insert_by_step(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 {
 	ArtControl *ctl = change->tree->ctl;
-	const ArtLayout *layout = change->tree->layout;
-	const ArtLayout one_word = art_one_word_layout(layout);
 	ArtStep step;
 
 	/* A cursor must notice a new parent, even if the key then cannot be added. */
@@ -310,13 +304,12 @@ art_insert_by_step(ArtChange *change, ArtSlot entry)
 	if (!art_lock_stop(change, &change->place.parent, layout))
 		return ART_STEP_DISTURBED;
 	if (art_reached_bottom(&change->place))
-		return layout->key_words == 1 ? art_grow_child(change, entry, &one_word) :
-										art_grow_child(change, entry, layout);
+		return art_grow_child(change, entry, layout);
 
-	step = change->place.strays ? art_split_path(change, entry) :
-								  art_insert_in_gap(change, entry);
-	if (step == ART_STEP_DONE && art_is_at_roomy_end(change))
-		art_fit_former_end(change->tree, &one_word);
+	step = change->place.strays ? art_split_path(change, entry, layout) :
+								  art_insert_in_gap(change, entry, layout);
+	if (step == ART_STEP_DONE && art_is_at_roomy_end(change, layout))
+		art_fit_former_end(change->tree, layout);
 	return step;
 }
 
@@ -362,14 +355,14 @@ art_insert_at_place(ArtChange *change, const void *cell, bool replace,
 
 	/* A leaf is taken only once the key is in, which no reader sees before we unlock. */
 	if (art_has_leaves(layout) && change->holes->first[ART_LEAF_POOL] == 0 &&
-		(step = art_reserve(change, &leaf_pool, 1)) != ART_STEP_DONE)
+		(step = art_reserve(change, &leaf_pool, 1, layout)) != ART_STEP_DONE)
 		return step;
 	entry = art_has_leaves(layout) ? change->holes->first[ART_LEAF_POOL] :
 									 art_cell_as_entry(cell, layout);
 	if (has_room)
 		art_bottom_add(child->node, kind, change->key, entry, layout);
 	else
-		step = art_insert_by_step(change, entry);
+		step = art_insert_by_step(change, entry, layout);
 	if (art_has_leaves(layout) && step == ART_STEP_DONE)
 	{
 		art_take_item(tree, change->holes, ART_LEAF_POOL, layout);

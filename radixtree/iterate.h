@@ -63,10 +63,8 @@ art_cursor_init_all(ArtCursor *cursor, ArtTree *tree, const ArtLayout *layout)
 
 /* Forget the nodes, and go on after the latest key. */
 static art_noinline void
-art_cursor_resume(ArtCursor *cursor)
+art_cursor_resume(ArtCursor *cursor, const ArtLayout *layout)
 {
-	const ArtLayout *layout = cursor->tree->layout;
-
 	cursor->ready = 0;
 	cursor->node = NULL;
 	cursor->seen_changes = cursor->ctl->nchanges;
@@ -132,14 +130,14 @@ art_cursor_step(ArtCursor *cursor, const ArtLayout *layout)
 	ArtRun run;
 
 	if (cursor->node == NULL)
-		return art_seek(cursor->tree, cursor->first, true, 0, at);
+		return art_seek(cursor->tree, cursor->first, true, 0, at, layout);
 	if (at->parent == NULL)
 		return false;
 	run = art_next_run(at->parent, at->run, true);
 	if (run.child == 0)
-		return art_seek(cursor->tree, cursor->first, true, at->run.child, at);
+		return art_seek(cursor->tree, cursor->first, true, at->run.child, at, layout);
 	at->run = run;
-	return art_seek_bottom(cursor->tree, cursor->first, true, 0, at);
+	return art_seek_bottom(cursor->tree, cursor->first, true, 0, at, layout);
 }
 
 /* Make the keys of another node ready.  False if there are none. */
@@ -160,7 +158,7 @@ art_cursor_next_node(ArtCursor *cursor, const ArtLayout *layout)
 		cursor->node = art_node_at(tree, cursor->at.run.child, layout);
 		cursor->kind = art_ref_kind(cursor->at.run.child);
 		if (cursor->kind == ART_BUCKET)
-			cursor->is_in_last_node = !art_cursor_sort_bucket(cursor, layout);
+			cursor->is_in_last_node = !ART_UNROLLED(art_cursor_sort_bucket, layout, cursor);
 		else
 		{
 			art_dense_chunks_between(cursor->node, cursor->first, cursor->last,
@@ -176,19 +174,14 @@ art_cursor_next_node(ArtCursor *cursor, const ArtLayout *layout)
 
 /* Make more keys ready.  False at the end, where the cursor stays whatever keys come later. */
 static art_noinline bool
-art_cursor_advance(ArtCursor *cursor)
+art_cursor_advance(ArtCursor *cursor, const ArtLayout *layout)
 {
-	const ArtLayout *layout = cursor->tree->layout;
-	const ArtLayout one_word = art_one_word_layout(layout);
-
 	if (cursor->is_finished)
 		return false;
 	if (cursor->node != NULL && cursor->kind != ART_BUCKET &&
 		art_cursor_refill(cursor))
 		return true;
-	cursor->is_finished = layout->key_words == 1 ?
-							  !art_cursor_next_node(cursor, &one_word) :
-							  !art_cursor_next_node(cursor, layout);
+	cursor->is_finished = !art_cursor_next_node(cursor, layout);
 	return !cursor->is_finished;
 }
 
@@ -201,8 +194,8 @@ art_cursor_next(ArtCursor *cursor, const ArtLayout *layout)
 	int bit;
 
 	if (unlikely(cursor->seen_changes != cursor->ctl->nchanges))
-		art_cursor_resume(cursor);
-	if (unlikely(cursor->ready == 0) && !art_cursor_advance(cursor))
+		art_cursor_resume(cursor, layout);
+	if (unlikely(cursor->ready == 0) && !art_cursor_advance(cursor, layout))
 		return NULL;
 	bit = pg_rightmost_one_pos64(cursor->ready);
 	cursor->ready &= cursor->ready - 1;

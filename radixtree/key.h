@@ -32,17 +32,15 @@ typedef struct ArtLayout
 } ArtLayout;
 
 /*
- * The rarer functions exist once for all the trees of a source file.  Those with loops over
- * many keys call their body with this if it applies, and so get a copy for short keys.
+ * The rarer functions exist once for all the trees of a source file, so with several trees
+ * their layout is no constant.  They call a loop over many keys through this, which inlines
+ * it once more for keys of one word.  It may look at nothing of the layout but key_words.
  */
-static pg_always_inline ArtLayout
-art_one_word_layout(const ArtLayout *layout)
-{
-	ArtLayout copy = *layout;
+static const ArtLayout art_one_word art_unused = {0, 8, 1, false, false};
 
-	copy.key_words = 1;
-	return copy;
-}
+#define ART_UNROLLED(function, layout, ...) \
+	((layout)->key_words == 1 ? function(__VA_ARGS__, &art_one_word) : \
+								function(__VA_ARGS__, layout))
 
 static pg_always_inline int
 art_top_shift(const ArtLayout *layout)

@@ -189,9 +189,8 @@ typedef struct ArtBottom
  */
 static art_noinline bool
 art_seek_bottom(ArtTree *tree, const uint64 *key, bool upward, ArtRef passed,
-				ArtBottom *at)
+				ArtBottom *at, const ArtLayout *layout)
 {
-	const ArtLayout *layout = tree->layout;
 	ArtRef ref = at->run.child;
 	ArtNode *node;
 
@@ -203,7 +202,7 @@ art_seek_bottom(ArtTree *tree, const uint64 *key, bool upward, ArtRef passed,
 	{
 		at->parent = node;
 		at->run = run;
-		if (art_seek_bottom(tree, key, upward, passed, at))
+		if (art_seek_bottom(tree, key, upward, passed, at, layout))
 			return true;
 	}
 	return false;
@@ -212,11 +211,11 @@ art_seek_bottom(ArtTree *tree, const uint64 *key, bool upward, ArtRef passed,
 /* The same from the root. */
 static inline bool
 art_seek(ArtTree *tree, const uint64 *key, bool upward, ArtRef passed,
-		 ArtBottom *at)
+		 ArtBottom *at, const ArtLayout *layout)
 {
 	at->parent = NULL;
 	at->run = art_make_run(tree->ctl->root, 0, 0);
-	return art_seek_bottom(tree, key, upward, passed, at);
+	return art_seek_bottom(tree, key, upward, passed, at, layout);
 }
 
 /*
@@ -230,7 +229,7 @@ art_find_nearest(ArtTree *tree, const uint64 *key, bool upward, uint64 *found,
 	ArtBottom at;
 
 	art_begin_read(tree, layout);
-	for (ArtRef passed = 0; art_seek(tree, key, upward, passed, &at);
+	for (ArtRef passed = 0; art_seek(tree, key, upward, passed, &at, layout);
 		 passed = at.run.child)
 	{
 		ArtSlot *slot = art_bottom_nearest(art_node_at(tree, at.run.child, layout),

@@ -57,9 +57,8 @@ art_remove(ArtTree *tree, const uint64 *key, const uint64 *last,
 
 /* Remove the keys from "first" to "last", a bottom node at a time, and return their number. */
 static art_noinline uint64
-art_remove_range(ArtTree *tree, const uint64 *first, const uint64 *last)
+art_remove_range(ArtTree *tree, const uint64 *first, const uint64 *last, const ArtLayout *layout)
 {
-	const ArtLayout *layout = tree->layout;
 	uint64 key[ART_MAX_KEY_WORDS];
 	uint64 count = 0;
 
@@ -74,7 +73,7 @@ art_remove_range(ArtTree *tree, const uint64 *first, const uint64 *last)
  * put off if it would mean waiting, so that a process that has stopped holds up no other.
  */
 static art_noinline void
-art_compact_for_lanes(ArtTree *tree, bool urgent)
+art_compact_for_lanes(ArtTree *tree, bool urgent, const ArtLayout *layout)
 {
 	ArtConcurrentControl *ctl = art_concurrent_control(tree);
 
@@ -84,8 +83,8 @@ art_compact_for_lanes(ArtTree *tree, bool urgent)
 		return;
 	if (ctl->lanes_are_drained || art_drain_lanes(tree, urgent))
 	{
-		art_begin_write(tree, tree->layout);
-		art_compact(tree);
+		art_begin_write(tree, layout);
+		art_compact(tree, layout);
 		for (int i = 0; i < ctl->nlanes; i++)
 			art_lane(tree, i)->next_cleanup = 0;
 	}
@@ -93,7 +92,7 @@ art_compact_for_lanes(ArtTree *tree, bool urgent)
 }
 
 static pg_always_inline void
-art_leave_lane(ArtTree *tree, ArtLane *lane)
+art_leave_lane(ArtTree *tree, ArtLane *lane, const ArtLayout *layout)
 {
 	uint64 bytes = lane->holes.node_bytes + lane->holes.leaf_bytes;
 	bool is_due = false;
@@ -107,7 +106,7 @@ art_leave_lane(ArtTree *tree, ArtLane *lane)
 	}
 	LWLockRelease(&lane->lock);
 	if (is_due)
-		art_compact_for_lanes(tree, false);
+		art_compact_for_lanes(tree, false, layout);
 }
 
 /* A writer waits outside its lane, where it can be cancelled. */
@@ -128,7 +127,7 @@ art_write(ArtTree *tree, const uint64 *key, const void *cell,
 		if (likely(step == ART_STEP_DONE))
 		{
 			lane->added_keys += existing == NULL;
-			art_leave_lane(tree, lane);
+			art_leave_lane(tree, lane, layout);
 			return existing == NULL ? ART_ADDED : ART_REPLACED;
 		}
 		LWLockRelease(&lane->lock);
@@ -138,7 +137,7 @@ art_write(ArtTree *tree, const uint64 *key, const void *cell,
 			return ART_FULL;
 		else
 		{
-			art_compact_for_lanes(tree, true);
+			art_compact_for_lanes(tree, true, layout);
 			has_compacted = true;
 		}
 	}
@@ -157,7 +156,7 @@ art_erase(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 		if (likely(count >= 0))
 		{
 			lane->added_keys -= count;
-			art_leave_lane(tree, lane);
+			art_leave_lane(tree, lane, layout);
 			return count > 0;
 		}
 		LWLockRelease(&lane->lock);

@@ -139,15 +139,16 @@ directory_scan(const Directory *directory, uint32 first, uint32 last,
 	uint64 last_key = last;
 
 	art_cursor_init(scan, directory->tree, &first_key, &last_key,
-					directory->tree->layout);
+					&art_one_word);
 }
 
 /* The next group's container, or 0 at the end. */
 static pg_always_inline Container
 directory_next(DirectoryScan *scan, uint32 *group)
 {
-	/* With values in its slots, a step does not depend on where the tree is. */
-	const Container *container = art_cursor_next(scan, layout_of(false));
+	const Container *container = scan->tree->layout->shared ?
+									 art_cursor_next(scan, layout_of(true)) :
+									 art_cursor_next(scan, layout_of(false));
 
 	*group = container != NULL ? (uint32) scan->latest[0] : 0;
 	return container != NULL ? *container : 0;
