@@ -16,6 +16,10 @@
 enum
 {
 	ART_BUCKET_KEYS = 48,
+
+	/* With long rests it has fewer, so that a search can prefetch most of it; but this many. */
+	ART_BUCKET_BYTES = 800,
+	ART_LONG_BUCKET_KEYS = 16,
 };
 
 static pg_always_inline int
@@ -24,26 +28,30 @@ art_rest_size(int shift)
 	return (int) ((uint32) shift / ART_SPAN);
 }
 
-static inline bool
-art_bucket_can_hold(int count, int shift)
+/* The most keys that a bucket can have. */
+static inline int
+art_bucket_limit(int shift)
 {
-	return count <= ART_BUCKET_KEYS &&
-		   art_list_size(count, art_rest_size(shift)) <= ART_LARGEST_LIST;
+	int count = (uint32) (ART_BUCKET_BYTES - sizeof(ArtNode)) /
+				(uint32) (1 + art_rest_size(shift) + sizeof(ArtSlot));
+
+	return Max(Min(count, (int) ART_BUCKET_KEYS), (int) ART_LONG_BUCKET_KEYS);
 }
 
 static inline ArtShape
 art_bucket_shape(int count, int shift)
 {
 	return art_list_shape(ART_BUCKET, shift, count, art_rest_size(shift),
-						  ART_BUCKET_KEYS);
+						  art_bucket_limit(shift));
 }
 
 /* Which entry is wanted depends on a cache miss, so load the likely ones meanwhile. */
 static pg_always_inline void
-art_prefetch_bucket(const ArtNode *node)
+art_prefetch_bucket(const ArtNode *node, const ArtLayout *layout)
 {
 	const char *start = (const char *) node;
 
+	/* A loop would not be unrolled. */
 	art_prefetch(start + 64);
 	art_prefetch(start + 128);
 	art_prefetch(start + 192);
@@ -51,6 +59,12 @@ art_prefetch_bucket(const ArtNode *node)
 	art_prefetch(start + 320);
 	art_prefetch(start + 384);
 	art_prefetch(start + 448);
+	if (layout->key_words == 1)
+		return;
+	art_prefetch(start - sizeof(uint64));
+	art_prefetch(start + 512);
+	art_prefetch(start + 576);
+	art_prefetch(start + 640);
 }
 
 /* It is its own inverse: with the tag as the key's lowest chunk, it gives that chunk. */
@@ -104,6 +118,24 @@ art_bucket_key(ArtNode *node, ArtList list, uint32 at, uint64 *key,
 	key[0] |= (uint8) (art_tag(key, layout) ^ list.tags[at]);
 }
 
+/* Is this the key's entry, given that it has the key's tag? */
+static pg_always_inline bool
+art_entry_matches(ArtNode *node, ArtList list, uint32 at, const uint64 *key,
+				  const ArtLayout *layout)
+{
+	int own = art_word_of_shift(list.shift, layout);
+	uint64 difference = art_bucket_key_word(node, list, at, 0, layout) ^ key[0];
+
+	difference >>= ART_SPAN;
+	for (int i = 1; i < own; i++)
+		difference |= art_load_word(art_rest_word(list, at, i)) ^ key[i];
+	if (own > 0)
+		difference |= art_bucket_key_word(node, list, at, own, layout) ^ key[own];
+	for (int i = own + 1; i < layout->key_words; i++)
+		difference |= *art_path_word(node, i) ^ key[i];
+	return difference == 0;
+}
+
 /* The slot of any key, or NULL.  The path need not cover it. */
 static pg_always_inline ArtSlot *
 art_bucket_find(ArtNode *node, ArtList list, const uint64 *key,
@@ -115,15 +147,10 @@ art_bucket_find(ArtNode *node, ArtList list, const uint64 *key,
 	for (;; matches &= matches - 1)
 	{
 		uint32 at = pg_rightmost_one_pos64(matches);
-		uint64 difference;
 
 		if (at >= list.count)
 			return NULL;
-		difference =
-			(art_bucket_key_word(node, list, at, 0, layout) ^ key[0]) >> ART_SPAN;
-		for (int i = 1; i < layout->key_words; i++)
-			difference |= art_bucket_key_word(node, list, at, i, layout) ^ key[i];
-		if (likely(difference == 0))
+		if (likely(art_entry_matches(node, list, at, key, layout)))
 			return art_list_slot(list, at);
 	}
 }

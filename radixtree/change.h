@@ -18,9 +18,6 @@ enum
 	 */
 	ART_KEYS_FOR_TOP_TABLE = 128,
 
-	/* Buckets are joined only up to this, so that they do not soon split again. */
-	ART_JOINED_KEYS = 40,
-
 	/* About what a bucket costs beyond its entries, with its place in the parent. */
 	ART_BUCKET_OVERHEAD = 24,
 };
@@ -282,8 +279,8 @@ art_joining_pays(const ArtNode *parent, const ArtNode *bucket, int count, int sh
 	int longer_rests = (bucket->count - 1) * (parent->shift - bucket->shift) +
 					   (count - 1) * (parent->shift - shift);
 
-	return total <= ART_JOINED_KEYS &&
-		   art_bucket_can_hold(total + ART_SHRINK_MARGIN, parent->shift) &&
+	/* With no room to spare, it could soon split again. */
+	return total <= art_bucket_limit(parent->shift) * 5 / 6 &&
 		   longer_rests / ART_SPAN <= ART_BUCKET_OVERHEAD;
 }
 

@@ -107,7 +107,7 @@ art_tidy_place(ArtChange *change, const ArtLayout *layout)
 
 	if (!art_lock_stop(change, &place->child, layout))
 		return ART_STEP_DISTURBED;
-	if (parent != NULL && kind == ART_BUCKET && child->count <= ART_JOINED_KEYS / 2)
+	if (parent != NULL && kind == ART_BUCKET && child->count < art_bucket_limit(parent->shift) / 2)
 	{
 		ArtRun beside = art_find_sibling(change, art_child_run(change, layout), child, layout);
 

@@ -31,8 +31,9 @@ art_is_at_roomy_end(const ArtChange *change, const ArtLayout *layout)
 static inline ArtShape
 art_roomy_shape(int count, int shift)
 {
-	return art_bottom_shape(count > ART_BUCKET_KEYS ? ART_FANOUT : ART_BUCKET_KEYS,
-							shift);
+	int limit = art_bucket_limit(shift);
+
+	return art_bottom_shape(count > limit ? (int) ART_FANOUT : limit, shift);
 }
 
 /* Cut the node of the key that has so far been the highest to size, if memory allows. */
@@ -200,7 +201,7 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *l
 	shift = art_entries_shift(&entries, 0, entries.count, layout);
 
 	/* A bucket that once had wider keys still has their shift. */
-	if (shift == 0 || art_bucket_can_hold(entries.count, shift))
+	if (shift == 0 || entries.count <= art_bucket_limit(shift))
 	{
 		shapes[0] = art_bottom_shape(entries.count, shift);
 		if ((step = art_reserve(change, &shapes[0].size_class, 1, layout)) != ART_STEP_DONE)
@@ -278,7 +279,7 @@ art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	art_get_path(child, path, layout);
 	shift = art_parting_shift(path, change->key, layout);
 	shift = Max(shift, child->shift);
-	if (shift > 0 && !art_bucket_can_hold(count, shift))
+	if (shift > 0 && count > art_bucket_limit(shift))
 		return art_split_bucket(change, entry, shift, layout);
 	if (shift == 0 && art_deserves_full_node(change, layout))
 		shape = art_full_shape(ART_FULL_NODE, 0);

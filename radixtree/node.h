@@ -105,7 +105,6 @@ enum
 {
 	ART_NUM_CLASSES = lengthof(art_class_sizes),
 	ART_LARGEST_CLASS = ART_NUM_CLASSES - 1,
-	ART_LARGEST_LIST = 1280,
 
 	/* A list shrinks only if this many more fit, or it could be copied at each change. */
 	ART_SHRINK_MARGIN = 2,
@@ -224,14 +223,13 @@ static pg_always_inline bool
 art_path_covers(ArtNode *node, int shift, const uint64 *key,
 				const ArtLayout *layout)
 {
-	uint64 difference = 0;
+	int own = art_word_of_shift(shift, layout);
+	uint64 difference = (*art_path_word(node, own) ^ key[own]) >> (shift & 63);
 
-	if (layout->key_words == 1)
-		return (node->path ^ key[0]) >> shift < ART_FANOUT;
-	for (int i = 0; i < layout->key_words; i++)
-		difference |= (*art_path_word(node, i) ^ key[i]) &
-					  ~art_suffix_mask(i, shift, layout);
-	return difference == 0;
+	for (int i = own + 1; i < layout->key_words; i++)
+		if (*art_path_word(node, i) != key[i])
+			return false;
+	return difference < ART_FANOUT;
 }
 
 /*

@@ -69,7 +69,7 @@ art_find_bottom(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 	if (ref == 0)
 		return 0;
 	if (art_ref_kind(ref) == ART_BUCKET)
-		art_prefetch_bucket(art_node_at(tree, ref, layout));
+		art_prefetch_bucket(art_node_at(tree, ref, layout), layout);
 	art_remember_node(tree, key, ref, layout);
 	return ref;
 }

@@ -35,7 +35,7 @@ art_check_header(ArtNode *node, ArtRef ref, const ArtNode *parent,
 		if (*art_path_word(node, i) & art_suffix_mask(i, node->shift, layout))
 			return "a node's path is malformed";
 
-	if (kind == ART_BUCKET && art_bucket_can_hold(node->capacity, node->shift))
+	if (kind == ART_BUCKET && node->capacity <= art_bucket_limit(node->shift))
 		shape = art_bucket_shape(node->capacity, node->shift);
 	else if (kind == ART_RUNS)
 		shape = art_branch_shape(node->capacity, node->shift);

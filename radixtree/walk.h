@@ -71,7 +71,7 @@ art_walk(ArtTree *tree, const uint64 *key, ArtRef goal, ArtPlace *place,
 			return true;
 		child->node = art_node_at(tree, ref, layout);
 		if (art_ref_kind(ref) == ART_BUCKET)
-			art_prefetch_bucket(child->node);
+			art_prefetch_bucket(child->node, layout);
 
 		/* Before we see the child's version, it may have been freed and used again. */
 		if (layout->concurrent)
