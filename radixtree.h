@@ -166,6 +166,7 @@ typedef enum ArtWriteResult
 #include "radixtree/lane.h"
 #include "radixtree/search.h"
 #include "radixtree/walk.h"
+#include "radixtree/read.h"
 #include "radixtree/alloc.h"
 #include "radixtree/change.h"
 #include "radixtree/compact.h"

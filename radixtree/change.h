@@ -67,9 +67,7 @@ art_locate(ArtChange *change, ArtRef goal, const ArtLayout *layout)
 
 	if (layout->concurrent && !art_segments_are_mapped(change->tree))
 		art_map_segments(change->tree);
-	place.epoch.guard = NULL;
-	place.epoch.version = 0;
-	arrived = art_walk(change->tree, change->key, goal, &place, layout);
+	arrived = art_walk(change->tree, change->key, goal, NULL, &place, layout);
 	change->place = place;
 	return arrived;
 }

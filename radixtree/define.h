@@ -54,6 +54,9 @@ struct ART_TREE
 {
 	ArtTree base;
 	ArtControl *ctl; /* for callers that read tree->ctl->num_keys */
+#ifdef RT_CONCURRENT
+	ArtTop top;
+#endif
 };
 
 struct ART_ITER
@@ -298,18 +301,35 @@ RT_SCOPE bool ART_NAME(delete)(ART_TREE *tree, ART_KEY key)
 #endif
 
 #ifdef RT_CONCURRENT
+static art_noinline bool
+ART_NAME(art_read)(ART_TREE *tree, ART_KEY key, RT_VALUE_TYPE *value_p)
+{
+	uint64 words[ART_KEY_WORDS];
+	RT_VALUE_TYPE copy;
+	ArtReading reading;
+	int tries = 0;
+
+	ART_NAME(art_import)(words, key);
+	memset(&copy, 0, sizeof(copy)); /* keep compiler quiet */
+	while ((reading = art_read_from_root(&tree->base, &tree->top, words, &copy,
+										 ART_LAYOUT)) == ART_READ_DISTURBED)
+		tries = art_wait_for_writer(tries);
+	if (reading == ART_READ_FOUND)
+		memcpy(value_p, &copy, ART_CELL_SIZE);
+	return reading == ART_READ_FOUND;
+}
+
 RT_SCOPE bool
 ART_NAME(read)(ART_TREE *tree, ART_KEY key, RT_VALUE_TYPE *value_p)
 {
 	uint64 words[ART_KEY_WORDS];
 	RT_VALUE_TYPE copy; /* so that the caller never sees a torn value */
 	ArtReading reading;
-	int tries = 0;
 
 	ART_NAME(art_import)(words, key);
-	while (unlikely((reading = art_try_read(&tree->base, words, &copy,
-											ART_LAYOUT)) == ART_READ_DISTURBED))
-		tries = art_wait_for_writer(tries);
+	reading = art_read_from_top(&tree->base, &tree->top, words, &copy, ART_LAYOUT);
+	if (unlikely(reading == ART_READ_DISTURBED))
+		return ART_NAME(art_read)(tree, key, value_p);
 	if (reading == ART_READ_FOUND)
 		memcpy(value_p, &copy, ART_CELL_SIZE);
 	return reading == ART_READ_FOUND;
