@@ -266,6 +266,13 @@ art_reshape_child(ArtChange *change, ArtShape shape, const ArtSlot *entry,
 	return ART_STEP_DONE;
 }
 
+/* The most keys that are joined in a bucket.  With no room to spare, it could soon split. */
+static inline int
+art_joined_limit(int shift)
+{
+	return art_bucket_limit(shift) * 5 / 6;
+}
+
 /*
  * Would a bucket and so many more keys, which differ at "shift" and below, be smaller as
  * one bucket in this parent?  Each key would have to keep what a path now has once.
@@ -277,8 +284,7 @@ art_joining_pays(const ArtNode *parent, const ArtNode *bucket, int count, int sh
 	int longer_rests = (bucket->count - 1) * (parent->shift - bucket->shift) +
 					   (count - 1) * (parent->shift - shift);
 
-	/* With no room to spare, it could soon split again. */
-	return total <= art_bucket_limit(parent->shift) * 5 / 6 &&
+	return total <= art_joined_limit(parent->shift) &&
 		   longer_rests / ART_SPAN <= ART_BUCKET_OVERHEAD;
 }
 

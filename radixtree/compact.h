@@ -17,7 +17,8 @@ enum
 	/* Nodes are compacted when their holes are this part of the tree, */
 	ART_HOLES_PART = 64,
 
-	/* or so many bytes, which bounds the time that it takes. */
+	/* but within these bounds: a growing node leaves the first, and the second limits a pause. */
+	ART_MIN_HOLE_BYTES = 1024,
 	ART_MAX_HOLE_BYTES = 1024 * 1024,
 
 	/* Leaves are swept when this part of their pool has been freed since the last time, */
@@ -157,7 +158,7 @@ art_sweep_leaves(ArtTree *tree, const ArtLayout *layout)
 static pg_always_inline bool
 art_has_many_holes(const ArtControl *ctl, const ArtHoles *holes)
 {
-	return holes->node_bytes >
+	return holes->node_bytes > ART_MIN_HOLE_BYTES && holes->node_bytes >
 		   Min(ctl->supply.bytes / ART_HOLES_PART, ART_MAX_HOLE_BYTES);
 }
 

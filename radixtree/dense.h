@@ -45,6 +45,19 @@ art_dense_is_oversized(const ArtNode *node, ArtKind kind, int count)
 	return count <= ART_BUCKET_KEYS * 3 / 4;
 }
 
+/*
+ * Which slot is wanted depends on a cache miss.  But keys that came in order lie in order,
+ * so load meanwhile where it would be in a node with 64 keys, and in one with 88.
+ */
+static pg_always_inline void
+art_prefetch_indexed(const ArtNode *node, uint8 chunk)
+{
+	const char *slots = (const char *) ((const ArtIndexedNode *) node)->slots;
+
+	art_prefetch(slots + chunk * 64 * sizeof(ArtSlot) / ART_FANOUT);
+	art_prefetch(slots + chunk * 88 * sizeof(ArtSlot) / ART_FANOUT);
+}
+
 /* The chunk's slot, or NULL. */
 static pg_always_inline ArtSlot *
 art_dense_find(ArtNode *node, ArtKind kind, uint8 chunk)
@@ -63,6 +76,15 @@ art_dense_find(ArtNode *node, ArtKind kind, uint8 chunk)
 	if (full->slots[chunk] != 0 || art_set_contains(&full->present, chunk))
 		return &full->slots[chunk];
 	return NULL;
+}
+
+/* What the chunk's slot holds, or 0; with no branch on which. */
+static pg_always_inline ArtSlot
+art_indexed_fetch(const ArtIndexedNode *indexed, uint8 chunk)
+{
+	Size number = indexed->index[chunk];
+
+	return indexed->slots[number - (number != 0)] & -(ArtSlot) (number != 0);
 }
 
 /* Add an absent chunk to a node with room, and return its slot. */

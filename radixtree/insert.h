@@ -12,28 +12,44 @@
 enum
 {
 	/* In a tree with this many keys, one node that is too large does not matter. */
-	ART_KEYS_FOR_ROOMY_END = 4096,
+	ART_KEYS_FOR_ROOMY_END = 2048,
+
+	/* With favors_full, so many consecutive keys get a full node. */
+	ART_FAVORED_SERIES = 5,
 };
+
+static inline bool
+art_is_highest(const ArtChange *change, const ArtLayout *layout)
+{
+	return art_takes_shortcuts(layout) && change->key[0] > change->tree->ctl->highest;
+}
 
 /*
  * Keys often come in ascending order, and would take each node through all its sizes.  So
  * the node at the high end gets room at once, and is cut to size when the keys move on.
  */
-static inline bool
-art_is_at_roomy_end(const ArtChange *change, const ArtLayout *layout)
-{
-	const ArtControl *ctl = change->tree->ctl;
-
-	return art_takes_shortcuts(layout) &&
-		   change->key[0] > ctl->highest && ctl->num_keys >= ART_KEYS_FOR_ROOMY_END;
-}
-
 static inline ArtShape
 art_roomy_shape(int count, int shift)
 {
 	int limit = art_bucket_limit(shift);
 
 	return art_bottom_shape(count > limit ? (int) ART_FANOUT : limit, shift);
+}
+
+/* With favors_full: is this a full node whose keys start with a series that has no gap? */
+static inline bool
+art_is_favored(const ArtTree *tree, const ArtNode *node)
+{
+	const ArtChunkSet *chunks = &((const ArtFullNode *) node)->present;
+	int first;
+
+	if (!tree->ctl->favors_full || node->kind != ART_FULL_NODE)
+		return false;
+	first = art_set_nearest(chunks, 0, true);
+	for (int chunk = first; chunk < first + ART_FAVORED_SERIES; chunk++)
+		if (art_set_nearest(chunks, chunk, true) != chunk)
+			return false;
+	return true;
 }
 
 /* Cut the node of the key that has so far been the highest to size, if memory allows. */
@@ -49,7 +65,7 @@ art_fit_former_end(ArtTree *tree, const ArtLayout *layout)
 		return;
 	node = change.place.child.node;
 	shape = art_bottom_shape(node->count, node->shift);
-	if (shape.size_class < node->size_class)
+	if (shape.size_class < node->size_class && !art_is_favored(tree, node))
 		art_reshape_child(&change, shape, NULL, layout);
 }
 
@@ -63,19 +79,37 @@ art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape, ArtSlo
 	return art_tag_child(parent, made.ref, made.node, layout);
 }
 
-/* At the roomy end, the keys in a gap are likely to be like those just before it. */
+/* At the high end, the keys in a gap are likely to be like those just before it. */
 static inline ArtShape
 art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap, const ArtLayout *layout)
 {
-	ArtRef before = 0;
+	ArtRun before = {0, 0, 0};
 	ArtNode *node;
 
-	if (parent != NULL && art_is_at_roomy_end(change, layout))
-		before = art_next_run(parent, gap, false).child;
-	if (before == 0 || art_is_branch(before))
+	if (parent != NULL && art_is_highest(change, layout))
+		before = art_next_run(parent, gap, false);
+	if (before.child == 0 || art_is_branch(before.child))
 		return art_bucket_shape(1, 0);
-	node = art_node_at(change->tree, before, layout);
-	return art_bottom_shape(node->count, node->shift);
+	node = art_node_at(change->tree, before.child, layout);
+	return art_bottom_shape(node->count, before.first < before.last ?
+											 node->shift :
+											 Min(node->shift, parent->shift - ART_SPAN));
+}
+
+/*
+ * How far the sibling's run is stretched to take in a chunk.  If keys ascend, each new chunk
+ * would need a step.  So it takes some more at once, as many as its keys are likely to fill.
+ */
+static inline int
+art_stretch_to(const ArtChange *change, ArtRun run, int chunk, const ArtLayout *layout)
+{
+	int count = change->sibling.node->count;
+	int room = art_joined_limit(change->place.parent.node->shift) - count;
+	int ahead = (chunk - run.first) * Min(room, count) / count;
+
+	if (!art_is_highest(change, layout))
+		return chunk;
+	return Min(chunk + Max(ahead - 1, 0), ART_FANOUT - 1);
 }
 
 /* The parent has no child for the key.  Stretch a neighbour's run over it, or add one. */
@@ -96,7 +130,7 @@ art_insert_in_gap(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 		beside = art_find_sibling(change, gap, NULL, layout);
 		if (beside.child != 0)
 		{
-			art_stretch_run(parent, beside, gap.first);
+			art_stretch_run(parent, beside, art_stretch_to(change, beside, gap.first, layout));
 			return ART_STEP_AGAIN;
 		}
 		if (!art_node_has_room(parent))
@@ -263,7 +297,7 @@ art_deserves_full_node(const ArtChange *change, const ArtLayout *layout)
 	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET)
 		return false;
 	art_bucket_key(bucket, art_list(bucket), 0, first, layout);
-	return bucket->count >= 4 && change->key[0] == first[0] + bucket->count;
+	return bucket->count + 1 >= ART_FAVORED_SERIES && change->key[0] == first[0] + bucket->count;
 }
 
 /* The child is a bottom node with no room for the key. */
@@ -283,7 +317,7 @@ art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 		return art_split_bucket(change, entry, shift, layout);
 	if (shift == 0 && art_deserves_full_node(change, layout))
 		shape = art_full_shape(ART_FULL_NODE, 0);
-	else if (art_is_at_roomy_end(change, layout))
+	else if (art_is_highest(change, layout) && change->tree->ctl->num_keys >= ART_KEYS_FOR_ROOMY_END)
 		shape = art_roomy_shape(count, shift);
 	else
 		shape = art_bottom_shape(count, shift);
@@ -309,7 +343,7 @@ art_insert_by_step(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 
 	step = change->place.strays ? art_split_path(change, entry, layout) :
 								  art_insert_in_gap(change, entry, layout);
-	if (step == ART_STEP_DONE && art_is_at_roomy_end(change, layout))
+	if (step == ART_STEP_DONE && art_is_highest(change, layout))
 		art_fit_former_end(change->tree, layout);
 	return step;
 }

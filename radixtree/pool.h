@@ -13,7 +13,9 @@
 
 enum
 {
-	ART_MIN_BLOCK = 256,
+	/* A pool's first blocks are small, for small trees, but soon outweigh their headers. */
+	ART_FIRST_BLOCK = 256,
+	ART_EARLY_BLOCK = 1024,
 
 	/*
 	 * No larger than a superblock of DSA's, which is what lib/radixtree.h takes
@@ -104,7 +106,7 @@ art_next_block_size(const ArtSpace *space, const ArtPool *pool, Size item_size)
 	uint64 bytes =
 		pool->bytes / (space->area ? ART_SHARED_GROWTH : ART_LOCAL_GROWTH);
 
-	bytes = Max(bytes, ART_MIN_BLOCK);
+	bytes = Max(bytes, Min(pool->bytes + ART_FIRST_BLOCK, ART_EARLY_BLOCK));
 	bytes = Min(bytes, ART_MAX_BLOCK - art_block_size_for(0, 0));
 	return art_space_round(
 		space, art_block_size_for(Max(bytes / item_size, 1), item_size));

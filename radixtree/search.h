@@ -70,6 +70,8 @@ art_find_bottom(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 		return 0;
 	if (art_ref_kind(ref) == ART_BUCKET)
 		art_prefetch_bucket(art_node_at(tree, ref, layout), layout);
+	else if (art_ref_kind(ref) == ART_INDEXED)
+		art_prefetch_indexed(art_node_at(tree, ref, layout), (uint8) key[0]);
 	art_remember_node(tree, key, ref, layout);
 	return ref;
 }

@@ -42,7 +42,7 @@ typedef struct ArtControl
 	uint32 magic;
 	uint32 leaf_size;
 	uint8 key_size;
-	bool favors_full; /* for the top node, and any with six consecutive keys */
+	bool favors_full; /* for the top node, and any that starts with consecutive keys */
 	bool is_concurrent; /* then this is the start of an ArtConcurrentControl */
 	LWLock lock;
 } ArtControl;

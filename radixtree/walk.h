@@ -66,6 +66,8 @@ art_walk_on(ArtTree *tree, const uint64 *key, ArtRef ref, int shift, ArtRef goal
 		child->node = art_node_at(tree, ref, layout);
 		if (art_ref_kind(ref) == ART_BUCKET)
 			art_prefetch_bucket(child->node, layout);
+		else if (art_ref_kind(ref) == ART_INDEXED)
+			art_prefetch_indexed(child->node, (uint8) key[0]);
 		if (!art_watch_child(child, &place->parent, layout))
 			return false;
 

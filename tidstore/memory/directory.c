@@ -179,6 +179,10 @@ region_get(const Directory *directory, Region region, uint32 group, bool shared)
 	uint64 key = group;
 	const Container *container;
 
+	if (art_ref_kind(region) == ART_INDEXED)
+		return art_indexed_fetch(
+			(ArtIndexedNode *) art_node_at(directory->tree, region, layout_of(shared)),
+			(uint8) group);
 	if (region == 0)
 		return 0;
 	container = art_bottom_cell(directory->tree, region, &key, layout_of(shared));

@@ -146,19 +146,21 @@ test_filtered_step(ArtTidStore *ts, const ItemPointerData *tids, int n,
 				   bool *results)
 {
 	uint8 numbers[STEP];
-	ItemPointerData passed[STEP] = {0};
+	ItemPointerData passed[STEP];
 	bool found[STEP];
 	int npassed = 0;
 
 	for (int i = 0; i < n; i++)
 	{
 		numbers[npassed] = (uint8) i;
-		passed[npassed] = tids[i];
 		results[i] = false;
 		npassed += !is_filtered_out(ts, &tids[i]);
 	}
-	if (npassed > 0)
-		test_step(ts, passed, npassed, found);
+	if (npassed <= 0)
+		return;
+	for (int i = 0; i < npassed; i++)
+		passed[i] = tids[numbers[i]];
+	test_step(ts, passed, npassed, found);
 	for (int i = 0; i < npassed; i++)
 		results[numbers[i]] = found[i];
 }
