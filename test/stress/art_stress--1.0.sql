@@ -30,6 +30,22 @@ AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 CREATE FUNCTION trees_stall(area int8, board int8, begins bool) RETURNS void
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 
+-- The same for several writers.
+CREATE FUNCTION lanes_create() RETURNS text
+AS 'MODULE_PATHNAME' LANGUAGE C;
+CREATE FUNCTION lanes_write(area int8, board int8, writer int4, writes int8) RETURNS int8
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION lanes_write_item(area int8, board int8, item int4) RETURNS bool
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION lanes_writes_so_far(area int8, board int8, writer int4) RETURNS int8
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION lanes_check(area int8, board int8, writers_are_done bool) RETURNS int8
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION lanes_limit(area int8, board int8, bytes int8) RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+CREATE FUNCTION lanes_stall(area int8, board int8, item int4) RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
 CREATE FUNCTION segments_of_stores(stores int4, megabytes int4, max_bytes int8) RETURNS int4
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 CREATE FUNCTION empty_a_starved_tree() RETURNS int8

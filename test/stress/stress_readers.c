@@ -291,12 +291,14 @@ Datum
 trees_stall(PG_FUNCTION_ARGS)
 {
 	Trees trees = attach_trees(fcinfo);
-	ArtGuard *guard = art_find_guard(&trees.words->base, key_of(0), NULL);
+	const ArtLayout *layout = trees.words->base.layout;
+	uint64 key = key_of(0);
+	ArtRef bottom = art_descend(&trees.words->base, &key, layout);
+	ArtGuard *guard =
+		art_node_guard(art_node_at(&trees.words->base, bottom, layout), layout);
 
-	if (PG_GETARG_BOOL(2))
-		art_guard_begin(guard);
-	else
-		art_guard_end(guard);
+	art_write_version(guard, art_read_version(guard) + 1);
+	EXPECT(art_read_version(guard) % 2 == PG_GETARG_BOOL(2));
 	dsa_detach(trees.area);
 	PG_RETURN_VOID();
 }

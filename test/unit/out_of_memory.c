@@ -30,7 +30,7 @@ recover(void)
 static void
 write_key(TreeRig *rig, uint64 key, Size size)
 {
-	if (key % 2 == 1 && rig->type->value_size != 0)
+	if (key % 2 == 1 && rig->type->value_size != 0 && !rig->uses_lanes)
 		tree_find_or_insert(rig, key);
 	else
 		tree_set_value(rig, key, (uint16) (key + size), size);
@@ -65,7 +65,7 @@ grow_tree(TreeRig *rig)
 }
 
 static void
-replay_tree_story(const TreeType *type, void (*story)(TreeRig *), int lone_keys)
+replay_tree_story(const TreeType *type, void (*story)(TreeRig *), int lone_keys, bool uses_lanes)
 {
 	bool ran_out = true;
 
@@ -77,6 +77,7 @@ replay_tree_story(const TreeType *type, void (*story)(TreeRig *), int lone_keys)
 			 type->name, lone_keys);
 		for (int i = 1; i <= lone_keys; i++)
 			tree_set(rig, (uint64) i << 56);
+		rig->uses_lanes = type->concurrent && uses_lanes;
 		fake_limit_memory(successes);
 		story(rig);
 		ran_out = fake_restore_memory();
@@ -89,7 +90,9 @@ TEST(out_of_memory_halfway_through_an_insert_or_a_grow)
 	for (int type = 0; type < NUM_TREE_TYPES; type++)
 	{
 		nerrors = 0;
-		replay_tree_story(tree_types[type], grow_tree, 0);
+		replay_tree_story(tree_types[type], grow_tree, 0, false);
+		if (tree_types[type]->concurrent)
+			replay_tree_story(tree_types[type], grow_tree, 0, true);
 		CHECK_THAT(nerrors, >, 5);
 	}
 }
@@ -107,9 +110,9 @@ TEST(out_of_memory_between_a_node_and_its_leaf)
 	nerrors = 0;
 	for (int lone_keys = 0; lone_keys < 80; lone_keys++)
 	{
-		replay_tree_story(&local_word, split_and_grow, lone_keys);
-		replay_tree_story(&shared_large, split_and_grow, lone_keys);
-		replay_tree_story(&concurrent_word, split_and_grow, lone_keys);
+		replay_tree_story(&local_word, split_and_grow, lone_keys, false);
+		replay_tree_story(&shared_large, split_and_grow, lone_keys, false);
+		replay_tree_story(&concurrent_large, split_and_grow, lone_keys, true);
 	}
 	CHECK_THAT(nerrors, >, 5);
 }

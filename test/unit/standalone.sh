@@ -37,7 +37,7 @@ basic=('SCOPE static' DECLARE DEFINE 'VALUE_TYPE uint64')
 first=$(tree first "${basic[@]}" SHMEM USE_DELETE USE_EXTENDED DEBUG \
 	'VARLEN_VALUE_SIZE(value) 8' RUNTIME_EMBEDDABLE_VALUE)
 second=$(tree second "${basic[@]}")
-concurrent=$(tree third "${basic[@]}" SHMEM CONCURRENT USE_EXTENDED)
+concurrent=$(tree third "${basic[@]}" SHMEM CONCURRENT USE_EXTENDED 'KEY_SIZE 12')
 
 ok 'the TidStore compiles with no flag and no include path' compile -c tidstore.c
 ok 'it links with nothing but the server' \
@@ -73,10 +73,14 @@ fails 'RT_CONCURRENT is refused for a local tree' 1 'needs RT_SHMEM' \
 	with_source -c <<<"$(grep -v RT_SHMEM <<<"$concurrent")"
 fails 'and for variable-length values' 1 'of a fixed size' \
 	with_source -c <<<"#define RT_CONCURRENT"$'\n'"$first"
+for size in 0 65; do
+	fails "keys of $size bytes are refused" 1 'from 1 to 64' with_source -c <<<"#define RT_KEY_SIZE $size"$'\n'"$second"
+done
 ok 'the names of functions that were not asked for are free' with_source -c <<END
 $concurrent
 $second
 int second_read, second_find_or_insert, second_find_ge, second_find_le, second_delete_range, third_delete_range;
+int second_write, third_erase;
 END
 
 done_testing

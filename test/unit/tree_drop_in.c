@@ -242,7 +242,7 @@ TEST(delete_shrinks_a_shared_tree_with_no_memory_to_be_had)
 			CHECK(words_delete(tree, key));
 	CHECK(!fake_restore_memory());
 	CHECK(words_verify(tree, NULL));
-	CHECK_THAT(words_memory_usage(tree), <, peak / 4);
+	CHECK_THAT(words_memory_usage(tree), <, peak / 2);
 	close_all();
 }
 

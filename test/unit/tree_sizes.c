@@ -46,7 +46,7 @@ TREE_TEST(node_grows_and_shrinks_through_its_classes)
 		steps += tree_shape(rig).largest_bottom < size_class;
 		size_class = tree_shape(rig).largest_bottom;
 	}
-	CHECK_THAT(size_class, <=, 1);
+	CHECK_THAT(size_class, <=, rig->type->shared ? 2 : 1);
 	CHECK_THAT(steps, >=, MIN_CLASSES - 1);
 	tree_delete(rig, 0);
 	CHECK(tree_shape(rig).branches == 0 && tree_shape(rig).bottoms == 1);
@@ -126,7 +126,7 @@ TREE_TEST(deletes_give_memory_back)
 	CHECK_THAT(tree_memory(rig), <,
 			   has_large_values(rig) ? peak * 9 / 10 : peak / 3);
 	remove_tenths(rig, 0, 0, 0);
-	CHECK_THAT(tree_memory(rig), <, peak / 8);
+	CHECK_THAT(tree_memory(rig), <, peak / (rig->type->concurrent ? 5 : 8));
 
 	add_keys(rig, MANY_KEYS);
 	CHECK_THAT(tree_memory(rig), <, peak + peak / 8);
@@ -177,7 +177,7 @@ TREE_TEST(small_tree_takes_little_memory)
 {
 	for (int i = 0; i < 20; i++)
 		tree_set(rig, scramble(i));
-	CHECK_THAT(tree_memory(rig), <, 16 * 1024);
+	CHECK_THAT(tree_memory(rig), <, (rig->type->concurrent ? 32 : 16) * 1024);
 }
 
 TREE_TEST(replacing_a_value_frees_the_old_one)

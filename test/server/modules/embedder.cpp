@@ -49,6 +49,7 @@ typedef struct Triple
 #define RT_USE_EXTENDED
 #define RT_SHMEM
 #define RT_CONCURRENT
+#define RT_KEY_SIZE 12
 #define RT_VALUE_TYPE Triple
 #include "radixtree.h"
 
@@ -119,8 +120,10 @@ use_shared_trees(void)
 	counts_lock_exclusive(counts);
 	counts_set(counts, 7, &count);
 	counts_unlock(counts);
-	triples_set(triples, 7, &triple);
-	triples_read(triples_attach(area, triples_get_handle(triples)), 7, &copy);
+	triples_set(triples, "another key", &copy);
+	triples_write(triples, "twelve byte", &triple);
+	triples_erase(triples, "another key");
+	triples_read(triples_attach(area, triples_get_handle(triples)), "twelve byte", &copy);
 	count = *counts_find(counts, 7) + copy.words[2];
 	dsa_detach(area);
 	return count;

@@ -12,6 +12,7 @@
 #include "port/atomics.h"
 
 void (*fake_observer)(FakeEvent event, uint64 value);
+FakeFault fake_fault;
 
 void
 fake_report(FakeEvent event, uint64 value)
@@ -68,12 +69,22 @@ pg_atomic_fetch_add_u64(pg_atomic_uint64 *atomic, int64 more)
 	return old;
 }
 
+static bool
+may_swap(uint64 present, uint64 expected)
+{
+	if (fake_fault == FAKE_SWAP_IGNORES_CHANGES && present % 2 == 0)
+		return true;
+	if (fake_fault == FAKE_SWAP_IS_NOT_ATOMIC)
+		fake_report(FAKE_ATOMIC_READ, 0);
+	return present == expected;
+}
+
 bool
 pg_atomic_compare_exchange_u32(pg_atomic_uint32 *atomic, uint32 *expected,
 							   uint32 value)
 {
 	fake_report(FAKE_ATOMIC_READ, 0);
-	if (atomic->value != *expected)
+	if (!may_swap(atomic->value, *expected))
 	{
 		*expected = atomic->value;
 		return false;
@@ -88,7 +99,7 @@ pg_atomic_compare_exchange_u64(pg_atomic_uint64 *atomic, uint64 *expected,
 							   uint64 value)
 {
 	fake_report(FAKE_ATOMIC_READ, 0);
-	if (atomic->value != *expected)
+	if (!may_swap(atomic->value, *expected))
 	{
 		*expected = atomic->value;
 		return false;

@@ -135,6 +135,18 @@ typedef enum FakeEvent
 extern void (*fake_observer)(FakeEvent event, uint64 value);
 extern void fake_report(FakeEvent event, uint64 value);
 
+/* Ways to break the server, so that a test can show that it would notice. */
+typedef enum FakeFault
+{
+	FAKE_NO_FAULT,
+	FAKE_SWAP_IGNORES_CHANGES, /* it fails only if the value is odd */
+	FAKE_SWAP_IS_NOT_ATOMIC,
+	FAKE_TRY_LOCK_IS_GRANTED, /* though another has it exclusively */
+	NUM_FAKE_FAULTS,
+} FakeFault;
+
+extern FakeFault fake_fault;
+
 /* Detach from every area, as the abort of a transaction does. */
 extern void fake_detach_all(void);
 

@@ -63,7 +63,7 @@ bool
 LWLockConditionalAcquire(LWLock *lock, LWLockMode mode)
 {
 	fake_report(FAKE_LOCK_CALL, 0);
-	if (!is_free(lock, mode))
+	if (!is_free(lock, mode) && fake_fault != FAKE_TRY_LOCK_IS_GRANTED)
 		return false;
 	if (fake_busy_tries > 0)
 	{
