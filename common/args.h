@@ -28,7 +28,8 @@ extern int64 arg_int8(FunctionCallInfo fcinfo, int argno, const char *name,
 extern double arg_float8(FunctionCallInfo fcinfo, int argno, const char *name,
 						 double min, double max);
 extern char *arg_text(FunctionCallInfo fcinfo, int argno, const char *name);
-extern ArrayType *arg_array(FunctionCallInfo fcinfo, int argno, const char *name);
+extern ArrayType *arg_array(FunctionCallInfo fcinfo, int argno,
+							const char *name);
 extern List *arg_text_array(FunctionCallInfo fcinfo, int argno,
 							const char *name);
 extern const int64 *arg_int8_array(FunctionCallInfo fcinfo, int argno,

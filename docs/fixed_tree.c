@@ -68,7 +68,8 @@ create_tree(void)
 #else
 	int tranche_id = LWLockNewTrancheId();
 #endif
-	dsa_area *area = dsa_create_in_place(shared->area, AREA_BYTES, tranche_id, NULL);
+	dsa_area *area =
+		dsa_create_in_place(shared->area, AREA_BYTES, tranche_id, NULL);
 	numbers_radix_tree *created;
 
 	/* The area lasts with nobody attached, and takes no segments beyond this one. */
@@ -126,7 +127,8 @@ attached_tree(void)
 
 	old_context = MemoryContextSwitchTo(TopMemoryContext);
 	area = dsa_attach_in_place(shared->area, NULL);
-	on_shmem_exit(dsa_on_shmem_exit_release_in_place, PointerGetDatum(shared->area));
+	on_shmem_exit(dsa_on_shmem_exit_release_in_place,
+				  PointerGetDatum(shared->area));
 	dsa_pin_mapping(area);
 	tree = numbers_attach(area, shared->handle);
 	MemoryContextSwitchTo(old_context);
@@ -139,8 +141,8 @@ fixed_write(PG_FUNCTION_ARGS)
 {
 	int64 value = PG_GETARG_INT64(1);
 
-	PG_RETURN_BOOL(numbers_write(attached_tree(), PG_GETARG_UUID_P(0), &value) !=
-				   ART_FULL);
+	PG_RETURN_BOOL(numbers_write(attached_tree(), PG_GETARG_UUID_P(0),
+								 &value) != ART_FULL);
 }
 
 /* fixed_read(key uuid) RETURNS int8: NULL if the key is absent. */

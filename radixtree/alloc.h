@@ -80,7 +80,8 @@ art_take_item(ArtTree *tree, ArtHoles *holes, int pool, const ArtLayout *layout)
 }
 
 static inline bool
-art_has_holes(ArtTree *tree, const ArtHoles *holes, int pool, int count, const ArtLayout *layout)
+art_has_holes(ArtTree *tree, const ArtHoles *holes, int pool, int count,
+			  const ArtLayout *layout)
 {
 	ArtRef ref = holes->first[pool];
 
@@ -91,7 +92,8 @@ art_has_holes(ArtTree *tree, const ArtHoles *holes, int pool, int count, const A
 
 /* Add a hole from the top of a pool.  False if there is no memory. */
 static inline bool
-art_push_hole(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need, const ArtLayout *layout)
+art_push_hole(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need,
+			  const ArtLayout *layout)
 {
 	ArtControl *ctl = tree->ctl;
 	ArtRef ref = art_pool_push(&tree->space, &ctl->supply, &ctl->pools[pool],
@@ -101,14 +103,16 @@ art_push_hole(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need, const ArtL
 		return false;
 	ref += art_item_offset(pool, layout);
 	if (layout->concurrent && pool != ART_LEAF_POOL)
-		art_init_version(art_node_guard(art_node_at(tree, ref, layout), layout), 0);
+		art_init_version(art_node_guard(art_node_at(tree, ref, layout), layout),
+						 0);
 	art_free_item(tree, holes, pool, ref, layout);
 	return true;
 }
 
 /* Add at least one hole to a writer's list.  False if there is no memory. */
 static art_noinline bool
-art_stock(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need, const ArtLayout *layout)
+art_stock(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need,
+		  const ArtLayout *layout)
 {
 	ArtControl *ctl = tree->ctl;
 	int count = 0;
@@ -121,9 +125,11 @@ art_stock(ArtTree *tree, ArtHoles *holes, int pool, ArtNeed need, const ArtLayou
 	{
 		if (ctl->holes.first[pool] != 0)
 			art_free_item(tree, holes, pool,
-						  art_take_item(tree, &ctl->holes, pool, layout), layout);
-		else if ((count > 0 && !art_pool_has_room(&tree->space, &ctl->pools[pool],
-												  art_item_size(pool, layout))) ||
+						  art_take_item(tree, &ctl->holes, pool, layout),
+						  layout);
+		else if ((count > 0 &&
+				  !art_pool_has_room(&tree->space, &ctl->pools[pool],
+									 art_item_size(pool, layout))) ||
 				 !art_push_hole(tree, holes, pool, need, layout))
 			break;
 	}

@@ -61,7 +61,8 @@ art_bottom_has_room(ArtNode *node, ArtKind kind, const uint64 *key,
 	if (kind == ART_FULL_NODE)
 		return true;
 	return node->count < node->capacity &&
-		   (kind != ART_BUCKET || art_path_covers(node, node->shift, key, layout));
+		   (kind != ART_BUCKET ||
+			art_path_covers(node, node->shift, key, layout));
 }
 
 static pg_always_inline ArtSlot *
@@ -135,7 +136,8 @@ art_presort_entries(ArtEntries *entries, int shift, const ArtLayout *layout)
 	for (int i = 0; i < count; i++)
 	{
 		numbers[i] = entries->order[i];
-		bins[i] = (uint8) ((words[numbers[i] * layout->key_words] - lowest) >> scale);
+		bins[i] =
+			(uint8) ((words[numbers[i] * layout->key_words] - lowest) >> scale);
 		starts[bins[i]]++;
 	}
 	for (int bin = 0, start = 0; bin < 1 << ART_BIN_BITS; bin++)
@@ -163,7 +165,8 @@ art_sort_entries(ArtEntries *entries, int shift, const ArtLayout *layout)
 
 		art_key_copy(key, art_entry_key(entries, i, layout), layout);
 		for (; place > 0 &&
-			   art_key_is_less(key, art_entry_key(entries, place - 1, layout), layout);
+			   art_key_is_less(key, art_entry_key(entries, place - 1, layout),
+							   layout);
 			 place--)
 			entries->order[place] = entries->order[place - 1];
 		entries->order[place] = number;
@@ -180,7 +183,8 @@ art_sort_with_key(ArtEntries *entries, ArtNode *bucket, const uint64 *key,
 	for (uint32 i = 0; i < list.count; i++)
 	{
 		entries->order[i] = (uint8) i;
-		art_bucket_key(bucket, list, i, &entries->keys[i * layout->key_words], layout);
+		art_bucket_key(bucket, list, i, &entries->keys[i * layout->key_words],
+					   layout);
 		entries->slots[i] = *art_list_slot(list, i);
 	}
 	art_key_copy(&entries->keys[list.count * layout->key_words], key, layout);

@@ -79,8 +79,8 @@ art_box_alloc(ArtTree *tree, Size size)
  * and is "loose" until the key is in: should that fail, the next set frees it.
  */
 static pg_always_inline bool
-art_box_set(ArtTree *tree, const uint64 *key, void *value, Size (*size_of)(void *),
-			bool embeddable, const ArtLayout *layout)
+art_box_set(ArtTree *tree, const uint64 *key, void *value,
+			Size (*size_of)(void *), bool embeddable, const ArtLayout *layout)
 {
 	bool shared = layout->shared;
 	Size size = size_of(value);

@@ -62,7 +62,9 @@ art_runs_fetch(ArtList list, uint8 chunk)
 {
 	uint32 at = art_runs_search(list, chunk);
 
-	return at < list.count && list.rests[at] <= chunk ? *art_list_slot(list, at) : 0;
+	return at < list.count && list.rests[at] <= chunk ?
+			   *art_list_slot(list, at) :
+			   0;
 }
 
 static pg_always_inline ArtRef
@@ -92,7 +94,8 @@ art_nearest_run(ArtNode *node, int chunk, bool upward)
 		if (!upward && (at >= list.count || list.rests[at] > chunk))
 			at = Min(at, list.count) - 1;
 		if (at < list.count)
-			run = art_make_run(*art_list_slot(list, at), list.rests[at], list.tags[at]);
+			run = art_make_run(*art_list_slot(list, at), list.rests[at],
+							   list.tags[at]);
 		return run;
 	}
 
@@ -190,12 +193,17 @@ art_stretch_run(ArtNode *node, ArtRun run, int chunk)
 	{
 		ArtList list = art_list(node);
 
-		(chunk < run.first ? list.rests : list.tags)[art_runs_search(list, (uint8) run.first)] = (uint8) chunk;
+		(chunk < run.first ?
+			 list.rests :
+			 list.tags)[art_runs_search(list, (uint8) run.first)] =
+			(uint8) chunk;
 	}
 	else if (chunk < run.first)
-		art_fill_table((ArtFullNode *) node, art_make_run(run.child, chunk, run.first - 1));
+		art_fill_table((ArtFullNode *) node,
+					   art_make_run(run.child, chunk, run.first - 1));
 	else
-		art_fill_table((ArtFullNode *) node, art_make_run(run.child, run.last + 1, chunk));
+		art_fill_table((ArtFullNode *) node,
+					   art_make_run(run.child, run.last + 1, chunk));
 }
 
 /* Give the run that has this chunk to another child.  Only a bucket gets more than that chunk. */
@@ -211,7 +219,8 @@ art_replace_child(ArtNode *node, uint8 chunk, ArtRef child)
 		art_add_run(node, art_make_run(child, chunk, chunk));
 	}
 	else if (node->kind == ART_RUNS)
-		*art_list_slot(art_list(node), art_runs_search(art_list(node), chunk)) = child;
+		*art_list_slot(art_list(node), art_runs_search(art_list(node), chunk)) =
+			child;
 	else
 		for (int i = run.first; i <= run.last; i++)
 			((ArtFullNode *) node)->slots[i] = child;

@@ -76,7 +76,8 @@ art_tag(const uint64 *key, const ArtLayout *layout)
 
 	for (int i = layout->key_words - 1; i > 0; i--)
 		hash = (hash + key[i]) * golden_ratio;
-	return (uint8) (key[0] ^ ((hash + (key[0] >> ART_SPAN)) * golden_ratio) >> 56);
+	return (uint8) (key[0] ^
+					((hash + (key[0] >> ART_SPAN)) * golden_ratio) >> 56);
 }
 
 /*
@@ -86,7 +87,8 @@ art_tag(const uint64 *key, const ArtLayout *layout)
 static pg_always_inline uint8 *
 art_rest_word(ArtList list, uint32 at, int word)
 {
-	return list.rests + at * art_rest_size(list.shift) - 1 + word * sizeof(uint64);
+	return list.rests + at * art_rest_size(list.shift) - 1 +
+		   word * sizeof(uint64);
 }
 
 static pg_always_inline uint64
@@ -130,7 +132,8 @@ art_entry_matches(ArtNode *node, ArtList list, uint32 at, const uint64 *key,
 	for (int i = 1; i < own; i++)
 		difference |= art_load_word(art_rest_word(list, at, i)) ^ key[i];
 	if (own > 0)
-		difference |= art_bucket_key_word(node, list, at, own, layout) ^ key[own];
+		difference |=
+			art_bucket_key_word(node, list, at, own, layout) ^ key[own];
 	for (int i = own + 1; i < layout->key_words; i++)
 		difference |= *art_path_word(node, i) ^ key[i];
 	return difference == 0;
@@ -183,7 +186,8 @@ art_bucket_remove(ArtNode *node, ArtSlot *slot, const ArtLayout *layout)
 	uint32 last = list.count - 1;
 
 	Assert(at <= last);
-	for (int i = 0; list.shift > 0 && i <= art_word_of_shift(list.shift, layout); i++)
+	for (int i = 0;
+		 list.shift > 0 && i <= art_word_of_shift(list.shift, layout); i++)
 	{
 		uint64 mask = art_rest_mask(list, i, layout);
 		uint64 kept = art_load_word(art_rest_word(list, at, i)) & ~mask;

@@ -106,7 +106,8 @@ art_unlock_all(ArtChange *change, const ArtLayout *layout)
  * step can go on if this returns ART_STEP_DONE.
  */
 static inline ArtStep
-art_reserve(ArtChange *change, const int *pools, int npools, const ArtLayout *layout)
+art_reserve(ArtChange *change, const int *pools, int npools,
+			const ArtLayout *layout)
 {
 	ArtTree *tree = change->tree;
 	ArtStep step = ART_STEP_DONE;
@@ -137,7 +138,8 @@ art_make_node(ArtChange *change, ArtShape shape, const uint64 *key,
 {
 	ArtNewNode made;
 
-	made.ref = art_take_item(change->tree, change->holes, shape.size_class, layout);
+	made.ref =
+		art_take_item(change->tree, change->holes, shape.size_class, layout);
 	made.node = art_node_at(change->tree, made.ref, layout);
 	art_node_init(made.node, shape, key, layout);
 	return made;
@@ -158,12 +160,14 @@ static inline ArtRef
 art_tag_child(const ArtNode *parent, ArtRef ref, const ArtNode *child,
 			  const ArtLayout *layout)
 {
-	int shift = parent != NULL ? parent->shift - ART_SPAN : art_top_shift(layout);
+	int shift =
+		parent != NULL ? parent->shift - ART_SPAN : art_top_shift(layout);
 
 	if (child->kind == ART_BUCKET)
 		return art_untag(ref) | ART_BUCKET;
 	Assert(child->shift <= shift);
-	return art_untag(ref) | child->kind | (child->shift != shift ? ART_SKIPS : 0);
+	return art_untag(ref) | child->kind |
+		   (child->shift != shift ? ART_SKIPS : 0);
 }
 
 static inline void
@@ -176,7 +180,8 @@ art_set_root(ArtTree *tree, ArtRef ref, const ArtLayout *layout)
 
 /* Give a locked stop another child on the key's way, in place of the one that it has. */
 static inline void
-art_link(ArtChange *change, const ArtStop *stop, ArtRef ref, const ArtNode *child, const ArtLayout *layout)
+art_link(ArtChange *change, const ArtStop *stop, ArtRef ref,
+		 const ArtNode *child, const ArtLayout *layout)
 {
 	ArtNode *parent = stop->node;
 
@@ -185,7 +190,8 @@ art_link(ArtChange *change, const ArtStop *stop, ArtRef ref, const ArtNode *chil
 	if (parent == NULL)
 		art_set_root(change->tree, ref, layout);
 	else
-		art_replace_child(parent, art_chunk(change->key, parent->shift, layout), ref);
+		art_replace_child(parent, art_chunk(change->key, parent->shift, layout),
+						  ref);
 }
 
 /* The child's run in the parent, which must be a node. */
@@ -202,7 +208,8 @@ art_child_run(const ArtChange *change, const ArtLayout *layout)
 
 /* Should the node below this stop be of the fastest kind, whatever it holds? */
 static inline bool
-art_wants_fast_node(const ArtTree *tree, const ArtStop *above, ArtKind kind, const ArtLayout *layout)
+art_wants_fast_node(const ArtTree *tree, const ArtStop *above, ArtKind kind,
+					const ArtLayout *layout)
 {
 	return above->node == NULL &&
 		   (tree->ctl->favors_full ||
@@ -213,7 +220,8 @@ art_wants_fast_node(const ArtTree *tree, const ArtStop *above, ArtKind kind, con
 
 /* The shape of a branch with room for so many children, below this stop. */
 static inline ArtShape
-art_choose_branch(const ArtTree *tree, const ArtStop *above, int count, int shift, const ArtLayout *layout)
+art_choose_branch(const ArtTree *tree, const ArtStop *above, int count,
+				  int shift, const ArtLayout *layout)
 {
 	if (art_wants_fast_node(tree, above, ART_TABLE, layout))
 		return art_full_shape(ART_TABLE, shift);
@@ -232,7 +240,8 @@ art_resize_parent(ArtChange *change, int count, const ArtLayout *layout)
 
 	if (!art_lock_stop(change, &place->grandparent, layout))
 		return ART_STEP_DISTURBED;
-	if ((step = art_reserve(change, &shape.size_class, 1, layout)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, &shape.size_class, 1, layout)) !=
+		ART_STEP_DONE)
 		return step;
 	made = art_make_node(change, shape, change->key, layout);
 	art_branch_copy(made.node, place->parent.node);
@@ -254,7 +263,8 @@ art_reshape_child(ArtChange *change, ArtShape shape, const ArtSlot *entry,
 	ArtNewNode made;
 	ArtStep step;
 
-	if ((step = art_reserve(change, &shape.size_class, 1, layout)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, &shape.size_class, 1, layout)) !=
+		ART_STEP_DONE)
 		return step;
 	art_get_path(place->child.node, path, layout);
 	made = art_make_node(change, shape, path, layout);
@@ -278,7 +288,8 @@ art_joined_limit(int shift)
  * one bucket in this parent?  Each key would have to keep what a path now has once.
  */
 static inline bool
-art_joining_pays(const ArtNode *parent, const ArtNode *bucket, int count, int shift)
+art_joining_pays(const ArtNode *parent, const ArtNode *bucket, int count,
+				 int shift)
 {
 	int total = bucket->count + count;
 	int longer_rests = (bucket->count - 1) * (parent->shift - bucket->shift) +
@@ -296,7 +307,8 @@ art_joining_pays(const ArtNode *parent, const ArtNode *bucket, int count, int sh
  * sibling has for each of its chunks.
  */
 static inline ArtRun
-art_find_sibling(ArtChange *change, ArtRun run, const ArtNode *child, const ArtLayout *layout)
+art_find_sibling(ArtChange *change, ArtRun run, const ArtNode *child,
+				 const ArtLayout *layout)
 {
 	ArtNode *parent = change->place.parent.node;
 	ArtStop *sibling = &change->sibling;
@@ -315,10 +327,12 @@ art_find_sibling(ArtChange *change, ArtRun run, const ArtNode *child, const ArtL
 			pg_read_barrier();
 		}
 		if (child != NULL ?
-				art_joining_pays(parent, sibling->node, child->count, child->shift) :
+				art_joining_pays(parent, sibling->node, child->count,
+								 child->shift) :
 				art_joining_pays(
 					parent, sibling->node,
-					Max(sibling->node->count / (beside.last - beside.first + 1), 1),
+					Max(sibling->node->count / (beside.last - beside.first + 1),
+						1),
 					sibling->node->shift))
 			return beside;
 	}

@@ -65,7 +65,8 @@ art_move_node(ArtTree *tree, ArtRef from, ArtRef to, const ArtLayout *layout)
 
 /* Fill one writer's holes in a pool.  Those that are on top, of any writer, just go. */
 static inline void
-art_fill_holes(ArtTree *tree, ArtHoles *holes, int size_class, const ArtLayout *layout)
+art_fill_holes(ArtTree *tree, ArtHoles *holes, int size_class,
+			   const ArtLayout *layout)
 {
 	ArtPool *pool = &tree->ctl->pools[size_class];
 	uint32 item_size = art_item_size(size_class, layout);
@@ -93,7 +94,8 @@ art_fill_holes(ArtTree *tree, ArtHoles *holes, int size_class, const ArtLayout *
 
 /* Count a block's leaves that look free, and unless "holes" is NULL, put them there. */
 static inline uint64
-art_collect_leaves(ArtTree *tree, ArtRef block, ArtHoles *holes, const ArtLayout *layout)
+art_collect_leaves(ArtTree *tree, ArtRef block, ArtHoles *holes,
+				   const ArtLayout *layout)
 {
 	ArtRef end = block + art_block_at(&tree->space, block)->used;
 	uint64 count = 0;
@@ -158,8 +160,9 @@ art_sweep_leaves(ArtTree *tree, const ArtLayout *layout)
 static pg_always_inline bool
 art_has_many_holes(const ArtControl *ctl, const ArtHoles *holes)
 {
-	return holes->node_bytes > ART_MIN_HOLE_BYTES && holes->node_bytes >
-		   Min(ctl->supply.bytes / ART_HOLES_PART, ART_MAX_HOLE_BYTES);
+	return holes->node_bytes > ART_MIN_HOLE_BYTES &&
+		   holes->node_bytes >
+			   Min(ctl->supply.bytes / ART_HOLES_PART, ART_MAX_HOLE_BYTES);
 }
 
 static pg_always_inline bool
@@ -171,9 +174,9 @@ art_has_many_free_leaves(const ArtControl *ctl, uint64 leaf_bytes)
 static pg_always_inline bool
 art_wants_sweep(const ArtControl *ctl, uint64 leaf_bytes)
 {
-	return leaf_bytes > 0 &&
-		   (art_has_many_free_leaves(ctl, leaf_bytes) ||
-			(uint64) ctl->num_keys * ART_SWEEP_LEFT_PART <= ctl->keys_after_sweep);
+	return leaf_bytes > 0 && (art_has_many_free_leaves(ctl, leaf_bytes) ||
+							  (uint64) ctl->num_keys * ART_SWEEP_LEFT_PART <=
+								  ctl->keys_after_sweep);
 }
 
 /* This ends the life of every pointer into a node.  It needs no memory. */

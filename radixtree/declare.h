@@ -27,8 +27,8 @@ ART_API ART_TREE *ART_NAME(create)(MemoryContext ctx);
 ART_API void ART_NAME(free)(ART_TREE *tree);
 
 ART_API RT_VALUE_TYPE *ART_NAME(find)(ART_TREE *tree, ART_KEY key);
-ART_API void ART_NAME(find_batch)(ART_TREE *tree, const ART_KEY_DATA *keys, int n,
-								  RT_VALUE_TYPE **results);
+ART_API void ART_NAME(find_batch)(ART_TREE *tree, const ART_KEY_DATA *keys,
+								  int n, RT_VALUE_TYPE **results);
 ART_API bool ART_NAME(set)(ART_TREE *tree, ART_KEY key, RT_VALUE_TYPE *value_p);
 #ifdef RT_USE_DELETE
 ART_API bool ART_NAME(delete)(ART_TREE *tree, ART_KEY key);
@@ -52,14 +52,16 @@ ART_API RT_VALUE_TYPE *ART_NAME(find_ge)(ART_TREE *tree, ART_KEY key,
 ART_API RT_VALUE_TYPE *ART_NAME(find_le)(ART_TREE *tree, ART_KEY key,
 										 ART_KEY_DATA *found_key);
 #ifdef RT_USE_DELETE
-ART_API uint64 ART_NAME(delete_range)(ART_TREE *tree, ART_KEY first, ART_KEY last);
+ART_API uint64 ART_NAME(delete_range)(ART_TREE *tree, ART_KEY first,
+									  ART_KEY last);
 #endif
 #endif
 
 ART_API ART_ITER *ART_NAME(begin_iterate)(ART_TREE *tree);
 ART_API ART_ITER *ART_NAME(begin_iterate_range)(ART_TREE *tree, ART_KEY first,
 												ART_KEY last);
-ART_API RT_VALUE_TYPE *ART_NAME(iterate_next)(ART_ITER *iter, ART_KEY_DATA *key_p);
+ART_API RT_VALUE_TYPE *ART_NAME(iterate_next)(ART_ITER *iter,
+											  ART_KEY_DATA *key_p);
 ART_API void ART_NAME(end_iterate)(ART_ITER *iter);
 
 ART_API uint64 ART_NAME(num_keys)(ART_TREE *tree);

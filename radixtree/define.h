@@ -113,8 +113,9 @@ ART_NAME(create)(dsa_area *dsa, int tranche_id)
 	ART_TREE *tree = (ART_TREE *) art_open(CurrentMemoryContext,
 										   sizeof(ART_TREE), dsa, ART_LAYOUT);
 
-	art_create_control(&tree->base, ART_CONCURRENT ? sizeof(ArtConcurrentControl) :
-													 sizeof(ArtControl));
+	art_create_control(&tree->base, ART_CONCURRENT ?
+										sizeof(ArtConcurrentControl) :
+										sizeof(ArtControl));
 	if (ART_CONCURRENT)
 		art_create_lanes(&tree->base, tranche_id);
 	tree->ctl = tree->base.ctl;
@@ -174,7 +175,8 @@ ART_NAME(unlock)(ART_TREE *tree)
 RT_SCOPE ART_TREE *
 ART_NAME(create)(MemoryContext ctx)
 {
-	ART_TREE *tree = (ART_TREE *) art_open(ctx, sizeof(ART_TREE), NULL, ART_LAYOUT);
+	ART_TREE *tree =
+		(ART_TREE *) art_open(ctx, sizeof(ART_TREE), NULL, ART_LAYOUT);
 
 	art_create_control(&tree->base, sizeof(ArtControl));
 	tree->ctl = tree->base.ctl;
@@ -225,8 +227,9 @@ ART_NAME(find_batch)(ART_TREE *tree, const ART_KEY_DATA *keys, int n,
 		uint64 words[ART_BATCH_SIZE * ART_KEY_WORDS];
 
 		for (int i = 0; i < batch; i++)
-			ART_NAME(art_import)(&words[i * ART_KEY_WORDS],
-								 (const char *) keys + (done + i) * ART_KEY_SIZE);
+			ART_NAME(art_import)
+			(&words[i * ART_KEY_WORDS],
+			 (const char *) keys + (done + i) * ART_KEY_SIZE);
 #else
 		const uint64 *words = keys + done;
 #endif
@@ -264,8 +267,8 @@ ART_NAME(set)(ART_TREE *tree, ART_KEY key, RT_VALUE_TYPE *value_p)
 	ART_NAME(art_import)(words, key);
 	if (ART_HAS_SHORT_WAY &&
 		art_insert_in_place(&tree->base, words,
-							art_cell_as_entry(value_p, ART_LAYOUT), true, &found,
-							ART_LAYOUT) != NULL)
+							art_cell_as_entry(value_p, ART_LAYOUT), true,
+							&found, ART_LAYOUT) != NULL)
 		return found;
 	return ART_NAME(art_set)(&tree->base, key, value_p);
 }
@@ -327,7 +330,8 @@ ART_NAME(read)(ART_TREE *tree, ART_KEY key, RT_VALUE_TYPE *value_p)
 	ArtReading reading;
 
 	ART_NAME(art_import)(words, key);
-	reading = art_read_from_top(&tree->base, &tree->top, words, &copy, ART_LAYOUT);
+	reading =
+		art_read_from_top(&tree->base, &tree->top, words, &copy, ART_LAYOUT);
 	if (unlikely(reading == ART_READ_DISTURBED))
 		return ART_NAME(art_read)(tree, key, value_p);
 	if (reading == ART_READ_FOUND)
@@ -382,7 +386,8 @@ ART_NAME(find_or_insert)(ART_TREE *tree, ART_KEY key, bool *found)
 
 	ART_NAME(art_import)(words, key);
 	if (ART_HAS_SHORT_WAY)
-		cell = art_insert_in_place(&tree->base, words, 0, false, found, ART_LAYOUT);
+		cell = art_insert_in_place(&tree->base, words, 0, false, found,
+								   ART_LAYOUT);
 	if (cell == NULL)
 		cell = ART_NAME(art_find_or_insert)(&tree->base, key, found);
 	return (RT_VALUE_TYPE *) cell;
@@ -429,7 +434,8 @@ ART_NAME(delete_range)(ART_TREE *tree, ART_KEY first, ART_KEY last)
 	{
 		ArtCursor cursor;
 
-		art_cursor_init(&cursor, &tree->base, first_words, last_words, ART_LAYOUT);
+		art_cursor_init(&cursor, &tree->base, first_words, last_words,
+						ART_LAYOUT);
 		art_box_free_range(&cursor, ART_NAME(art_size_of), ART_LAYOUT);
 	}
 #endif
@@ -448,7 +454,8 @@ ART_NAME(begin_iterate_range)(ART_TREE *tree, ART_KEY first, ART_KEY last)
 
 	ART_NAME(art_import)(first_words, first);
 	ART_NAME(art_import)(last_words, last);
-	art_cursor_init(&iter->cursor, &tree->base, first_words, last_words, ART_LAYOUT);
+	art_cursor_init(&iter->cursor, &tree->base, first_words, last_words,
+					ART_LAYOUT);
 	return iter;
 }
 

@@ -62,9 +62,11 @@ art_join_sibling(ArtChange *change, ArtRun beside, const ArtLayout *layout)
 	if (!art_lock_stop(change, &change->sibling, layout) ||
 		!art_lock_for_unlink(change, layout))
 		return ART_STEP_DISTURBED;
-	shape = art_bucket_shape(
-		place->child.node->count + change->sibling.node->count + 1, parent->shift);
-	if ((step = art_reserve(change, &shape.size_class, 1, layout)) != ART_STEP_DONE)
+	shape = art_bucket_shape(place->child.node->count +
+								 change->sibling.node->count + 1,
+							 parent->shift);
+	if ((step = art_reserve(change, &shape.size_class, 1, layout)) !=
+		ART_STEP_DONE)
 		return step;
 
 	made = art_make_node(change, shape, change->key, layout);
@@ -79,9 +81,9 @@ art_join_sibling(ArtChange *change, ArtRun beside, const ArtLayout *layout)
 	{
 		art_remove_run(parent, run);
 		art_remove_run(parent, beside);
-		art_add_run(parent,
-					art_make_run(made.ref | ART_BUCKET, Min(run.first, beside.first),
-								 Max(run.last, beside.last)));
+		art_add_run(parent, art_make_run(made.ref | ART_BUCKET,
+										 Min(run.first, beside.first),
+										 Max(run.last, beside.last)));
 	}
 	art_free_node(change, &change->sibling, layout);
 	art_free_node(change, &place->child, layout);
@@ -100,22 +102,27 @@ art_tidy_place(ArtChange *change, const ArtLayout *layout)
 	if (!art_lock_stop(change, &place->parent, layout))
 		return ART_STEP_DISTURBED;
 	if (parent != NULL && art_branch_is_oversized(parent) &&
-		!art_wants_fast_node(change->tree, &place->grandparent, ART_TABLE, layout))
-		return art_resize_parent(change, parent->count + ART_SHRINK_MARGIN, layout);
+		!art_wants_fast_node(change->tree, &place->grandparent, ART_TABLE,
+							 layout))
+		return art_resize_parent(change, parent->count + ART_SHRINK_MARGIN,
+								 layout);
 	if (!art_reached_bottom(place))
 		return ART_STEP_DONE;
 
 	if (!art_lock_stop(change, &place->child, layout))
 		return ART_STEP_DISTURBED;
-	if (parent != NULL && kind == ART_BUCKET && child->count < art_bucket_limit(parent->shift) / 2)
+	if (parent != NULL && kind == ART_BUCKET &&
+		child->count < art_bucket_limit(parent->shift) / 2)
 	{
-		ArtRun beside = art_find_sibling(change, art_child_run(change, layout), child, layout);
+		ArtRun beside = art_find_sibling(change, art_child_run(change, layout),
+										 child, layout);
 
 		if (beside.child != 0)
 			return art_join_sibling(change, beside, layout);
 	}
 	if (!art_bottom_is_oversized(child, kind, child->count) ||
-		(kind == ART_FULL_NODE && art_wants_fast_node(change->tree, &place->parent, kind, layout)))
+		(kind == ART_FULL_NODE &&
+		 art_wants_fast_node(change->tree, &place->parent, kind, layout)))
 		return ART_STEP_DONE;
 	return art_reshape_child(
 		change, art_bottom_shape(child->count + ART_SHRINK_MARGIN, child->shift),
@@ -213,7 +220,8 @@ art_try_remove(ArtTree *tree, ArtHoles *holes, const uint64 *key,
 	child = change.place.child.node;
 	kind = art_ref_kind(change.place.child.ref);
 	if (!art_lock_stop(&change, &change.place.child, layout) ||
-		((last != NULL || child->count == 1) && !art_lock_for_unlink(&change, layout)))
+		((last != NULL || child->count == 1) &&
+		 !art_lock_for_unlink(&change, layout)))
 	{
 		art_unlock_all(&change, layout);
 		return -1;
@@ -263,7 +271,8 @@ art_remove_in_place(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 		return false;
 	kind = art_ref_kind(ref);
 	node = art_node_at(tree, ref, layout);
-	if (art_bottom_is_oversized(node, kind, node->count - 1) || node->count == 1 ||
+	if (art_bottom_is_oversized(node, kind, node->count - 1) ||
+		node->count == 1 ||
 		(slot = art_bottom_find_for_write(node, kind, key, layout)) == NULL)
 		return false;
 	art_bottom_remove(node, kind, key, slot, layout);

@@ -147,7 +147,8 @@ art_dense_chunks(ArtNode *node)
 	if (node->kind == ART_FULL_NODE)
 		return ((ArtFullNode *) node)->present;
 	for (int i = 0; i < ART_SET_WORDS; i++)
-		set.words[i] = art_nonzero_bytes(((ArtIndexedNode *) node)->index + i * 64);
+		set.words[i] =
+			art_nonzero_bytes(((ArtIndexedNode *) node)->index + i * 64);
 	return set;
 }
 
@@ -177,7 +178,8 @@ art_dense_copy(ArtNode *to, ArtNode *from)
 	ArtIndexedNode *indexed = (ArtIndexedNode *) from;
 	ArtChunkSet chunks;
 
-	Assert(to->count == 0 && (to->kind == ART_FULL_NODE || from->count <= to->capacity));
+	Assert(to->count == 0 &&
+		   (to->kind == ART_FULL_NODE || from->count <= to->capacity));
 	if (to->kind == from->kind && from->u.first_free == 0)
 	{
 		memcpy(to + 1, from + 1, ART_FANOUT + from->count * sizeof(ArtSlot));

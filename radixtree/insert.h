@@ -21,7 +21,8 @@ enum
 static inline bool
 art_is_highest(const ArtChange *change, const ArtLayout *layout)
 {
-	return art_takes_shortcuts(layout) && change->key[0] > change->tree->ctl->highest;
+	return art_takes_shortcuts(layout) &&
+		   change->key[0] > change->tree->ctl->highest;
 }
 
 /*
@@ -60,7 +61,8 @@ art_fit_former_end(ArtTree *tree, const ArtLayout *layout)
 	ArtNode *node;
 	ArtShape shape;
 
-	art_change_init(&change, tree, &tree->ctl->holes, ART_NO_ERROR, &tree->ctl->highest);
+	art_change_init(&change, tree, &tree->ctl->holes, ART_NO_ERROR,
+					&tree->ctl->highest);
 	if (!art_locate(&change, 0, layout) || !art_reached_bottom(&change.place))
 		return;
 	node = change.place.child.node;
@@ -71,7 +73,8 @@ art_fit_former_end(ArtTree *tree, const ArtLayout *layout)
 
 /* A bottom node with only the key.  Its ref is tagged for a child of "parent". */
 static inline ArtRef
-art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape, ArtSlot entry, const ArtLayout *layout)
+art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape,
+				ArtSlot entry, const ArtLayout *layout)
 {
 	ArtNewNode made = art_make_node(change, shape, change->key, layout);
 
@@ -81,7 +84,8 @@ art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape, ArtSlo
 
 /* At the high end, the keys in a gap are likely to be like those just before it. */
 static inline ArtShape
-art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap, const ArtLayout *layout)
+art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap,
+				  const ArtLayout *layout)
 {
 	ArtRun before = {0, 0, 0};
 	ArtNode *node;
@@ -91,9 +95,10 @@ art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap, const ArtLayou
 	if (before.child == 0 || art_is_branch(before.child))
 		return art_bucket_shape(1, 0);
 	node = art_node_at(change->tree, before.child, layout);
-	return art_bottom_shape(node->count, before.first < before.last ?
-											 node->shift :
-											 Min(node->shift, parent->shift - ART_SPAN));
+	return art_bottom_shape(node->count,
+							before.first < before.last ?
+								node->shift :
+								Min(node->shift, parent->shift - ART_SPAN));
 }
 
 /*
@@ -101,7 +106,8 @@ art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap, const ArtLayou
  * would need a step.  So it takes some more at once, as many as its keys are likely to fill.
  */
 static inline int
-art_stretch_to(const ArtChange *change, ArtRun run, int chunk, const ArtLayout *layout)
+art_stretch_to(const ArtChange *change, ArtRun run, int chunk,
+			   const ArtLayout *layout)
 {
 	int count = change->sibling.node->count;
 	int room = art_joined_limit(change->place.parent.node->shift) - count;
@@ -125,12 +131,12 @@ art_insert_in_gap(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	{
 		ArtRun beside;
 
-		gap.first = gap.last =
-			art_chunk(change->key, parent->shift, layout);
+		gap.first = gap.last = art_chunk(change->key, parent->shift, layout);
 		beside = art_find_sibling(change, gap, NULL, layout);
 		if (beside.child != 0)
 		{
-			art_stretch_run(parent, beside, art_stretch_to(change, beside, gap.first, layout));
+			art_stretch_run(parent, beside,
+							art_stretch_to(change, beside, gap.first, layout));
 			return ART_STEP_AGAIN;
 		}
 		if (!art_node_has_room(parent))
@@ -138,7 +144,8 @@ art_insert_in_gap(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	}
 
 	shape = art_shape_for_gap(change, parent, gap, layout);
-	if ((step = art_reserve(change, &shape.size_class, 1, layout)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, &shape.size_class, 1, layout)) !=
+		ART_STEP_DONE)
 		return step;
 	gap.child = art_make_single(change, parent, shape, entry, layout);
 	if (parent != NULL)
@@ -166,8 +173,9 @@ art_split_path(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	ArtStep step;
 
 	art_get_path(place->child.node, path, layout);
-	shape = art_choose_branch(change->tree, &place->parent, 2,
-							  art_parting_shift(path, change->key, layout), layout);
+	shape =
+		art_choose_branch(change->tree, &place->parent, 2,
+						  art_parting_shift(path, change->key, layout), layout);
 	Assert(shape.shift > place->child.node->shift);
 	pools[0] = shape.size_class;
 	pools[1] = art_bucket_shape(1, 0).size_class;
@@ -181,8 +189,10 @@ art_split_path(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 										   place->child.node, layout),
 							 chunk, chunk));
 	chunk = art_chunk(change->key, shape.shift, layout);
-	art_add_run(made.node,
-				art_make_run(art_make_single(change, made.node, art_bucket_shape(1, 0), entry, layout), chunk, chunk));
+	art_add_run(made.node, art_make_run(art_make_single(change, made.node,
+														art_bucket_shape(1, 0),
+														entry, layout),
+										chunk, chunk));
 	art_link(change, &place->parent, made.ref, made.node, layout);
 	art_forget_node(change->tree);
 	return ART_STEP_DONE;
@@ -218,7 +228,8 @@ art_find_cut(const ArtEntries *entries, int shift, const ArtLayout *layout)
  * the parent.  Otherwise they get a new branch.
  */
 static inline ArtStep
-art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *layout)
+art_split_bucket(ArtChange *change, ArtSlot entry, int shift,
+				 const ArtLayout *layout)
 {
 	ArtPlace *place = &change->place;
 	ArtNode *parent = place->parent.node;
@@ -230,15 +241,16 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *l
 	bool stays;
 	ArtStep step;
 
-	ART_UNROLLED(art_sort_with_key, layout, &entries, place->child.node, change->key,
-				 entry, shift);
+	ART_UNROLLED(art_sort_with_key, layout, &entries, place->child.node,
+				 change->key, entry, shift);
 	shift = art_entries_shift(&entries, 0, entries.count, layout);
 
 	/* A bucket that once had wider keys still has their shift. */
 	if (shift == 0 || entries.count <= art_bucket_limit(shift))
 	{
 		shapes[0] = art_bottom_shape(entries.count, shift);
-		if ((step = art_reserve(change, &shapes[0].size_class, 1, layout)) != ART_STEP_DONE)
+		if ((step = art_reserve(change, &shapes[0].size_class, 1, layout)) !=
+			ART_STEP_DONE)
 			return step;
 		branch = art_make_node(change, shapes[0], change->key, layout);
 		art_fill_bottom(branch.node, &entries, 0, entries.count, layout);
@@ -257,10 +269,12 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *l
 		shapes[i] = art_bucket_shape(
 			bounds[i + 1] - bounds[i],
 			art_entries_shift(&entries, bounds[i], bounds[i + 1], layout));
-	shapes[2] = art_choose_branch(change->tree, &place->parent, 2, shift, layout);
+	shapes[2] =
+		art_choose_branch(change->tree, &place->parent, 2, shift, layout);
 	for (int i = 0; i < 3; i++)
 		pools[i] = shapes[i].size_class;
-	if ((step = art_reserve(change, pools, stays ? 2 : 3, layout)) != ART_STEP_DONE)
+	if ((step = art_reserve(change, pools, stays ? 2 : 3, layout)) !=
+		ART_STEP_DONE)
 		return step;
 
 	if (stays)
@@ -270,10 +284,12 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift, const ArtLayout *l
 	for (int i = 0; i < 2; i++)
 	{
 		const uint64 *lowest = art_entry_key(&entries, bounds[i], layout);
-		const uint64 *highest = art_entry_key(&entries, bounds[i + 1] - 1, layout);
+		const uint64 *highest =
+			art_entry_key(&entries, bounds[i + 1] - 1, layout);
 		ArtNewNode half = art_make_node(change, shapes[i], lowest, layout);
 
-		ART_UNROLLED(art_fill_bottom, layout, half.node, &entries, bounds[i], bounds[i + 1]);
+		ART_UNROLLED(art_fill_bottom, layout, half.node, &entries, bounds[i],
+					 bounds[i + 1]);
 		art_add_run(branch.node,
 					art_make_run(half.ref | ART_BUCKET,
 								 art_chunk(lowest, shift, layout),
@@ -292,12 +308,14 @@ art_deserves_full_node(const ArtChange *change, const ArtLayout *layout)
 	ArtNode *bucket = change->place.child.node;
 	uint64 first[ART_MAX_KEY_WORDS];
 
-	if (art_wants_fast_node(change->tree, &change->place.parent, ART_FULL_NODE, layout))
+	if (art_wants_fast_node(change->tree, &change->place.parent, ART_FULL_NODE,
+							layout))
 		return true;
 	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET)
 		return false;
 	art_bucket_key(bucket, art_list(bucket), 0, first, layout);
-	return bucket->count + 1 >= ART_FAVORED_SERIES && change->key[0] == first[0] + bucket->count;
+	return bucket->count + 1 >= ART_FAVORED_SERIES &&
+		   change->key[0] == first[0] + bucket->count;
 }
 
 /* The child is a bottom node with no room for the key. */
@@ -317,7 +335,8 @@ art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 		return art_split_bucket(change, entry, shift, layout);
 	if (shift == 0 && art_deserves_full_node(change, layout))
 		shape = art_full_shape(ART_FULL_NODE, 0);
-	else if (art_is_highest(change, layout) && change->tree->ctl->num_keys >= ART_KEYS_FOR_ROOMY_END)
+	else if (art_is_highest(change, layout) &&
+			 change->tree->ctl->num_keys >= ART_KEYS_FOR_ROOMY_END)
 		shape = art_roomy_shape(count, shift);
 	else
 		shape = art_bottom_shape(count, shift);
@@ -437,8 +456,8 @@ art_try_insert(ArtTree *tree, ArtHoles *holes, ArtNeed need, const uint64 *key,
  * too if "replace".
  */
 static pg_always_inline ArtSlot *
-art_insert_in_place(ArtTree *tree, const uint64 *key, ArtSlot entry, bool replace,
-					bool *found, const ArtLayout *layout)
+art_insert_in_place(ArtTree *tree, const uint64 *key, ArtSlot entry,
+					bool replace, bool *found, const ArtLayout *layout)
 {
 	ArtControl *ctl = tree->ctl;
 	ArtRef ref;

@@ -135,7 +135,8 @@ art_cursor_step(ArtCursor *cursor, const ArtLayout *layout)
 		return false;
 	run = art_next_run(at->parent, at->run, true);
 	if (run.child == 0)
-		return art_seek(cursor->tree, cursor->first, true, at->run.child, at, layout);
+		return art_seek(cursor->tree, cursor->first, true, at->run.child, at,
+						layout);
 	at->run = run;
 	return art_seek_bottom(cursor->tree, cursor->first, true, 0, at, layout);
 }
@@ -158,7 +159,8 @@ art_cursor_next_node(ArtCursor *cursor, const ArtLayout *layout)
 		cursor->node = art_node_at(tree, cursor->at.run.child, layout);
 		cursor->kind = art_ref_kind(cursor->at.run.child);
 		if (cursor->kind == ART_BUCKET)
-			cursor->is_in_last_node = !ART_UNROLLED(art_cursor_sort_bucket, layout, cursor);
+			cursor->is_in_last_node =
+				!ART_UNROLLED(art_cursor_sort_bucket, layout, cursor);
 		else
 		{
 			art_dense_chunks_between(cursor->node, cursor->first, cursor->last,
@@ -201,7 +203,8 @@ art_cursor_next(ArtCursor *cursor, const ArtLayout *layout)
 	cursor->ready &= cursor->ready - 1;
 	if (cursor->kind == ART_BUCKET)
 	{
-		art_bucket_key(cursor->node, cursor->list, cursor->order[bit], key, layout);
+		art_bucket_key(cursor->node, cursor->list, cursor->order[bit], key,
+					   layout);
 		slot = art_list_slot(cursor->list, cursor->order[bit]);
 	}
 	else

@@ -25,7 +25,7 @@ enum
 typedef struct ArtLayout
 {
 	Size cell_size; /* a "cell" is a value, of which the tree knows only the size */
-	int key_size;	/* in bytes */
+	int key_size; /* in bytes */
 	int key_words;
 	bool shared;
 	bool concurrent;
@@ -134,7 +134,8 @@ art_key_from_bytes(uint64 *key, const void *bytes, const ArtLayout *layout)
 	int odd_bytes = layout->key_size % 8;
 
 	for (int i = 0; i < whole_words; i++)
-		key[i] = pg_bswap64(art_load_word(start + layout->key_size - 8 * (i + 1)));
+		key[i] =
+			pg_bswap64(art_load_word(start + layout->key_size - 8 * (i + 1)));
 	if (odd_bytes == 0)
 		return;
 	if (whole_words > 0)
@@ -156,7 +157,8 @@ art_key_to_bytes(void *bytes, const uint64 *key, const ArtLayout *layout)
 	int odd_bytes = layout->key_size % 8;
 
 	for (int i = 0; i < whole_words; i++)
-		art_store_word(start + layout->key_size - 8 * (i + 1), pg_bswap64(key[i]));
+		art_store_word(start + layout->key_size - 8 * (i + 1),
+					   pg_bswap64(key[i]));
 	for (int i = 0; i < odd_bytes; i++)
 		start[i] = (uint8) (key[whole_words] >> 8 * (odd_bytes - 1 - i));
 }

@@ -28,7 +28,7 @@ enum
 typedef struct ArtLane
 {
 	LWLock lock;
-	int64 added_keys;	  /* less those removed, since the lanes were drained */
+	int64 added_keys; /* less those removed, since the lanes were drained */
 	uint64 next_cleanup; /* the bytes of holes before which it is not tried again */
 	ArtHoles holes;
 } ArtLane;

@@ -17,11 +17,11 @@ typedef uint64 ArtSlot;
 typedef enum ArtKind
 {
 	ART_EMPTY,
-	ART_FULL_NODE,	 /* dense: a slot for every chunk */
-	ART_INDEXED, /* dense: a 256-byte index into the slots */
-	ART_BUCKET,	 /* up to 48 keys, which may differ in several chunks */
-	ART_TABLE,	 /* branch: a slot for every chunk */
-	ART_RUNS,	 /* branch: a sorted list of up to 32 children */
+	ART_FULL_NODE, /* dense: a slot for every chunk */
+	ART_INDEXED,   /* dense: a 256-byte index into the slots */
+	ART_BUCKET,	   /* up to 48 keys, which may differ in several chunks */
+	ART_TABLE,	   /* branch: a slot for every chunk */
+	ART_RUNS,	   /* branch: a sorted list of up to 32 children */
 } ArtKind;
 
 enum
@@ -155,8 +155,8 @@ art_set_nearest(const ArtChunkSet *set, int from, bool upward)
 			return -1;
 		word = set->words[i];
 	}
-	return i * 64 +
-		   (upward ? pg_rightmost_one_pos64(word) : pg_leftmost_one_pos64(word));
+	return i * 64 + (upward ? pg_rightmost_one_pos64(word) :
+							  pg_leftmost_one_pos64(word));
 }
 
 /* In place, as a copy would wait for the stores of single words before it. */
@@ -200,8 +200,9 @@ art_untag(ArtRef ref)
 static inline uint32
 art_preamble_size(const ArtLayout *layout)
 {
-	return TYPEALIGN(ART_NODE_ALIGN, (layout->key_words - 1 + layout->concurrent) *
-										 sizeof(uint64));
+	return TYPEALIGN(ART_NODE_ALIGN,
+					 (layout->key_words - 1 + layout->concurrent) *
+						 sizeof(uint64));
 }
 
 static pg_always_inline uint64 *
@@ -324,7 +325,8 @@ art_list_copy(ArtNode *to_node, ArtNode *from_node, int rest_size)
 	memcpy(to.tags, from.tags, from.count);
 	if (rest_size > 0)
 		memcpy(to.rests, from.rests, from.count * rest_size);
-	memcpy(to.end - from.count, from.end - from.count, from.count * sizeof(ArtSlot));
+	memcpy(to.end - from.count, from.end - from.count,
+		   from.count * sizeof(ArtSlot));
 	to_node->count = from_node->count;
 }
 
@@ -342,7 +344,8 @@ art_node_init(ArtNode *node, ArtShape shape, const uint64 *key,
 			  const ArtLayout *layout)
 {
 	for (int i = 0; i < layout->key_words; i++)
-		*art_path_word(node, i) = key[i] & ~art_suffix_mask(i, shape.shift, layout);
+		*art_path_word(node, i) =
+			key[i] & ~art_suffix_mask(i, shape.shift, layout);
 	node->count = 0;
 	node->shift = (uint16) shape.shift;
 	node->kind = (uint8) shape.kind;

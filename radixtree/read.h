@@ -71,17 +71,20 @@ art_read_at_place(ArtTree *tree, const uint64 *key, const ArtWatch *epoch,
 
 /* The short way.  It counts as disturbed if it does not apply. */
 static pg_always_inline ArtReading
-art_read_from_top(ArtTree *tree, const ArtTop *top, const uint64 *key, void *cell,
-				  const ArtLayout *layout)
+art_read_from_top(ArtTree *tree, const ArtTop *top, const uint64 *key,
+				  void *cell, const ArtLayout *layout)
 {
 	const ArtFullNode *table = (ArtFullNode *) top->stop.node;
-	const ArtWatch epoch = {&art_concurrent_control(tree)->epoch, top->epoch.version};
+	const ArtWatch epoch = {&art_concurrent_control(tree)->epoch,
+							top->epoch.version};
 	ArtPlace place;
 
-	if (table == NULL)
+	if (table == NULL || !art_is_unchanged(epoch))
 		return ART_READ_DISTURBED;
+
+	/* For a key off its path, a new top node may have been put above it. */
 	if (!art_path_covers(top->stop.node, top->shift, key, layout))
-		return art_if_trusted(&epoch, &top->stop, ART_READ_ABSENT, layout);
+		return ART_READ_DISTURBED;
 	place.parent = top->stop;
 	if (!art_walk_on(tree, key, table->slots[art_chunk(key, top->shift, layout)],
 					 top->shift - ART_SPAN, 0, &epoch, &place, layout))
@@ -97,23 +100,27 @@ art_read_from_root(ArtTree *tree, ArtTop *top, const uint64 *key, void *cell,
 	ArtConcurrentControl *ctl = art_concurrent_control(tree);
 	const ArtWatch epoch = art_watch(&ctl->epoch);
 	ArtRef root;
+	int shift;
 	ArtPlace place;
 
 	/* The walk reads the root again.  Should it differ, it goes to the bottom as usual. */
 	pg_read_barrier();
 	root = ctl->root;
-	top->stop.node = NULL;
-	if (!art_walk(tree, key, art_ref_kind(root) == ART_TABLE ? art_untag(root) : 0,
-				  &epoch, &place, layout))
+	if (art_ref_kind(root) != ART_TABLE)
+		top->stop.node = NULL;
+	if (!art_walk(tree, key,
+				  art_ref_kind(root) == ART_TABLE ? art_untag(root) : 0, &epoch,
+				  &place, layout))
 		return ART_READ_DISTURBED;
 	if (!art_is_branch(place.child.ref) || place.strays)
 		return art_read_at_place(tree, key, &epoch, &place, cell, layout);
 
-	top->shift = place.child.node->shift;
+	shift = place.child.node->shift;
 	if (place.parent.node != NULL || art_ref_kind(place.child.ref) != ART_TABLE ||
 		!art_can_trust(&epoch, &place.child, layout))
 		return ART_READ_DISTURBED;
 	top->stop = place.child;
+	top->shift = shift;
 	top->epoch = epoch;
 	return art_read_from_top(tree, top, key, cell, layout);
 }

@@ -105,7 +105,8 @@ art_prefetch_child(ArtTree *tree, ArtRef ref, const uint64 *key, int shift,
 	ArtNode *node = art_node_at(tree, ref, layout);
 
 	if (art_ref_is(ref, ART_FULL_NODE) || art_ref_is(ref, ART_TABLE))
-		art_prefetch(&((ArtFullNode *) node)->slots[art_chunk(key, shift, layout)]);
+		art_prefetch(
+			&((ArtFullNode *) node)->slots[art_chunk(key, shift, layout)]);
 	else if (art_ref_is(ref, ART_INDEXED))
 		art_prefetch(&((ArtIndexedNode *) node)->index[(uint8) key[0]]);
 	else
@@ -199,7 +200,8 @@ art_seek_bottom(ArtTree *tree, const uint64 *key, bool upward, ArtRef passed,
 	if (!art_is_branch(ref))
 		return ref != 0 && ref != passed;
 	node = art_node_at(tree, ref, layout);
-	for (ArtRun run = art_nearest_run(node, art_position(node, key, layout), upward);
+	for (ArtRun run =
+			 art_nearest_run(node, art_position(node, key, layout), upward);
 		 run.child != 0; run = art_next_run(node, run, upward))
 	{
 		at->parent = node;
@@ -234,8 +236,9 @@ art_find_nearest(ArtTree *tree, const uint64 *key, bool upward, uint64 *found,
 	for (ArtRef passed = 0; art_seek(tree, key, upward, passed, &at, layout);
 		 passed = at.run.child)
 	{
-		ArtSlot *slot = art_bottom_nearest(art_node_at(tree, at.run.child, layout),
-										   key, upward, found, layout);
+		ArtSlot *slot =
+			art_bottom_nearest(art_node_at(tree, at.run.child, layout), key,
+							   upward, found, layout);
 
 		if (slot != NULL)
 			return art_slot_cell(tree, slot, layout);

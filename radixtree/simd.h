@@ -142,17 +142,19 @@ art_first_not_below_32(const uint8 *bytes, uint32 count, uint8 chunk)
 	uint64 matches = UINT64CONST(1) << 32;
 
 	for (int i = 0; i < 32; i += 16)
-		matches |= (uint64) _mm_movemask_epi8(_mm_cmpeq_epi8(
-					   _mm_min_epu8(_mm_loadu_si128((const __m128i *) (bytes + i)), wanted),
-					   wanted))
-				   << i;
+		matches |=
+			(uint64) _mm_movemask_epi8(_mm_cmpeq_epi8(
+				_mm_min_epu8(_mm_loadu_si128((const __m128i *) (bytes + i)),
+							 wanted),
+				wanted))
+			<< i;
 	return pg_rightmost_one_pos64(matches);
 #elif defined(ART_USE_NEON)
 	uint8x16_t wanted = vdupq_n_u8(chunk);
 
-	return vminvq_u8(
-		vminq_u8(art_match_positions(vcgeq_u8(vld1q_u8(bytes), wanted), 0),
-				 art_match_positions(vcgeq_u8(vld1q_u8(bytes + 16), wanted), 16)));
+	return vminvq_u8(vminq_u8(
+		art_match_positions(vcgeq_u8(vld1q_u8(bytes), wanted), 0),
+		art_match_positions(vcgeq_u8(vld1q_u8(bytes + 16), wanted), 16)));
 #else
 	uint32 i = 0;
 

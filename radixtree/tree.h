@@ -159,7 +159,8 @@ art_forget_node(ArtTree *tree)
 
 /* Allocate the template's struct, which starts with an ArtTree. */
 static inline ArtTree *
-art_open(MemoryContext parent, Size size, dsa_area *area, const ArtLayout *layout)
+art_open(MemoryContext parent, Size size, dsa_area *area,
+		 const ArtLayout *layout)
 {
 	/*
 	 * With blocks this small, any request above about 128 bytes is a malloc of its

@@ -43,15 +43,16 @@ art_check_header(ArtNode *node, ArtRef ref, const ArtNode *parent,
 		shape = art_dense_shape(node->capacity);
 	else
 		shape = art_full_shape(kind, node->shift);
-	if (node->size_class != shape.size_class || node->capacity != shape.capacity ||
+	if (node->size_class != shape.size_class ||
+		node->capacity != shape.capacity ||
 		((kind == ART_BUCKET || kind == ART_RUNS) &&
-		 node->u.nwords * sizeof(ArtSlot) !=
-			 art_class_sizes[node->size_class]))
+		 node->u.nwords * sizeof(ArtSlot) != art_class_sizes[node->size_class]))
 		return "a node's size differs from its capacity";
 	if (node->count < (art_is_branch(kind) ? 2 : 1) ||
 		node->count > (node->capacity != 0 ? node->capacity : (int) ART_FANOUT))
 		return "a node has too few or too many entries";
-	if (layout->concurrent && art_read_version(art_node_guard(node, layout)) % 2 != 0)
+	if (layout->concurrent &&
+		art_read_version(art_node_guard(node, layout)) % 2 != 0)
 		return "a node is still locked";
 	return NULL;
 }
@@ -79,7 +80,8 @@ art_check_indexed(const ArtIndexedNode *indexed)
 	for (ArtSlot number = indexed->node.u.first_free; number != 0;
 		 number = indexed->slots[number - 1])
 	{
-		if (number > indexed->node.capacity || art_set_contains(&seen, (uint8) number))
+		if (number > indexed->node.capacity ||
+			art_set_contains(&seen, (uint8) number))
 			return "a free slot is out of range or in use";
 		art_set_add(&seen, (uint8) number);
 		nseen++;
@@ -105,7 +107,8 @@ art_check_full(const ArtFullNode *full)
 			return "a slot disagrees with its bit";
 		count += is_present;
 	}
-	return is_table || count == full->node.count ? NULL : "a node's count is wrong";
+	return is_table || count == full->node.count ? NULL :
+												   "a node's count is wrong";
 }
 
 static inline const char *
@@ -131,7 +134,8 @@ art_is_in_run(ArtNode *parent, ArtRun run, const uint64 *key,
 }
 
 static inline const char *
-art_check_bucket(ArtNode *node, ArtNode *parent, ArtRun run, const ArtLayout *layout)
+art_check_bucket(ArtNode *node, ArtNode *parent, ArtRun run,
+				 const ArtLayout *layout)
 {
 	ArtList list = art_list(node);
 
@@ -217,8 +221,9 @@ art_check_pools(ArtTree *tree, const ArtCensus *census)
 	}
 	for (int i = 0; i <= art_num_lanes(tree); i++)
 		hole_bytes -= art_writers_holes(tree, i)->node_bytes;
-	return hole_bytes == 0 && bytes == ctl->supply.bytes ? NULL :
-														   "the bytes of the pools are miscounted";
+	return hole_bytes == 0 && bytes == ctl->supply.bytes ?
+			   NULL :
+			   "the bytes of the pools are miscounted";
 }
 
 static inline const char *

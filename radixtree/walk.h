@@ -30,10 +30,11 @@ typedef struct ArtPlace
 
 /* Can we trust all that we have read from this stop?  Writers pass NULL for "epoch". */
 static pg_always_inline bool
-art_can_trust(const ArtWatch *epoch, const ArtStop *stop, const ArtLayout *layout)
+art_can_trust(const ArtWatch *epoch, const ArtStop *stop,
+			  const ArtLayout *layout)
 {
-	return !layout->concurrent ||
-		   (art_is_unchanged(stop->watch) && (epoch == NULL || art_is_unchanged(*epoch)));
+	return !layout->concurrent || (art_is_unchanged(stop->watch) &&
+								   (epoch == NULL || art_is_unchanged(*epoch)));
 }
 
 /* Before we see the child's version, it may have been freed and used again. */
@@ -86,7 +87,8 @@ art_walk_on(ArtTree *tree, const uint64 *key, ArtRef ref, int shift, ArtRef goal
 			return true;
 
 		if (art_ref_kind(ref) == ART_TABLE)
-			ref = ((ArtFullNode *) child->node)->slots[art_chunk(key, shift, layout)];
+			ref = ((ArtFullNode *) child->node)
+					  ->slots[art_chunk(key, shift, layout)];
 		else
 		{
 			ArtList list = art_list(child->node);
@@ -118,8 +120,8 @@ art_walk(ArtTree *tree, const uint64 *key, ArtRef goal, const ArtWatch *epoch,
 		pg_read_barrier();
 	}
 	place->parent = root;
-	return art_walk_on(tree, key, *ref, art_top_shift(layout), goal, epoch, place,
-					   layout);
+	return art_walk_on(tree, key, *ref, art_top_shift(layout), goal, epoch,
+					   place, layout);
 }
 
 /* Has the walk ended in the bottom node that has the key, if any has? */

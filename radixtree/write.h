@@ -57,7 +57,8 @@ art_remove(ArtTree *tree, const uint64 *key, const uint64 *last,
 
 /* Remove the keys from "first" to "last", a bottom node at a time, and return their number. */
 static art_noinline uint64
-art_remove_range(ArtTree *tree, const uint64 *first, const uint64 *last, const ArtLayout *layout)
+art_remove_range(ArtTree *tree, const uint64 *first, const uint64 *last,
+				 const ArtLayout *layout)
 {
 	uint64 key[ART_MAX_KEY_WORDS];
 	uint64 count = 0;

@@ -30,7 +30,8 @@ extern PGDLLEXPORT void bench_buffer_map_main(dsm_segment *segment,
 /* No more of the pool than one part in so many is out at a time. */
 #define EVICTED_SHARE 8
 
-static const MapType *const maps[] = {&tag_tree_map, &tag_dynahash_map, &tag_flat_map};
+static const MapType *const maps[] = {&tag_tree_map, &tag_dynahash_map,
+									  &tag_flat_map};
 
 enum
 {

@@ -59,12 +59,12 @@ flat_create(Store *store)
 
 	if (!store->attached)
 	{
-		table->partition_entries =
-			store->params.expected_tids * ENTRIES_A_BUFFER / NUM_BUFFER_PARTITIONS +
-			EXTRA_ENTRIES;
+		table->partition_entries = store->params.expected_tids *
+									   ENTRIES_A_BUFFER / NUM_BUFFER_PARTITIONS +
+								   EXTRA_ENTRIES;
 		table->bytes = offsetof(FlatShared, entries) +
-					   (size_t) table->partition_entries * NUM_BUFFER_PARTITIONS *
-						   sizeof(Entry);
+					   (size_t) table->partition_entries *
+						   NUM_BUFFER_PARTITIONS * sizeof(Entry);
 		if (!store_may_allocate(store, table->bytes))
 			return table;
 		store->root = dsa_allocate_extended(store->area, table->bytes,
@@ -91,7 +91,8 @@ flat_size(const Store *store)
 static inline uint64
 hash_tag(const PageTag *tag)
 {
-	uint64 place = (uint64) tag->relation.tablespace << 32 | tag->relation.database;
+	uint64 place =
+		(uint64) tag->relation.tablespace << 32 | tag->relation.database;
 
 	return rng_mix((place + tag->fork) * UINT64CONST(0x9E3779B97F4A7C15) +
 				   ((uint64) tag->relation.file << 32 | tag->block));

@@ -222,7 +222,8 @@ tree_set(void *arg, const void *key, uint64 buffer)
 	}
 
 	/* The area has no limit.  Were it full, the caller would notice a wrong answer. */
-	return rt_write(table->trees[PAGES], page_key(relation, tag->fork, tag->block),
+	return rt_write(table->trees[PAGES],
+					page_key(relation, tag->fork, tag->block),
 					&value) != ART_ADDED;
 }
 
@@ -232,8 +233,9 @@ tree_remove(void *arg, const void *key)
 	TreeTable *table = arg;
 	const PageTag *tag = key;
 
-	return rt_erase(table->trees[PAGES], page_key(find_relation(table, tag->relation),
-												  tag->fork, tag->block));
+	return rt_erase(
+		table->trees[PAGES],
+		page_key(find_relation(table, tag->relation), tag->fork, tag->block));
 }
 
 static int

@@ -76,8 +76,8 @@ load_turn(const KeyRace *race, Heat *heat, Runner *runner, uint64 first,
 			runner->store = store_create(&type->store, &params);
 		runner->store->params = params;
 		if (!runner->store->over_limit)
-			*count +=
-				type->loop(runner->store, KEY_SET, &race->set.keys[first * race->set.words], n);
+			*count += type->loop(runner->store, KEY_SET,
+								 &race->set.keys[first * race->set.words], n);
 		if (!runner->store->over_limit && first + n == race->set.count &&
 			type->seal_keys != NULL)
 			*count -= type->seal_keys(runner->store);
@@ -151,11 +151,12 @@ scan_ranges(const KeyRace *race, const Runner *runner, int round,
 
 	stopwatch_start(watch);
 	for (uint64 i = first; i < end; i++)
-		map_check(
-			runner->store,
-			map_type(runner->store)->scan_range(runner->store, &race->ranges[2 * i * race->set.words]) ==
-				race->range_length,
-			"a range");
+		map_check(runner->store,
+				  map_type(runner->store)
+						  ->scan_range(runner->store,
+									   &race->ranges[2 * i * race->set.words]) ==
+					  race->range_length,
+				  "a range");
 	stopwatch_stop(watch, (end - first) * race->range_length);
 }
 
@@ -233,21 +234,24 @@ delete_turn(const KeyRace *race, Runner *runner, uint64 first, uint64 end)
 	for (uint64 i = first; i < end; i += KEY_CHUNK)
 	{
 		CHECK_FOR_INTERRUPTS();
-		*count += type->loop(runner->store, KEY_DELETE, &keys[i * race->set.words],
-							 Min(end - i, KEY_CHUNK));
+		*count +=
+			type->loop(runner->store, KEY_DELETE, &keys[i * race->set.words],
+					   Min(end - i, KEY_CHUNK));
 	}
 	stopwatch_stop(watch, end - first);
 
 	go_round(runner->store,
-			 (Ring){KEY_TEST, "a search for a deleted key", keys, end, race->set.words}, first,
-			 Min(end - first, KEY_CHUNK / 8));
+			 (Ring){KEY_TEST, "a search for a deleted key", keys, end,
+					race->set.words},
+			 first, Min(end - first, KEY_CHUNK / 8));
 }
 
 /* The phases that have several rounds. */
 static void
 use_maps(const KeyRace *race, Heat *heat)
 {
-	Ring probes = {KEY_FIND, "a search", race->set.probes, race->set.nprobes, race->set.words};
+	Ring probes = {KEY_FIND, "a search", race->set.probes, race->set.nprobes,
+				   race->set.words};
 	Ring misses = {KEY_TEST, "a search for an absent key", race->misses,
 				   race->set.nprobes, race->set.words};
 	Ring churn = {KEY_CHURN, "a delete or set", race->churn_keys,
@@ -272,8 +276,8 @@ use_maps(const KeyRace *race, Heat *heat)
 		if (figures->type->size_by_reload == NULL)
 			figures->bytes = store_size(store);
 		else if (figures->bytes == 0)
-			figures->bytes =
-				figures->type->size_by_reload(store, race->set.keys, race->set.count);
+			figures->bytes = figures->type->size_by_reload(
+				store, race->set.keys, race->set.count);
 	}
 }
 

@@ -112,7 +112,8 @@ sorted_loop(Store *store, KeyOperation operation, const uint64 *words, int nkeys
 	if (store->over_limit)
 		return 0;
 	for (int i = 0; i < nkeys; i++)
-		array->entries[array->count + i] = (MapEntry){keys[i], key_value(&keys[i])};
+		array->entries[array->count + i] =
+			(MapEntry){keys[i], key_value(&keys[i])};
 	array->count += nkeys;
 	return nkeys;
 }

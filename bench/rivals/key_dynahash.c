@@ -12,8 +12,7 @@
 static void *
 dynahash_create(Store *store)
 {
-	return key_hash_create(store, sizeof(MapEntry),
-							  store->params.expected_tids);
+	return key_hash_create(store, sizeof(MapEntry), store->params.expected_tids);
 }
 
 static pg_always_inline bool

@@ -49,7 +49,8 @@ judy_create(Store *store)
 {
 	JudyMap *map = palloc0(sizeof(JudyMap));
 
-	map->callback = (MemoryContextCallback){.func = free_with_context, .arg = map};
+	map->callback =
+		(MemoryContextCallback){.func = free_with_context, .arg = map};
 	MemoryContextRegisterResetCallback(store->context, &map->callback);
 	return map;
 }
@@ -65,9 +66,9 @@ static pg_always_inline bool
 map_find(void *state, const void *key, uint64 *value)
 {
 	Pcvoid_t array = ((JudyMap *) state)->array;
-	PPvoid_t cell = IS_JUDY_L ?
-						JudyLGet(array, *(const uint64 *) key, PJE0) :
-						JudyHSGet(array, unconstify(void *, key), sizeof(MapKey));
+	PPvoid_t cell =
+		IS_JUDY_L ? JudyLGet(array, *(const uint64 *) key, PJE0) :
+					JudyHSGet(array, unconstify(void *, key), sizeof(MapKey));
 
 	if (cell != NULL)
 		*value = (uintptr_t) *cell;
@@ -80,10 +81,10 @@ map_set(void *state, const void *key, uint64 value)
 {
 	JudyMap *map = state;
 	bool found = value == 0 && map_find(map, key, &value);
-	PPvoid_t cell =
-		IS_JUDY_L ?
-			JudyLIns(&map->array, *(const uint64 *) key, PJE0) :
-			JudyHSIns(&map->array, unconstify(void *, key), sizeof(MapKey), PJE0);
+	PPvoid_t cell = IS_JUDY_L ?
+						JudyLIns(&map->array, *(const uint64 *) key, PJE0) :
+						JudyHSIns(&map->array, unconstify(void *, key),
+								  sizeof(MapKey), PJE0);
 
 	if (cell == PPJERR)
 		report_failure();
@@ -97,10 +98,10 @@ static pg_always_inline bool
 map_remove(void *state, const void *key)
 {
 	JudyMap *map = state;
-	int removed =
-		IS_JUDY_L ?
-			JudyLDel(&map->array, *(const uint64 *) key, PJE0) :
-			JudyHSDel(&map->array, unconstify(void *, key), sizeof(MapKey), PJE0);
+	int removed = IS_JUDY_L ?
+					  JudyLDel(&map->array, *(const uint64 *) key, PJE0) :
+					  JudyHSDel(&map->array, unconstify(void *, key),
+								sizeof(MapKey), PJE0);
 
 	if (removed == JERR)
 		report_failure();

@@ -96,7 +96,7 @@ FOR_EACH_WIDTH(DECLARE_MAP, radix_tree)
 FOR_EACH_WIDTH(DECLARE_MAP, dynahash)
 FOR_EACH_WIDTH(DECLARE_MAP, simplehash)
 FOR_EACH_WIDTH(DECLARE_MAP, sorted_array)
-FOR_EACH_WIDTH(DECLARE_MAP, judy) /* if HAVE_JUDY */
+FOR_EACH_WIDTH(DECLARE_MAP, judy)		  /* if HAVE_JUDY */
 extern const MapType core_radix_tree_map; /* if HAVE_CORE_RADIX_TREE */
 
 /* In shared memory. */

@@ -52,7 +52,8 @@ key_hash(const MapKey *key)
 	uint64 hash = key->words[0];
 
 	for (int i = 1; i < KEY_WORDS; i++)
-		hash = (hash ^ hash >> 32) * UINT64CONST(0x9E3779B97F4A7C15) + key->words[i];
+		hash = (hash ^ hash >> 32) * UINT64CONST(0x9E3779B97F4A7C15) +
+			   key->words[i];
 	return (uint32) rng_mix(hash);
 }
 

@@ -44,7 +44,8 @@ map_loop(Store *store, KeyOperation operation, const uint64 *words, int nkeys)
 			return count;
 		case KEY_CHURN:
 			for (const MapKey *key = keys; key < end; key++)
-				count += map_remove(state, key) && !map_set(state, key, key_value(key));
+				count += map_remove(state, key) &&
+						 !map_set(state, key, key_value(key));
 			return count;
 #endif
 		default:

@@ -250,7 +250,8 @@ tree_iterate_keys(Store *store, int nkeys)
 			state->iter = NULL;
 			return i;
 		}
-		if (*value != key_value(&key) || (!key_is_below(&latest, &key) && !is_first))
+		if (*value != key_value(&key) ||
+			(!key_is_below(&latest, &key) && !is_first))
 			return -1;
 		latest = key;
 	}
@@ -262,8 +263,9 @@ tree_iterate_keys(Store *store, int nkeys)
 static int
 tree_scan_range(Store *store, const uint64 *range)
 {
-	rt_iter *iter = rt_begin_iterate_range(((TreeState *) store->state)->tree,
-										   TREE_KEY(range), TREE_KEY(range + KEY_WORDS));
+	rt_iter *iter =
+		rt_begin_iterate_range(((TreeState *) store->state)->tree,
+							   TREE_KEY(range), TREE_KEY(range + KEY_WORDS));
 	const uint64 *value;
 	MapKey key;
 	int right = 0;

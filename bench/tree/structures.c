@@ -31,13 +31,16 @@ typedef struct Structure
 static const Structure structures[] = {
 	{"radix_tree", {ALL_WIDTHS(radix_tree)}},
 #ifdef HAVE_CORE_RADIX_TREE
-	{"core_radix_tree", {&core_radix_tree_map}, "iterates only from its first key"},
+	{"core_radix_tree",
+	 {&core_radix_tree_map},
+	 "iterates only from its first key"},
 #else
 	{"core_radix_tree", .needs = "PostgreSQL 17 or later"},
 #endif
 	{"simplehash", {ALL_WIDTHS(simplehash)}, "has no order"},
 	{"dynahash", {ALL_WIDTHS(dynahash)}, "has no order"},
-	{"sorted_array", {ALL_WIDTHS(sorted_array)},
+	{"sorted_array",
+	 {ALL_WIDTHS(sorted_array)},
 	 "sorted once, after all inserts; cannot change"},
 #ifdef HAVE_JUDY
 	{"judy", {ALL_WIDTHS(judy)}, "its bytes leave out what malloc adds"},
@@ -64,7 +67,8 @@ append_structures(List *chosen, const char *name, bool is_wide)
 	if (structure->types[is_wide] == NULL)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("structure \"%s\" needs %s", structure->name,
-					   structure->needs != NULL ? structure->needs : "keys of 64 bits"));
+					   structure->needs != NULL ? structure->needs :
+												  "keys of 64 bits"));
 	return list_append_unique_ptr(chosen, unconstify(Structure *, structure));
 }
 
@@ -132,8 +136,8 @@ make_ranges(KeyRace *race, KeySet sorted)
 
 		at = Min(at, sorted.count - race->range_length);
 		memcpy(range, &sorted.keys[at * words], key_size);
-		memcpy(range + words, &sorted.keys[(at + race->range_length - 1) * words],
-			   key_size);
+		memcpy(range + words,
+			   &sorted.keys[(at + race->range_length - 1) * words], key_size);
 	}
 }
 
@@ -155,7 +159,8 @@ put_row(BenchCall *call, const Structure *structure, const MapFigures *figures,
 	const char *note = join_notes(structure->note, figures->facts.growth);
 
 	if (race->set.words > 1)
-		note = join_notes(psprintf("keys of %d bytes", race->set.words * 8), note);
+		note =
+			join_notes(psprintf("keys of %d bytes", race->set.words * 8), note);
 	row_text(call, structure->name);
 	row_int8(call, race->nkeys);
 	if (figures->result.over_limit)

@@ -57,7 +57,8 @@ compare_keys(const void *a, const void *b)
 static KeySet
 sort_keys(const KeySet *set)
 {
-	KeySet sorted = {memory_limit_alloc(set->count, sizeof(uint64), "the keys"), .words = 1};
+	KeySet sorted = {memory_limit_alloc(set->count, sizeof(uint64), "the keys"),
+					 .words = 1};
 
 	memcpy(sorted.keys, set->keys, set->count * sizeof(uint64));
 	sort_tid_numbers(sorted.keys, set->count);
@@ -80,7 +81,8 @@ make_misses(const KeySet *set, KeySet sorted)
 
 	for (uint64 i = 0; i < set->nprobes; i++)
 	{
-		const uint64 *key = &sorted.keys[find_sorted_key(&sorted, &set->probes[i])];
+		const uint64 *key =
+			&sorted.keys[find_sorted_key(&sorted, &set->probes[i])];
 		uint64 gap = key < last ? key[1] - key[0] - 1 : 0;
 
 		if (gap > 0)
@@ -89,7 +91,8 @@ make_misses(const KeySet *set, KeySet sorted)
 		{
 			/* That can wrap around to a key. */
 			misses[i] = *last + 1 + (key - sorted.keys);
-			while (misses[i] <= *last && find_sorted_key(&sorted, &misses[i]) >= 0)
+			while (misses[i] <= *last &&
+				   find_sorted_key(&sorted, &misses[i]) >= 0)
 				misses[i] = rng_next(&rng);
 		}
 	}
@@ -104,5 +107,6 @@ bench_keys(PG_FUNCTION_ARGS)
 	KeySet set = arg_keys(fcinfo, 0);
 	KeySet sorted = sort_keys(&set);
 
-	return race_structures(call, structures, set, sorted, make_misses(&set, sorted));
+	return race_structures(call, structures, set, sorted,
+						   make_misses(&set, sorted));
 }

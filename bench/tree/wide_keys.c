@@ -70,7 +70,8 @@ read_key(Datum value, Oid type, int number)
 	}
 	if (key.length > MAX_KEY_SIZE)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("key %d is too long: it has %d bytes", number + 1, key.length),
+				errmsg("key %d is too long: it has %d bytes", number + 1,
+					   key.length),
 				errhint("A key can have up to %d bytes.", MAX_KEY_SIZE));
 	return key;
 }
@@ -80,18 +81,21 @@ arg_wide_keys(FunctionCallInfo fcinfo, int argno)
 {
 	ArrayType *array = arg_array(fcinfo, argno, "keys");
 	Oid type = getBaseType(ARR_ELEMTYPE(array));
-	GivenKeys given = {.count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array))};
+	GivenKeys given = {.count =
+						   ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array))};
 	ArrayIterator iterator;
 	int shortest = MAX_KEY_SIZE;
 	int longest = 0;
 	Datum value;
 	bool isnull;
 
-	if (type != UUIDOID && type != BYTEAOID && type != TEXTOID && type != VARCHAROID)
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("keys of type %s are not supported",
-					   format_type_be(ARR_ELEMTYPE(array))),
-				errhint("Give uuid, bytea or text.  For integers, use bench_keys."));
+	if (type != UUIDOID && type != BYTEAOID && type != TEXTOID &&
+		type != VARCHAROID)
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("keys of type %s are not supported",
+				   format_type_be(ARR_ELEMTYPE(array))),
+			errhint("Give uuid, bytea or text.  For integers, use bench_keys."));
 	if (given.count == 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("argument \"keys\" must not be empty"));
@@ -121,10 +125,12 @@ part_keys(uint8 *key, const uint8 *before, int size)
 	if (memcmp(key, before, size) > 0)
 		return;
 	if (before[size - 1] == PG_UINT8_MAX)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("too many keys differ only in their byte %d or their trailing zeros",
-					   size),
-				errhint("Any keys of up to %d bytes can be kept apart.", size - 1));
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg(
+				"too many keys differ only in their byte %d or their trailing zeros",
+				size),
+			errhint("Any keys of up to %d bytes can be kept apart.", size - 1));
 	Assert(memcmp(key, before, size - 1) == 0);
 	key[size - 1] = before[size - 1] + 1;
 }
@@ -171,7 +177,8 @@ make_misses(const KeySet *set, KeySet sorted)
 
 	for (uint64 i = 0; i < set->nprobes; i++)
 	{
-		uint64 *miss = memcpy(&misses[i * set->words], &set->probes[i * set->words], size);
+		uint64 *miss =
+			memcpy(&misses[i * set->words], &set->probes[i * set->words], size);
 		uint8 *bytes = (uint8 *) miss;
 		int at = size - 1;
 
@@ -192,5 +199,6 @@ bench_wide_keys(PG_FUNCTION_ARGS)
 	KeySet sorted = pad_keys(arg_wide_keys(fcinfo, 0), &set);
 
 	set = keys_with_probes(set, ORDER_HEAP);
-	return race_structures(call, structures, set, sorted, make_misses(&set, sorted));
+	return race_structures(call, structures, set, sorted,
+						   make_misses(&set, sorted));
 }

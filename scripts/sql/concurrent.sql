@@ -1,9 +1,9 @@
--- Readers that take no lock, against locked trees and dshash, on a million keys.
+-- Our concurrent tree against locked trees and dshash, on a million keys.
 
 SELECT format('CALL measure(%L, %L, %L)', 'concurrent', format('%s: %s read, %s write', shape, readers, writers),
 	format('SELECT structure, 1000000, NULL FROM bench_concurrent(%s, %s, 1000000, %L)',
 		readers, writers, shape))
-FROM unnest('{random,dense}'::text[]) shape, (VALUES (1, 1), (1, 0), (2, 0), (0, 1)) AS p (readers, writers)
+FROM unnest('{random,dense}'::text[]) shape, (VALUES (1, 1), (1, 0), (2, 0), (0, 1), (0, 2)) AS p (readers, writers)
 ORDER BY shape DESC, readers * writers DESC, writers, readers \gexec
 
 \C 'Shared maps, in ns for each operation of all processes'

@@ -5,11 +5,16 @@ SELECT format('CALL measure(%L, %L, %L)', 'hashes', name,
 		key, count, arrival))
 FROM (VALUES
 	('random', 'hashint8extended(i, 0)', 1000000, 'i'),
+	('random, 32 bits', 'hashint8extended(i, 0) & 4294967295', 1000000, 'i'),
+	('sparse timestamps, shuffled', '1700000000000000 + i * 1000000 + abs(hashint8(i) % 1000000)', 1000000, 'hashint8extended(i, 0)'),
 	('random, few', 'hashint8extended(i, 0)', 10000, 'i'),
 	('dense, in order', 'i', 1000000, 'i'),
 	('dense, shuffled', 'i', 1000000, 'hashint8extended(i, 0)'),
 	('timestamps, in order', '1700000000000000 + i * 1000 + abs(hashint8(i) % 1000)', 1000000, 'i')
 ) AS k (name, key, count, arrival) \gexec
+
+CALL measure('hashes', 'uuids',
+	'SELECT structure, nkeys, bytes FROM bench_wide_keys(ARRAY(SELECT md5(i::text)::uuid FROM generate_series(1, 1000000) i))');
 
 \C 'Our tree against other maps, in ns a key'
 SELECT benchmark, label(r) AS structure, round(bytes::numeric / size, 1) AS "bytes a key",

@@ -1,43 +1,43 @@
 /*
- * The barriers of radixtree/guard.h and read.h, on a CPU that orders memory as weakly
- * as aarch64.
+ * The barriers of radixtree/guard.h, on a CPU that orders memory as weakly as aarch64.
  *
- * The writer's stores reach memory in any order, up to a write barrier.  The reader's
- * loads can return whatever a place has held since its last read barrier.  One node is
- * changed, unlinked, used again and linked again.  Its two words must agree.
+ * A writer's stores reach memory in any order, up to a barrier.  The reader's loads can
+ * return whatever a place has held since its last read barrier.  Two writers each add one
+ * to both words of a node.  The last then unlinks it, advances the epoch, and gives its memory
+ * another use.  The words must agree for the reader, and neither addition may be lost.
  */
 
 #define ROOT_VERSION 0
 #define ROOT 1			/* whether the node is linked */
 #define NODE_VERSION 2
-#define CHUNK 3
+#define TAG 3
 #define VALUE 4
-#define PLACES 5
+#define EPOCH 5
+#define PLACES 6
 
+#define NOTHING 255
 #define RUBBISH 9
 
 byte memory[PLACES];
-byte written[PLACES];	/* as the writer sees them */
-byte seen[PLACES];		/* as the reader does */
+byte pending[2 * PLACES] = NOTHING;	/* each writer's stores that are on their way */
+byte seen[PLACES];					/* as the reader sees them */
+byte writers_done;
 
-#define DRAINED(p) (memory[p] == written[p])
-
-inline write_barrier()
-{
-	DRAINED(0) && DRAINED(1) && DRAINED(2) && DRAINED(3) && DRAINED(4)
-}
+#define PENDING(p) pending[me * PLACES + (p)]
+#define DRAINED(p) (PENDING(p) == NOTHING)
+#define ALL_DRAINED (DRAINED(0) && DRAINED(1) && DRAINED(2) && DRAINED(3) && DRAINED(4) && DRAINED(5))
 
 /* Stores to one place keep their order. */
 inline store(place, value)
 {
-	atomic { DRAINED(place); written[place] = value }
+	atomic { DRAINED(place); PENDING(place) = value }
 }
 
 inline read_barrier()
 {
 	d_step {
 		seen[0] = memory[0]; seen[1] = memory[1]; seen[2] = memory[2];
-		seen[3] = memory[3]; seen[4] = memory[4]
+		seen[3] = memory[3]; seen[4] = memory[4]; seen[5] = memory[5]
 	}
 }
 
@@ -45,99 +45,119 @@ proctype cache(byte place)
 {
 end:
 	do
-	:: atomic { memory[place] != written[place]; memory[place] = written[place] }
-	:: atomic { seen[place] != memory[place]; seen[place] = memory[place] }
+	:: d_step { pending[place] != NOTHING; memory[place] = pending[place]; pending[place] = NOTHING }
+	:: d_step {
+			pending[PLACES + place] != NOTHING;
+			memory[place] = pending[PLACES + place]; pending[PLACES + place] = NOTHING
+		}
+	:: d_step { seen[place] != memory[place]; seen[place] = memory[place] }
 	od
 }
 
-inline guard_begin(version)
+/* A compare-and-swap acts on memory itself, and is a full barrier. */
+inline lock(place, version)
 {
-	store(version, written[version] + 1);
-#ifndef BROKEN_NO_BARRIER_AFTER_BEGIN
-	write_barrier()
+#ifdef BROKEN_LOCK_IS_A_PLAIN_STORE
+	atomic { ALL_DRAINED && memory[place] % 2 == 0; version = memory[place]; PENDING(place) = version + 1 }
+#else
+	atomic { ALL_DRAINED && memory[place] % 2 == 0; version = memory[place]; memory[place]++ }
 #endif
 }
 
-inline guard_end(version)
+inline unlock(place, version)
 {
-#ifndef BROKEN_NO_BARRIER_BEFORE_END
-	write_barrier();
+#ifndef BROKEN_NO_BARRIER_BEFORE_UNLOCK
+	ALL_DRAINED;
 #endif
-	store(version, written[version] + 1)
+	store(place, version + 2)
 }
 
-inline relink(linked)
+proctype writer(byte me)
 {
-	guard_begin(ROOT_VERSION);
-	store(ROOT, linked);
-	guard_end(ROOT_VERSION)
-}
+	byte version, root_version, word;
 
-inline fill(word)
-{
-	store(CHUNK, word);
-	store(VALUE, word)
-}
+	lock(NODE_VERSION, version);
+	word = memory[VALUE] + 1;
+	store(TAG, word);
+	store(VALUE, word);
+	unlock(NODE_VERSION, version);
 
-proctype writer()
-{
-	fill(1);
-	relink(true);
+	/* Leaving a lane is a barrier too. */
+	atomic { ALL_DRAINED; writers_done++; version = 0; word = 0; if :: writers_done < 2 -> goto done :: else fi }
+	assert(memory[TAG] == 3 && memory[VALUE] == 3);
 
-	guard_begin(NODE_VERSION);
-	fill(2);
-	guard_end(NODE_VERSION);
+	lock(NODE_VERSION, version);
+	lock(ROOT_VERSION, root_version);
+	store(ROOT, false);
+	unlock(NODE_VERSION, version);
+	unlock(ROOT_VERSION, root_version);
 
-	relink(false);
-	store(NODE_VERSION, written[NODE_VERSION] + 2);
-#ifndef BROKEN_NO_BARRIER_AFTER_RETIRE
-	write_barrier();
+	ALL_DRAINED;
+	store(EPOCH, 2);
+#ifndef BROKEN_NO_BARRIER_AFTER_THE_EPOCH
+	ALL_DRAINED;
 #endif
-	fill(RUBBISH);
-	fill(3);
-	relink(true)
+	store(VALUE, RUBBISH);
+	store(NODE_VERSION, 0);
+done:
+	skip
 }
 
-inline check(version, noted)
+inline check(place, noted)
 {
-#ifndef BROKEN_NO_BARRIER_BEFORE_CHECK
+#ifndef BROKEN_NO_BARRIER_BEFORE_A_CHECK
 	read_barrier();
 #endif
 	if
-	:: seen[version] != noted -> goto again
+	:: seen[place] != noted -> goto done
 	:: else
 	fi
 }
 
+inline check_epoch()
+{
+#ifndef BROKEN_NO_BARRIER_BEFORE_THE_EPOCH
+	read_barrier();
+#endif
+	if
+	:: seen[EPOCH] != epoch -> goto done
+	:: else
+	fi
+}
+
+/* One try, which may begin at any time. */
 proctype reader()
 {
-	byte root_version, node_version, linked, chunk, value;
+	byte epoch, root_version, node_version, tag, value;
 
-again:
-	atomic { node_version = 0; linked = 0; chunk = 0; value = 0 }
-	root_version = seen[ROOT_VERSION] & 254;
-#ifndef BROKEN_NO_BARRIER_AFTER_ROOT_VERSION
+	epoch = seen[EPOCH];
 	read_barrier();
-#endif
-	linked = seen[ROOT];
-	check(ROOT_VERSION, root_version);
+	root_version = seen[ROOT_VERSION] & 254;
+	read_barrier();
 	if
-	:: linked ->
+	:: seen[ROOT] ->
+		check(ROOT_VERSION, root_version);
+		check_epoch();
 		node_version = seen[NODE_VERSION] & 254;
 		check(ROOT_VERSION, root_version);
-		chunk = seen[CHUNK];
+		tag = seen[TAG];
 		value = seen[VALUE];
 		check(NODE_VERSION, node_version);
-		assert(chunk == value && chunk != 0 && chunk != RUBBISH)
+		check_epoch();
+		assert(tag == value)
 	:: else
-	fi
+	fi;
+done:
+	atomic { epoch = 0; root_version = 0; node_version = 0; tag = 0; value = 0 }
 }
 
 init
 {
 	atomic {
-		run cache(0); run cache(1); run cache(2); run cache(3); run cache(4);
-		run writer();
+		memory[ROOT] = true; memory[TAG] = 1; memory[VALUE] = 1;
+		read_barrier();
+		run cache(0); run cache(1); run cache(2); run cache(3); run cache(4); run cache(5);
+		run writer(0); run writer(1);
 		run reader()
 	}
 }

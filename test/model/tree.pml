@@ -1,257 +1,48 @@
 /*
- * The four rules of radixtree/guard.h, and the reader of read.h, on a tree whose keys
- * have two bits, one for each level.  barriers.pml has the order of memory.
+ * The rules of radixtree/guard.h, with two writers and a reader, on a tree whose keys have
+ * two bits.  barriers.pml has the order of memory, and lanes.pml the tree's lock.
  *
- * The tree starts with any keys.  The writer then sets, deletes and resizes at will, so
- * that nodes split, collapse, and are freed and used again, and it can run out of memory.
- * Meanwhile a reader, which can stop anywhere for any time, reads key 0; all keys are
- * alike.  It must get what the key had at some moment of the read, touch no unmapped
- * memory, and finish once the writer has.
+ * The root leads to a bucket, or to a branch with a bucket for each high bit.  The tree
+ * starts with any keys, in either shape.  Each writer then writes, erases, splits, joins or
+ * moves a bucket, so that nodes are freed and used again.  One that meets a lock, or runs
+ * out of memory, gives up: trying again is the same as a later write.
+ *
+ * Meanwhile a reader, which can stop anywhere for any time, reads key 0; all keys are alike.
+ * It must get what the key had at some moment of the read, and finish once the writers have.
+ * In the end each key must have its last write, and no node be locked.
  */
 
-#define WRITES 3
 #define KEYS 4
-
-/* A ref.  Node 0 stands for the root and its guard, and has one slot. */
+#define NODES 7			/* node 0 stands for the root and its guard */
 #define EMPTY 0
-#define NODES 5
-#define LEAVES KEYS
-#define LEAF 8			/* plus its number */
+#define BRANCH 8		/* a ref's tag */
 #define RUBBISH 15
-#define IS_LEAF(ref) ((ref) >= LEAF)
 
+#define IS_BRANCH(ref) ((ref) >= BRANCH)
+#define NODE(ref) ((ref) % BRANCH)
+
+/* A bucket has a value for each key, or EMPTY.  A branch has two refs, and the root one. */
 typedef Node
 {
 	byte version;
-	bit shift;
-	bit prefix;		/* the high bit, if shift is 0 */
-	byte slots[2];
-	bool in_use;
-	bool unmapped
-};
-
-typedef Leaf
-{
-	byte key;
-	byte words[2];	/* both are the value */
+	byte slots[KEYS];
 	bool in_use
 };
 
 Node nodes[NODES];
-Leaf leaves[LEAVES];
+byte epoch;
 
-#define CHUNK(n, k) ((n) == 0 -> 0 : ((k) >> nodes[n].shift) & 1)
-#define COVERS(n, k) (nodes[n].shift == 1 || nodes[n].prefix == (k) >> 1)
+#define SLOT(n, i) nodes[n].slots[i]
+#define CHUNK(n, k) ((n) == 0 -> 0 : (k) >> 1)
+#define HAS(n, k) (SLOT(n, k) != EMPTY -> 1 : 0)
+#define COUNT(n) (HAS(n, 0) + HAS(n, 1) + HAS(n, 2) + HAS(n, 3))
 
-/* Sets of values of key 0, with 0 for none: now, and since the read began. */
-byte current = 1;
+/* What the tree should hold, and the set of values that key 0 has had since the read began. */
+byte truth[KEYS];
 byte allowed;
-bool filled, writer_done;
+byte in_lanes, writers_done;
 
-inline begin_change(n) { nodes[n].version++ }
-inline end_change(n) { nodes[n].version++ }
-
-/* A slot in a change can hold anything: a torn word, or a link of a free list. */
-inline set_slot(n, c, ref)
-{
-	begin_change(n);
-	nodes[n].slots[c] = RUBBISH;
-	nodes[n].slots[c] = ref;
-	end_change(n)
-}
-
-inline may_fail()
-{
-	if
-	:: filled -> goto failed
-	:: true
-	fi
-}
-
-inline new_node(n)
-{
-	atomic {
-		n = 1;
-		do
-		:: nodes[n].in_use -> n++
-		:: else -> break
-		od;
-		nodes[n].in_use = true;
-		nodes[n].unmapped = false;
-		nodes[n].slots[0] = EMPTY;
-		nodes[n].slots[1] = EMPTY
-	}
-}
-
-inline retire_and_free(n)
-{
-	atomic {
-#ifndef BROKEN_NO_RETIRE
-		nodes[n].version = nodes[n].version + 2;
-#endif
-#ifdef BROKEN_FREE_UNMAPS
-		nodes[n].unmapped = true;
-#endif
-		nodes[n].in_use = false
-	}
-}
-
-inline write_value(ref)
-{
-	leaves[ref - LEAF].words[0] = value;
-	leaves[ref - LEAF].words[1] = value
-}
-
-inline new_leaf(ref)
-{
-	atomic {
-		ref = LEAF;
-		do
-		:: leaves[ref - LEAF].in_use -> ref++
-		:: else -> break
-		od;
-		leaves[ref - LEAF].in_use = true;
-		leaves[ref - LEAF].key = key
-	}
-	write_value(ref)
-}
-
-inline free_leaf(ref)
-{
-	atomic {
-		leaves[ref - LEAF].in_use = false;
-		leaves[ref - LEAF].key = RUBBISH;
-		leaves[ref - LEAF].words[0] = RUBBISH
-	}
-}
-
-/* Finds the lowest node on the key's way, the one above it, and what its slot holds. */
-inline descend()
-{
-	atomic {
-		above = 0; node = 0; child = nodes[0].slots[0];
-		do
-		:: child != EMPTY && !IS_LEAF(child) && COVERS(child, key) ->
-			above = node; node = child; child = nodes[node].slots[CHUNK(node, key)]
-		:: else -> break
-		od
-	}
-}
-
-#define HAS_KEY (IS_LEAF(child) && leaves[child - LEAF].key == key)
-#define OTHER_KEY (IS_LEAF(child) -> leaves[child - LEAF].key : nodes[child].prefix << 1)
-
-inline set_key()
-{
-	if
-	:: HAS_KEY ->
-#ifdef BROKEN_OVERWRITE_WITH_NO_GUARD
-		write_value(child)
-#else
-		begin_change(node); write_value(child); end_change(node)
-#endif
-	:: child == EMPTY ->
-#ifdef BROKEN_ERROR_IN_A_CHANGE
-		begin_change(node); may_fail(); end_change(node);
-#endif
-		may_fail();
-		new_leaf(leaf);
-		set_slot(node, CHUNK(node, key), leaf)
-	:: else ->
-		may_fail();
-		new_node(fresh);
-		nodes[fresh].shift = (key ^ OTHER_KEY) >> 1;
-		nodes[fresh].prefix = key >> 1;
-#ifdef BROKEN_LINK_BEFORE_FILLING
-		set_slot(node, CHUNK(node, key), fresh);
-#endif
-		nodes[fresh].slots[1 - CHUNK(fresh, key)] = child;
-		new_leaf(leaf);
-		nodes[fresh].slots[CHUNK(fresh, key)] = leaf;
-		set_slot(node, CHUNK(node, key), fresh)
-	fi
-}
-
-inline delete_key()
-{
-	/* A last-level node goes with its last key. */
-	if
-	:: node != 0 && nodes[node].slots[1 - CHUNK(node, key)] == EMPTY ->
-		set_slot(above, CHUNK(above, key), EMPTY);
-		retire_and_free(node);
-		node = above
-	:: else ->
-		set_slot(node, CHUNK(node, key), EMPTY)
-	fi;
-	free_leaf(child);
-
-	/* The top node gives way to its only child. */
-	if
-	:: node != 0 && nodes[node].shift == 1 ->
-		set_slot(0, 0, nodes[node].slots[1 - CHUNK(node, key)]);
-		retire_and_free(node)
-	:: else
-	fi
-}
-
-/* To grow or to shrink. */
-inline resize()
-{
-	new_node(fresh);
-	atomic { nodes[fresh].shift = nodes[node].shift; nodes[fresh].prefix = nodes[node].prefix }
-	nodes[fresh].slots[0] = nodes[node].slots[0];
-	nodes[fresh].slots[1] = nodes[node].slots[1];
-	set_slot(above, CHUNK(above, key), fresh);
-	retire_and_free(node)
-}
-
-/* From here to the end of the write, the key may have its old value or this one. */
-inline announce(v)
-{
-	atomic {
-		next = (key == 0 -> 1 << v : current);
-		current = current | next;
-		allowed = (allowed != 0 -> allowed | next : 0)
-	}
-}
-
-active proctype writer()
-{
-	byte key, value = 1, next, above, node, child, fresh, leaf, old;
-
-	do
-	:: key < KEYS ->
-		if
-		:: descend(); announce(value); set_key(); current = next
-		:: true
-		fi;
-		key++
-	:: else -> break
-	od;
-	filled = true;
-
-	do
-	:: value <= WRITES ->
-		atomic { value++; old = current }
-		select (key : 0 .. 3);
-		descend();
-		if
-		:: announce(value); set_key()
-		:: HAS_KEY -> announce(0); delete_key()
-		:: HAS_KEY && node != 0 -> next = current; resize()
-		fi;
-		old = next;
-failed:
-		atomic {
-			current = old;
-			key = 0; next = 0; above = 0; node = 0; child = 0; fresh = 0; leaf = 0; old = 0
-		}
-	:: else -> break
-	od;
-	writer_done = true
-}
-
-#define IS_TOP(ref) ((ref) != EMPTY && !IS_LEAF(ref) && nodes[ref].shift == 1)
+#define fill(n, a, b, c, d) SLOT(n, 0) = a; SLOT(n, 1) = b; SLOT(n, 2) = c; SLOT(n, 3) = d
 
 inline check(n, v)
 {
@@ -261,76 +52,330 @@ inline check(n, v)
 	fi
 }
 
-active proctype reader()
+/* Writers pass "epoch" itself, as it cannot advance under them. */
+inline check_epoch(noted)
 {
-	byte node, version, entry, entry_version, first, second;
-	bool is_alone;
-
-	/* An earlier read may have left it the top node, with its version. */
-	atomic {
-		filled;
-		if
-		:: nodes[0].version % 2 == 0 && IS_TOP(nodes[0].slots[0]) ->
-			node = nodes[0].slots[0];
-			version = nodes[node].version & 254
-		:: true
-		fi
-	}
-	allowed = current;
-again:
-	atomic {
-		if
-		:: node == 0 -> is_alone = writer_done; version = nodes[0].version & 254
-#ifdef BROKEN_TOP_WITHOUT_ITS_VERSION
-		:: node != 0 -> version = nodes[node].version & 254
+	if
+#ifndef BROKEN_NO_EPOCH
+	:: epoch != noted -> goto disturbed
 #endif
-		:: else
-		fi
-	}
-	entry = nodes[node].slots[0];
+	:: else
+	fi
+}
+
+/* Goes on from "ref", which was loaded from "parent".  It ends with a bucket or no child. */
+inline walk_on(k, its_epoch)
+{
 	do
 	::
 #ifndef BROKEN_FOLLOW_UNCHECKED
-		check(node, version);
+		atomic { check(parent, parent_version); check_epoch(its_epoch) };
 #endif
-		assert(entry != RUBBISH);
+		assert(ref != RUBBISH);
 		if
-		:: entry == EMPTY || IS_LEAF(entry) -> break
+		:: ref == EMPTY -> child = 0; break
 		:: else
 		fi;
-		atomic { assert(!nodes[entry].unmapped); entry_version = nodes[entry].version & 254 }
+		atomic { child = NODE(ref); child_version = nodes[child].version & 254 }
 #ifndef BROKEN_NO_SECOND_CHECK_OF_PARENT
-		check(node, version);
+		check(parent, parent_version);
 #endif
-		atomic { node = entry; version = entry_version; entry_version = 0 }
 		if
-		:: COVERS(node, 0) -> entry = nodes[node].slots[0]
-		:: else -> entry = EMPTY
+		:: !IS_BRANCH(ref) -> break
+		:: else ->
+			atomic {
+				root_version = parent_version; parent = child; parent_version = child_version;
+				ref = SLOT(parent, k >> 1)
+			}
 		fi
-	od;
+	od
+}
 
-	if
-	:: IS_LEAF(entry) ->
+inline lock(n, v)
+{
+	atomic {
 		if
-		:: leaves[entry - LEAF].key == 0 ->
-			first = leaves[entry - LEAF].words[0];
-			second = leaves[entry - LEAF].words[1]
+#ifdef BROKEN_LOCK_IGNORES_CHANGES
+		:: nodes[n].version % 2 == 0 ->
+#else
+		:: nodes[n].version == v ->
+#endif
+			nodes[n].version++; locked = locked | 1 << n
+		:: else -> goto disturbed
+		fi
+	}
+}
+
+inline lock_parent()
+{
+#ifdef BROKEN_PARENT_NOT_LOCKED
+	check(parent, parent_version)
+#else
+	lock(parent, parent_version)
+#endif
+}
+
+/* For a step that replaces the branch. */
+inline lock_root()
+{
+#ifdef BROKEN_GRANDPARENT_NOT_LOCKED
+	skip
+#else
+	lock(0, root_version)
+#endif
+}
+
+inline unlock(n)
+{
+	if
+	:: locked >> n & 1 -> nodes[n].version++; locked = locked ^ 1 << n
+	:: else
+	fi
+}
+
+inline new_node(n)
+{
+	n = 1;
+	do
+	:: nodes[n].in_use || nodes[n].version % 2 == 1 -> n++
+	:: else -> break
+	od;
+	nodes[n].in_use = true
+}
+
+inline free_node(n)
+{
+	nodes[n].in_use = false;
+	fill(n, RUBBISH, RUBBISH, RUBBISH, RUBBISH)
+}
+
+/* A slot that is changing can hold anything, such as a torn word. */
+inline set_slot(n, i, word)
+{
+	SLOT(n, i) = RUBBISH;
+	SLOT(n, i) = word
+}
+
+inline take_effect(v)
+{
+	truth[key] = v;
+	allowed = (allowed != 0 -> allowed | 1 << truth[0] : 0)
+}
+
+inline copy_child()
+{
+	new_node(fresh);
+	fill(fresh, SLOT(child, 0), SLOT(child, 1), SLOT(child, 2), SLOT(child, 3))
+}
+
+inline write()
+{
+	if
+	:: child == 0 ->
+		lock_parent();
+		atomic { new_node(fresh); fill(fresh, EMPTY, EMPTY, EMPTY, EMPTY); SLOT(fresh, key) = value; take_effect(value) }
+		set_slot(parent, CHUNK(parent, key), fresh)
+	:: child != 0 ->
+		lock(child, child_version);
+#ifdef BROKEN_ERROR_WITH_A_LOCK
+		if
+		:: locked = 0; goto disturbed
+		:: true
+		fi;
+#endif
+		if
+		:: atomic { SLOT(child, key) = RUBBISH; take_effect(value) }
+			SLOT(child, key) = value
+		:: SLOT(child, key) == EMPTY ->
+			/* It grows. */
+			lock_parent();
+			atomic { copy_child(); SLOT(fresh, key) = value; take_effect(value) }
+			set_slot(parent, CHUNK(parent, key), fresh);
+			atomic { free_node(child) }
+		:: parent == 0 && HAS(child, 0) + HAS(child, 1) > 0 && HAS(child, 2) + HAS(child, 3) > 0 ->
+			/* It splits. */
+			lock_parent();
+			atomic {
+				new_node(fresh);
+				new_node(sibling); fill(sibling, SLOT(child, 0), SLOT(child, 1), EMPTY, EMPTY); SLOT(fresh, 0) = sibling;
+				new_node(sibling); fill(sibling, EMPTY, EMPTY, SLOT(child, 2), SLOT(child, 3)); SLOT(fresh, 1) = sibling;
+				sibling = 0
+			}
+			set_slot(0, 0, fresh + BRANCH);
+			atomic { free_node(child) }
+		fi
+	fi
+}
+
+inline erase()
+{
+	lock(child, child_version);
+	if
+	:: COUNT(child) > 1 || SLOT(child, key) == EMPTY ->
+		atomic { SLOT(child, key) = RUBBISH; take_effect(EMPTY) }
+		SLOT(child, key) = EMPTY
+	:: else ->
+		/* The bucket goes, and a branch gives way to its other child. */
+		lock_parent();
+		if
+		:: parent != 0 -> lock_root()
 		:: else
 		fi;
-#ifndef BROKEN_NO_CHECK_AFTER_LEAF
-		check(node, version)
+		atomic { free_node(child); take_effect(EMPTY); ref = (parent != 0 -> SLOT(parent, 1 - (key >> 1)) : EMPTY) }
+		set_slot(0, 0, ref);
+		if
+		:: atomic { parent != 0 -> free_node(parent) }
+		:: else
+		fi
+	fi
+}
+
+inline join()
+{
+	lock(child, child_version);
+	lock_parent();
+	atomic { sibling = SLOT(parent, 1 - (key >> 1)); value = nodes[sibling].version & 254 }
+#ifndef BROKEN_SIBLING_NOT_LOCKED
+	lock(sibling, value);
+#endif
+	lock_root();
+	atomic {
+		new_node(fresh);
+		fill(fresh, SLOT(child, 0) | SLOT(sibling, 0), SLOT(child, 1) | SLOT(sibling, 1),
+			SLOT(child, 2) | SLOT(sibling, 2), SLOT(child, 3) | SLOT(sibling, 3))
+	}
+	set_slot(0, 0, fresh);
+	atomic { free_node(child); free_node(sibling); free_node(parent) }
+}
+
+/* With no other writer in a lane.  Free memory may then hold anything, even an old version. */
+inline give_memory_back()
+{
+	epoch++;
+	for (fresh : 1 .. NODES - 1)
+	{
+		nodes[fresh].version = (nodes[fresh].in_use -> nodes[fresh].version : 0)
+	}
+}
+
+proctype writer(byte value)
+{
+	byte key, ref, root_version, parent, parent_version, child, child_version, fresh, sibling, locked;
+
+	atomic { in_lanes++; select (key : 0 .. 3); parent_version = nodes[0].version & 254 }
+	ref = SLOT(0, 0);
+	walk_on(key, epoch);
+	if
+	:: write()
+	:: child != 0 -> erase()
+	:: child != 0 && parent != 0 -> join()
+	fi;
+disturbed:
+	atomic { unlock(sibling); unlock(child) }
+	atomic { unlock(parent) }
+	atomic {
+		unlock(0);
+		in_lanes--;
+		if
+		:: in_lanes == 0 -> give_memory_back()
+		:: true
+		fi;
+		writers_done++;
+		key = 0; value = 0; ref = 0; root_version = 0; parent = 0; parent_version = 0;
+		child = 0; child_version = 0; fresh = 0; sibling = 0
+	}
+}
+
+proctype reader()
+{
+	byte ref, root_version, parent, parent_version, child, child_version, noted_epoch, value;
+	bool is_alone;
+
+	/* An earlier read may have left it the top node, with its version and the epoch. */
+	atomic {
+		if
+		:: nodes[0].version % 2 == 0 && IS_BRANCH(SLOT(0, 0)) ->
+			parent = NODE(SLOT(0, 0));
+			parent_version = nodes[parent].version & 254;
+			noted_epoch = epoch
+		:: true
+		fi
+	}
+	allowed = 1 << truth[0];
+again:
+	atomic {
+		if
+		:: parent == 0 ->
+			is_alone = writers_done == 2; noted_epoch = epoch; parent_version = nodes[0].version & 254
+#ifdef BROKEN_TOP_WITHOUT_ITS_VERSION
+		:: parent != 0 -> parent_version = nodes[parent].version & 254
+#endif
+		:: else
+		fi
+	}
+	ref = SLOT(parent, 0);
+	walk_on(0, noted_epoch);
+	if
+	:: child != 0 ->
+		value = SLOT(child, 0);
+#ifndef BROKEN_NO_CHECK_AFTER_THE_VALUE
+		atomic { check(child, child_version); check_epoch(noted_epoch) }
 #endif
 	:: else
 	fi;
-	assert(first == second && first < RUBBISH && (allowed >> first & 1));
+	assert(value < RUBBISH && (allowed >> value & 1));
 	goto done;
 
 disturbed:
 	atomic {
 		assert(!is_alone);
-		node = 0; version = 0; entry = 0; entry_version = 0; first = 0; second = 0
+		ref = 0; root_version = 0; parent = 0; parent_version = 0; child = 0; child_version = 0;
+		noted_epoch = 0; value = 0
 	}
 	goto again;
 done:
-	atomic { allowed = 0; node = 0; version = 0; entry = 0; first = 0; second = 0; is_alone = false }
+	atomic {
+		allowed = 0; is_alone = false; ref = 0; root_version = 0; parent = 0; parent_version = 0;
+		child = 0; child_version = 0; noted_epoch = 0; value = 0
+	}
+}
+
+init
+{
+	byte key, n;
+
+	/* Keys 1 and 3 come and go together, which is enough to tell a bucket's last key. */
+	atomic {
+		if :: truth[0] = 1 :: true fi;
+		if :: truth[2] = 1 :: true fi;
+		if :: truth[1] = 1; truth[3] = 1 :: true fi;
+		if
+		:: truth[0] + truth[1] > 0 && truth[2] + truth[3] > 0 ->
+			fill(1, 2, 3, EMPTY, EMPTY);
+			fill(2, truth[0], truth[1], EMPTY, EMPTY);
+			fill(3, EMPTY, EMPTY, truth[2], truth[3]);
+			nodes[1].in_use = true; nodes[2].in_use = true; nodes[3].in_use = true;
+			SLOT(0, 0) = 1 + BRANCH
+		:: truth[0] + truth[1] + truth[2] > 0 ->
+			fill(1, truth[0], truth[1], truth[2], truth[3]);
+			nodes[1].in_use = true;
+			SLOT(0, 0) = 1
+		:: else
+		fi;
+		run writer(2); run writer(3); run reader()
+	}
+
+	atomic {
+		writers_done == 2;
+		for (n : 0 .. NODES - 1)
+		{
+			assert(nodes[n].version % 2 == 0)
+		}
+		for (key : 0 .. KEYS - 1)
+		{
+			n = SLOT(0, 0);
+			n = (IS_BRANCH(n) -> SLOT(NODE(n), key >> 1) : n);
+			assert(n < NODES && truth[key] == (n == EMPTY -> EMPTY : SLOT(n, key)))
+		}
+	}
 }

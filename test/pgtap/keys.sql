@@ -4,10 +4,12 @@ SELECT * FROM no_plan();
 SET bench_radix_tree.repeats = 1;
 SET bench_radix_tree.max_lookups = 2000;
 
+CREATE TEMP TABLE build AS SELECT bool_or(structure = 'judy') AS has_judy FROM bench_keys('{1}');
 CREATE TEMP VIEW structures AS
 SELECT * FROM (VALUES ('radix_tree', true, true), ('core_radix_tree', false, true), ('simplehash', false, true),
-                      ('dynahash', false, true), ('sorted_array', true, false)) s (structure, has_ranges, deletes)
-WHERE structure <> 'core_radix_tree' OR current_setting('server_version_num')::int >= 170000;
+                      ('dynahash', false, true), ('sorted_array', true, false), ('judy', true, true)) s (structure, has_ranges, deletes)
+WHERE (structure <> 'core_radix_tree' OR current_setting('server_version_num')::int >= 170000)
+  AND (structure <> 'judy' OR (SELECT has_judy FROM build));
 
 CREATE TEMP TABLE given (name, keys) AS VALUES
     ('one key', '{0}'::int8[]),
@@ -71,6 +73,22 @@ SELECT throws_ok('SELECT ' || call, code, NULL, call) FROM (VALUES
     ($$bench_keys('{1}', '{btree}')$$, '22023')) v (call, code);
 SELECT throws_ok($$SELECT bench_keys('{1}', '{core_radix_tree}')$$, '0A000', NULL, 'this server has no tree')
 WHERE NOT EXISTS (SELECT FROM structures WHERE structure = 'core_radix_tree');
+
+SELECT throws_like($$SELECT bench_keys('{1}', '{judy}')$$, '%Judy library%', 'this build has no Judy')
+FROM build WHERE NOT has_judy;
+
+-- The memory of sparse keys.
+RESET bench_radix_tree.memory_limit;
+CREATE TEMP TABLE sparse AS
+SELECT shape, structure, bytes / nkeys::float8 AS each
+FROM (VALUES ('random', ARRAY(SELECT hashint8extended(i, 0) FROM generate_series(1, 100000) i)),
+             ('random, 32 bits', ARRAY(SELECT hashint8extended(i, 0) & 4294967295 FROM generate_series(1, 100000) i)),
+             ('timestamps', ARRAY(SELECT 789004800000000 + i * 1000000::int8 + abs(hashint4(i) % 1000000) FROM generate_series(1, 100000) i)))
+    v (shape, keys), build,
+    bench_keys(keys, CASE WHEN has_judy THEN '{radix_tree, judy}' ELSE '{radix_tree}' END::text[]);
+SELECT cmp_ok(each, '<', 21::float8, shape || ': under 21 bytes a key') FROM sparse WHERE structure = 'radix_tree';
+SELECT cmp_ok(ours.each, '<', 1.2 * judy.each, shape || ': near the size of JudyL')
+FROM sparse ours JOIN sparse judy USING (shape) WHERE ours.structure = 'radix_tree' AND judy.structure = 'judy';
 
 SELECT * FROM finish();
 ROLLBACK;

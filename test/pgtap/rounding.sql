@@ -31,6 +31,7 @@ INSERT INTO calls VALUES
     ('bench_fixed_height_search', '1'),
     ('bench_node_churn', '3'),
     ('bench_keys', 'ARRAY(SELECT id FROM t)'),
+    ('bench_wide_keys', 'ARRAY(SELECT id::text FROM t)'),
     ('bench_concurrent', '1, 0, 700'),
     ('bench_buffer_map', '700, 7, 0'),
     ('bench_bitmap', $$300, 61, '{0.3, 0.3}'$$),

@@ -18,7 +18,7 @@ SELECT results_eq(
     format('SELECT structure, %s, nullif(%s > 0, false), nullif(%s > 0, false), NULL::text FROM structures',
            readers + writers, readers, writers),
     format('%s read and %s write %s %s keys', readers, writers, nkeys, shape))
-FROM (VALUES (1, 0, 1, 'random'), (0, 1, 300, 'dense'), (2, 2, 1, 'dense'), (1, 1, 100000, 'random'))
+FROM (VALUES (1, 0, 1, 'random'), (0, 1, 300, 'dense'), (0, 2, 5000, 'random'), (2, 2, 1, 'dense'), (1, 1, 100000, 'random'))
     v (readers, writers, nkeys, shape);
 SELECT set_eq('SELECT phase FROM bench_ratios()', '{read, write}'::text[], 'reads and writes have ratios');
 SELECT ok(abs(ratio / median - 1) < 5e-4, format('the %s ratio is the median of its rounds, whose work differs', phase))
@@ -41,7 +41,7 @@ SELECT results_eq(
     format('SELECT structure, buffers, bytes > 0 AND lookup_ns > 0 AND fresh_lookup_ns > 0 AND drop_relation_us > 0,
                    replace_ns IS NOT NULL, split_part(note, %L, 1)::int
             FROM bench_buffer_map(%s, %s, %s)', ' ', buffers, relations, workers),
-    format($$SELECT unnest('{radix_tree, dynahash}'::text[]), %s::int8, true, %L::bool, %s$$,
+    format($$SELECT unnest('{radix_tree, dynahash, flat_hash}'::text[]), %s::int8, true, %L::bool, %s$$,
            buffers, buffers >= 2 * greatest(workers, 1), least(relations, buffers)),
     format('%s buffers of %s relations, %s workers', buffers, relations, workers))
 FROM (VALUES (1, 100, 2), (2, 1, 0), (7, 3, 3), (5000, 5000, 2), (100000, 1, 1), (100000, 100, 2))
@@ -52,17 +52,18 @@ SELECT set_eq($$SELECT phase FROM bench_ratios() WHERE contender = 'dynahash' AN
 -- An entry has 40 bytes and a bucket of 8, and buckets come in powers of two.
 CREATE TEMP TABLE sizes AS SELECT structure, bytes / buffers::float8 AS each FROM bench_buffer_map(130000, 100, 0);
 SELECT ok(each BETWEEN 48 AND 49, 'dynahash takes what the server''s table does') FROM sizes WHERE structure = 'dynahash';
-SELECT ok(each BETWEEN 8 AND 40, 'the tree takes less') FROM sizes WHERE structure = 'radix_tree';
+SELECT ok(each BETWEEN 48 AND 50, 'so does flat_hash') FROM sizes WHERE structure = 'flat_hash';
+SELECT ok(each BETWEEN 8 AND 20, 'the tree takes less') FROM sizes WHERE structure = 'radix_tree';
 
 CREATE TABLE cached AS SELECT id FROM generate_series(1, 226 * 1000) id;
 SELECT ok(bool_and(buffers BETWEEN 1000 AND (SELECT setting::int FROM pg_settings WHERE name = 'shared_buffers')),
           'with no number, the tags are the server''s')
 FROM bench_buffer_map();
 
--- The tags take 8.8 MB, dynahash 5 MB, and our tree 3 MB.
+-- The tags take 8.8 MB, each hash table 5 MB, and our tree under 2 MB.
 SET bench_radix_tree.memory_limit = '13MB';
 SELECT results_eq($$SELECT structure, bytes IS NULL, note ~ 'memory_limit' FROM bench_buffer_map(100000, 100, 0)$$,
-                  $$VALUES ('radix_tree', false, false), ('dynahash', true, true)$$,
+                  $$VALUES ('radix_tree', false, false), ('dynahash', true, true), ('flat_hash', true, true)$$,
                   'a table that outgrows memory_limit gets a note');
 SELECT set_eq($$SELECT reads_per_second IS NULL AS no_figure, note ~ 'memory_limit'
                 FROM bench_concurrent(1, 0, 600000, 'dense') WHERE structure IN ('radix_tree', 'dshash')$$,

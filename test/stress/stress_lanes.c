@@ -116,8 +116,8 @@ lanes_create(PG_FUNCTION_ARGS)
 	for (int i = 0; i < WRITERS; i++)
 		pg_atomic_init_u64(&board->writes[i], 0);
 	dsa_detach(area);
-	PG_RETURN_TEXT_P(
-		cstring_to_text(psprintf("%u, " UINT64_FORMAT, handle, (uint64) pointer)));
+	PG_RETURN_TEXT_P(cstring_to_text(
+		psprintf("%u, " UINT64_FORMAT, handle, (uint64) pointer)));
 }
 
 /*
@@ -143,7 +143,8 @@ change_item(const Attached *at, uint32 item, uint32 stamp)
 	}
 
 	if (item < COMMON_ITEMS)
-		pg_atomic_fetch_add_u32(&at->board->common_keys, (stamp != ABSENT) - was_there);
+		pg_atomic_fetch_add_u32(&at->board->common_keys,
+								(stamp != ABSENT) - was_there);
 	else
 	{
 		EXPECT(was_there == (at->board->stamps[item] != ABSENT));
@@ -185,7 +186,8 @@ lanes_write(PG_FUNCTION_ARGS)
 		if (number % 16 == 0)
 			item = (dice >> 32) % COMMON_ITEMS;
 		refused += !change_item(&at, item, adds ? (uint32) number | 1 : ABSENT);
-		EXPECT(read_item(&at, item) == at.board->stamps[item] || item < COMMON_ITEMS);
+		EXPECT(read_item(&at, item) == at.board->stamps[item] ||
+			   item < COMMON_ITEMS);
 	}
 	dsa_detach(at.area);
 	PG_RETURN_INT64(refused);
@@ -205,7 +207,8 @@ Datum
 lanes_writes_so_far(PG_FUNCTION_ARGS)
 {
 	Attached at = attach(fcinfo);
-	uint64 writes = pg_atomic_read_u64(&at.board->writes[PG_GETARG_UINT32(2) % WRITERS]);
+	uint64 writes =
+		pg_atomic_read_u64(&at.board->writes[PG_GETARG_UINT32(2) % WRITERS]);
 
 	dsa_detach(at.area);
 	PG_RETURN_INT64(writes);
@@ -267,7 +270,8 @@ lanes_stall(PG_FUNCTION_ARGS)
 
 	pairs_art_import(words, &key);
 	art_change_init(&change, tree, &lane->holes, ART_NO_ERROR, words);
-	EXPECT(art_locate(&change, 0, tree->layout) && art_reached_bottom(&change.place) &&
+	EXPECT(art_locate(&change, 0, tree->layout) &&
+		   art_reached_bottom(&change.place) &&
 		   art_lock_stop(&change, &change.place.child, tree->layout));
 	pgstat_report_appname("stalled");
 	while (!QueryCancelPending && !ProcDiePending)

@@ -90,14 +90,15 @@ damage_node(Tree *tree, ArtSlot *link)
 {
 	ArtKind kind = art_ref_kind(*link);
 	ArtNode *node = art_node_at(&tree->base, *link, tree->base.layout);
-	ArtBlock *block =
-		art_block_at(&tree->base.space, tree->ctl->pools[node->size_class].block);
+	ArtBlock *block = art_block_at(&tree->base.space,
+								   tree->ctl->pools[node->size_class].block);
 	ArtList list = art_list(node);
 
 	damage_totals(tree);
 	DAMAGE_TREE(block->used, block->used + art_class_sizes[node->size_class]);
 	DAMAGE_TREE(*link, *link ^ ART_SKIPS);
-	DAMAGE_TREE(*link, *link - kind + (kind == ART_TABLE ? ART_RUNS : ART_TABLE));
+	DAMAGE_TREE(*link,
+				*link - kind + (kind == ART_TABLE ? ART_RUNS : ART_TABLE));
 	DAMAGE_TREE(node->size_class, ART_NUM_CLASSES);
 	DAMAGE_TREE(node->count, 0);
 	DAMAGE_TREE(node->count, node->count - 1);

@@ -65,7 +65,8 @@ grow_tree(TreeRig *rig)
 }
 
 static void
-replay_tree_story(const TreeType *type, void (*story)(TreeRig *), int lone_keys, bool uses_lanes)
+replay_tree_story(const TreeType *type, void (*story)(TreeRig *), int lone_keys,
+				  bool uses_lanes)
 {
 	bool ran_out = true;
 

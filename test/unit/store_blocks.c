@@ -235,9 +235,9 @@ STORE_TEST(store_lock_is_taken_only_if_shared)
 {
 	ArtTidStoreLockShare(rig->ts);
 	CHECK(fake_shared_locks == rig->shared && fake_exclusive_locks == 0);
-	store_switch_process(rig);
 	ArtTidStoreUnlock(rig->ts);
 
+	store_switch_process(rig);
 	ArtTidStoreLockExclusive(rig->ts);
 	CHECK(fake_shared_locks == 0 && fake_exclusive_locks == rig->shared);
 	store_set_range(rig, 1, 1, 9, 1);

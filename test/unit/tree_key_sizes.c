@@ -59,7 +59,8 @@ make_keys(Dice *dice)
 	keys[0] = fake_zalloc(type->size);
 	for (int i = 1; i < NKEYS; i++)
 	{
-		int at = dice_one_in(dice, 2) ? type->size - 1 : (int) dice_below(dice, type->size);
+		int at = dice_one_in(dice, 2) ? type->size - 1 :
+										(int) dice_below(dice, type->size);
 		int like = dice_below(dice, dice_one_in(dice, 2) ? Min(i, 5) : i);
 
 		keys[i] = memcpy(fake_zalloc(type->size), keys[like], type->size);
@@ -98,8 +99,8 @@ check_even_keys(void *tree, int first, int count)
 
 TEST(keys_of_any_size_keep_the_order_of_memcmp)
 {
-	static const SizedTree *const types[] = {&sized_1, &sized_3, &sized_8, &sized_9,
-											 &sized_63};
+	static const SizedTree *const types[] = {&sized_1, &sized_3, &sized_8,
+											 &sized_9, &sized_63};
 
 	for (Size t = 0; t < lengthof(types); t++)
 	{
@@ -120,7 +121,8 @@ TEST(keys_of_any_size_keep_the_order_of_memcmp)
 		for (int i = 1; i < count; i += 2)
 			CHECK_THAT(type->delete_range(tree, keys[i], keys[i]), ==, 1);
 		check_even_keys(tree, 0, count);
-		CHECK_THAT(type->delete_range(tree, keys[0], keys[half - 1]), ==, half / 2);
+		CHECK_THAT(type->delete_range(tree, keys[0], keys[half - 1]), ==,
+				   half / 2);
 		check_even_keys(tree, half, count);
 
 		for (int i = 0; i < count; i++)

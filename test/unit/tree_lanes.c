@@ -32,12 +32,13 @@ fill(TreeRig *rig, bool is_dense)
 	uint64 count = 0;
 	Written written;
 
-	while ((written = rig->type->write(rig->tree, key_of(count, is_dense), value)) ==
-		   WRITE_ADDED)
+	while ((written = rig->type->write(rig->tree, key_of(count, is_dense),
+									   value)) == WRITE_ADDED)
 		count++;
 	CHECK(written == WRITE_FULL && fake_exclusive_locks == 0);
 	CHECK(rig->type->find(rig->tree, key_of(count, is_dense)) == NULL);
-	CHECK(rig->type->write(rig->tree, key_of(0, is_dense), value) == WRITE_REPLACED);
+	CHECK(rig->type->write(rig->tree, key_of(0, is_dense), value) ==
+		  WRITE_REPLACED);
 	CHECK(rig->type->verify(rig->tree, NULL));
 	CHECK_THAT(rig->type->num_keys(rig->tree), ==, count);
 	return count;
@@ -87,7 +88,8 @@ TEST(lanes_give_memory_back_by_themselves)
 		uint64 peak;
 
 		for (uint64 number = 0; number < nkeys; number++)
-			CHECK(rig->type->write(rig->tree, scramble(number), value) == WRITE_ADDED);
+			CHECK(rig->type->write(rig->tree, scramble(number), value) ==
+				  WRITE_ADDED);
 		peak = tree_memory(rig);
 		CHECK_THAT(peak, <, nkeys * (24 + (i == 0 ? 0 : sizeof(value))));
 		erase_all(rig, nkeys, false);

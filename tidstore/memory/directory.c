@@ -138,8 +138,7 @@ directory_scan(const Directory *directory, uint32 first, uint32 last,
 	uint64 first_key = first;
 	uint64 last_key = last;
 
-	art_cursor_init(scan, directory->tree, &first_key, &last_key,
-					&art_one_word);
+	art_cursor_init(scan, directory->tree, &first_key, &last_key, &art_one_word);
 }
 
 /* The next group's container, or 0 at the end. */
@@ -180,12 +179,13 @@ region_get(const Directory *directory, Region region, uint32 group, bool shared)
 	const Container *container;
 
 	if (art_ref_kind(region) == ART_INDEXED)
-		return art_indexed_fetch(
-			(ArtIndexedNode *) art_node_at(directory->tree, region, layout_of(shared)),
-			(uint8) group);
+		return art_indexed_fetch((ArtIndexedNode *) art_node_at(
+									 directory->tree, region, layout_of(shared)),
+								 (uint8) group);
 	if (region == 0)
 		return 0;
-	container = art_bottom_cell(directory->tree, region, &key, layout_of(shared));
+	container =
+		art_bottom_cell(directory->tree, region, &key, layout_of(shared));
 	return container != NULL ? *container : 0;
 }
 
@@ -195,6 +195,7 @@ region_array(const Directory *directory, Region region, bool shared)
 {
 	if (art_ref_kind(region) != ART_FULL_NODE)
 		return NULL;
-	return ((const ArtFullNode *) art_node_at(directory->tree, region, layout_of(shared)))
+	return ((const ArtFullNode *) art_node_at(directory->tree, region,
+											  layout_of(shared)))
 		->slots;
 }

@@ -123,7 +123,8 @@ use_shared_trees(void)
 	triples_set(triples, "another key", &copy);
 	triples_write(triples, "twelve byte", &triple);
 	triples_erase(triples, "another key");
-	triples_read(triples_attach(area, triples_get_handle(triples)), "twelve byte", &copy);
+	triples_read(triples_attach(area, triples_get_handle(triples)),
+				 "twelve byte", &copy);
 	count = *counts_find(counts, 7) + copy.words[2];
 	dsa_detach(area);
 	return count;

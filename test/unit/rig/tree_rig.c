@@ -17,10 +17,12 @@
 #endif
 
 const TreeType *const tree_types[NUM_TREE_TYPES] = {
-	&local_small,	   &local_word,		   &local_large,	  &local_varlen,
-	&local_embeddable, &shared_small,	   &shared_word,	  &shared_large,
-	&shared_varlen,	   &shared_embeddable, &concurrent_small, &concurrent_word,
-	&concurrent_large, &local_word_16, &shared_embeddable_64, &concurrent_word_20,
+	&local_small,		 &local_word,		&local_large,
+	&local_varlen,		 &local_embeddable, &shared_small,
+	&shared_word,		 &shared_large,		&shared_varlen,
+	&shared_embeddable,	 &concurrent_small, &concurrent_word,
+	&concurrent_large,	 &local_word_16,	&shared_embeddable_64,
+	&concurrent_word_20,
 };
 
 /* The entry's value, until the next call.  Reading past its end is caught. */
@@ -198,8 +200,9 @@ write_entry(TreeRig *rig, uint64 key, const void *value)
 static void
 set_entry(TreeRig *rig, TreeEntry entry, void *value)
 {
-	bool was_there = rig->uses_lanes ? write_entry(rig, entry.key, value) :
-									   rig->type->set(rig->tree, entry.key, value);
+	bool was_there = rig->uses_lanes ?
+						 write_entry(rig, entry.key, value) :
+						 rig->type->set(rig->tree, entry.key, value);
 
 	CHECK_THAT(was_there, ==, model_set(rig, entry));
 }

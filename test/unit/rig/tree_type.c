@@ -245,13 +245,15 @@ any_shape(void *tree)
 	TreeShape shape;
 
 	rt_get_stats(tree, &stats);
-	shape = (TreeShape){
-		.height = stats.height, .leaves = stats.num_leaves, .largest_bottom = -1};
+	shape = (TreeShape){.height = stats.height,
+						.leaves = stats.num_leaves,
+						.largest_bottom = -1};
 	for (int i = 0; i < stats.num_classes; i++)
 	{
 		bool is_branch = art_is_branch(art_reported_classes[i].kind);
 
-		*(is_branch ? &shape.branches : &shape.bottoms) += stats.classes[i].count;
+		*(is_branch ? &shape.branches : &shape.bottoms) +=
+			stats.classes[i].count;
 		if (!is_branch && stats.classes[i].count > 0)
 			shape.largest_bottom = i;
 	}

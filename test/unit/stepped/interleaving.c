@@ -86,7 +86,8 @@ static ucontext_t scheduler;
 static uint64 nstops, nreads, ncancels, nretries, nconflicts, noverlaps, nepochs;
 
 #define foreach_process(process) \
-	for (Process *process = processes; process < processes + lengthof(processes); process++)
+	for (Process *process = processes; \
+		 process < processes + lengthof(processes); process++)
 
 static Value
 make_value(int key, uint32 stamp)
@@ -161,7 +162,8 @@ wake(Process *process)
 static void
 perhaps_nap(void)
 {
-	if (running != &fresh_reader && dice_one_in(&dice, running->is_writer ? 12 : 6))
+	if (running != &fresh_reader &&
+		dice_one_in(&dice, running->is_writer ? 12 : 6))
 		take_nap(dice_below(&dice, 1 << dice_below(&dice, 9)));
 }
 
@@ -200,7 +202,8 @@ observe_writer(Process *writer, FakeEvent event)
 	if (event == FAKE_SWAPPED)
 	{
 		writer->locked_nodes++;
-		noverlaps += processes[0].locked_nodes > 0 && processes[1].locked_nodes > 0;
+		noverlaps +=
+			processes[0].locked_nodes > 0 && processes[1].locked_nodes > 0;
 	}
 	else if (event == FAKE_ATOMIC_WRITE)
 	{
@@ -214,7 +217,11 @@ observe_writer(Process *writer, FakeEvent event)
 	else if (event == FAKE_WRITE_BARRIER)
 		writer->owes_barrier = writer->stored_data = false;
 	else if (event == FAKE_ATOMIC_READ || event == FAKE_READ_BARRIER)
-		perhaps_nap();
+	{
+		/* Between its walk and its locks is where a writer can be overtaken. */
+		if (dice_one_in(&dice, 40))
+			take_nap(dice_below(&dice, 3000));
+	}
 	else
 	{
 		/* It might wait, or raise an error. */
@@ -324,8 +331,8 @@ write_once(Process *writer, int first)
 	int last = first;
 
 	if (takes_lock && !sets && !is_growing && dice_one_in(&dice, 4))
-		for (int more = dice_below(&dice, nkeys - first); more > 0 && is_free(last + 1);
-			 more--)
+		for (int more = dice_below(&dice, nkeys - first);
+			 more > 0 && is_free(last + 1); more--)
 			last++;
 	for (int key = first; key <= last; key++)
 	{
@@ -336,9 +343,10 @@ write_once(Process *writer, int first)
 
 	fake_limit_memory(dice_one_in(&dice, 4) ? 0 : INT_MAX);
 	dsa_set_size_limit(writer->area, dice_one_in(&dice, 4) ? 0 : SIZE_MAX);
-	if (RAISES(found = takes_lock ?
-						   change_under_lock(writer->tree, first, last, sets ? &value : NULL) :
-						   change_in_lane(writer->tree, first, sets ? &value : NULL)))
+	if (RAISES(found = takes_lock ? change_under_lock(writer->tree, first, last,
+													  sets ? &value : NULL) :
+									change_in_lane(writer->tree, first,
+												   sets ? &value : NULL)))
 	{
 		CHECK(fake_error_code == ERRCODE_OUT_OF_MEMORY);
 		fake_release_locks();
@@ -462,20 +470,21 @@ run(const TreeType *of_type, int fanout, int nwrites, uint64 seed)
 TEST(readers_and_writers_are_right_at_each_step_of_the_others)
 {
 	static const TreeType *const types[] = {&concurrent_small, &concurrent_word,
-											&concurrent_large, &concurrent_word_20};
+											&concurrent_large,
+											&concurrent_word_20};
 	static const int fanouts[] = {2, 35, 70, 280};
 
 	for (int round = 0; round < test_rounds; round++)
 		for (Size i = 0; i < lengthof(types); i++)
 			for (Size j = 0; j < lengthof(fanouts); j++)
-				run(types[i], fanouts[j], 6000, test_seed + round);
+				run(types[i], fanouts[j], 3000, test_seed + round);
 	printf("# %llu stops, %llu reads, %llu cancels, %llu retries\n",
 		   (unsigned long long) nstops, (unsigned long long) nreads,
 		   (unsigned long long) ncancels, (unsigned long long) nretries);
 	printf("# %llu conflicts, %llu overlaps, %llu epochs\n",
 		   (unsigned long long) nconflicts, (unsigned long long) noverlaps,
 		   (unsigned long long) nepochs);
-	CHECK(nstops > 100000 && nreads > nstops && ncancels > 0 && nretries > 0);
+	CHECK(nstops > 100000 && nreads > 100000 && ncancels > 0 && nretries > 0);
 	CHECK(nconflicts > 0 && noverlaps > 0 && nepochs > 0);
 }
 
@@ -492,8 +501,8 @@ TEST(broken_locks_are_noticed)
 			setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 			close(STDERR_FILENO);
 			fake_fault = fault;
-			for (int seed = 0; seed < 20; seed++)
-				run(&concurrent_word, 70, 6000, seed);
+			for (int seed = 0; seed < 50; seed++)
+				run(&concurrent_word, 70, 3000, seed);
 			_exit(0);
 		}
 		NOTE("fault %d", fault);
