@@ -3,10 +3,10 @@
  * radixtree.h
  *	  A template for an adaptive radix tree, in local or shared memory.
  *
- * The tree maps uint64 keys to values, in key order, one key byte a level.  It
- * follows Leis, Kemper and Neumann, "The Adaptive Radix Tree" (ICDE 2013), with
- * lazy expansion and path compression, so that sparse keys cost little more than
- * dense ones.  docs/design.md shows the layout.
+ * The tree maps keys to values, in key order, with one byte of the key for each level.
+ * It follows Leis, Kemper and Neumann, "The Adaptive Radix Tree" (ICDE 2013).  Sparse
+ * keys share small buckets, so that they cost little more than their own bytes.
+ * docs/design.md shows the layout.
  *
  * Parameters and functions are those of PostgreSQL 18's lib/radixtree.h, plus a
  * few.  Define the parameters and include this file; it undefines them, and can
@@ -25,6 +25,10 @@
  *
  * Optional:
  *
+ * RT_KEY_SIZE     From 1 to 64.  A key is then that many bytes, in the order of memcmp,
+ *                 and not a uint64.  Each "uint64 key" becomes "const void *key", and
+ *                 each "uint64 *key_p" becomes "void *key_p".  Keys need no alignment,
+ *                 and those of find_batch follow each other with no gap.
  * RT_VARLEN_VALUE_SIZE(value_p)
  *                 The size of a value, which makes values variable-length.
  * RT_RUNTIME_EMBEDDABLE_VALUE
@@ -32,8 +36,8 @@
  *                 in the slot.  The tree then sets the lowest bit of that
  *                 pointer-sized word, so the value must not use that bit.
  * RT_SHMEM        Put the tree in a DSA area.
- * RT_CONCURRENT   With RT_SHMEM and fixed-size values: generate foo_read.  All
- *                 processes of a tree must agree on this, or attach raises an error.
+ * RT_CONCURRENT   With RT_SHMEM and fixed-size values: generate foo_read, foo_write
+ *                 and foo_erase.
  * RT_USE_DELETE   Generate foo_delete.
  * RT_USE_EXTENDED Generate the functions listed under that name below.
  * RT_DEBUG        Generate foo_stats and foo_verify.
@@ -76,26 +80,33 @@
  *
  * get_handle, attach, detach
  *                 Use the tree from another process.  create and attach keep
- *                 their local state in a child of CurrentMemoryContext.
+ *                 their local state in a child of CurrentMemoryContext.  attach raises
+ *                 an error if the tree was created for other keys or values, or differs
+ *                 in RT_CONCURRENT.
  * lock_exclusive, lock_share, unlock
- *                 The tree takes no lock by itself.  If anyone may be writing,
- *                 hold it exclusively for set and delete, and shared for the rest.
+ *                 The functions above take no lock.  If anyone may be writing, hold
+ *                 this one exclusively for set and delete, and shared for the rest.
  *
- * With RT_CONCURRENT:
+ * With RT_CONCURRENT, any number of processes may call these three at once, without the
+ * tree's lock.  Whoever has to wait for another's change checks for interrupts.  A value
+ * must then never be changed through a pointer.
  *
  * read            Copy the key's value out and return true, or leave *value_p alone
- *                 and return false.  It needs no lock, and answers as the tree was
- *                 at some moment of the call.  If it has to wait for a writer, it
- *                 checks for interrupts.  Writers hold the lock as usual, and must
- *                 change a value through set, never through a pointer.  Such a tree
- *                 reuses its memory, but gives none back until it is freed.
+ *                 and return false.  It takes no lock at all, and answers as the tree
+ *                 was at some moment of the call.
+ * write           Store a copy of a value, and return ART_ADDED or ART_REPLACED.  If the
+ *                 area's size limit leaves no room for a new key, return ART_FULL.
+ * erase           True if the key was there.  It needs RT_USE_DELETE.
+ *
+ * write and erase wait while anybody holds the tree's lock, and raise an error if the
+ * caller does.  An error or a cancel in either leaves the tree as it was.
  *
  * Limits
  * ------
  *
  * A pointer to a value of over 8 bytes lasts until its own key is set or deleted.
- * One to a smaller value lasts until any key is added or deleted, in any process:
- * memory is kept free of holes by moving nodes and those values.
+ * One to a smaller value lasts until any key is added or deleted, in any process, or a
+ * write returns ART_FULL: memory is kept free of holes by moving nodes and those values.
  *
  * If set runs out of memory, it raises an error and the tree is as it was.
  * delete never fails; without memory, it only leaves a node unshrunk.
@@ -136,14 +147,14 @@
 
 typedef struct RadixTreeStats
 {
-	int height; /* the most nodes on any path, not counting leaves */
+	int height; /* the most nodes on any path */
 	int num_classes;
 	struct
 	{
 		const char *name;
 		uint64 count;
-	} classes[16]; /* the nodes of each size class, smallest first */
-	uint64 num_leaves;
+	} classes[16]; /* the nodes of each kind and size */
+	uint64 num_leaves; /* the values that are too large for a slot */
 } RadixTreeStats;
 
 typedef enum ArtWriteResult
