@@ -181,6 +181,7 @@ typedef enum ArtWriteResult
 #include "radixtree/alloc.h"
 #include "radixtree/change.h"
 #include "radixtree/compact.h"
+#include "radixtree/append.h"
 #include "radixtree/insert.h"
 #include "radixtree/delete.h"
 #include "radixtree/write.h"

@@ -228,8 +228,8 @@ ART_NAME(find_batch)(ART_TREE *tree, const ART_KEY_DATA *keys, int n,
 
 		for (int i = 0; i < batch; i++)
 			ART_NAME(art_import)
-			(&words[i * ART_KEY_WORDS],
-			 (const char *) keys + (done + i) * ART_KEY_SIZE);
+		(&words[i * ART_KEY_WORDS],
+		 (const char *) keys + (done + i) * ART_KEY_SIZE);
 #else
 		const uint64 *words = keys + done;
 #endif

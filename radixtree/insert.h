@@ -9,68 +9,6 @@
  *-------------------------------------------------------------------------
  */
 
-enum
-{
-	/* In a tree with this many keys, one node that is too large does not matter. */
-	ART_KEYS_FOR_ROOMY_END = 2048,
-
-	/* With favors_full, so many consecutive keys get a full node. */
-	ART_FAVORED_SERIES = 5,
-};
-
-static inline bool
-art_is_highest(const ArtChange *change, const ArtLayout *layout)
-{
-	return art_takes_shortcuts(layout) &&
-		   change->key[0] > change->tree->ctl->highest;
-}
-
-/*
- * Keys often come in ascending order, and would take each node through all its sizes.  So
- * the node at the high end gets room at once, and is cut to size when the keys move on.
- */
-static inline ArtShape
-art_roomy_shape(int count, int shift)
-{
-	int limit = art_bucket_limit(shift);
-
-	return art_bottom_shape(count > limit ? (int) ART_FANOUT : limit, shift);
-}
-
-/* With favors_full: is this a full node whose keys start with a series that has no gap? */
-static inline bool
-art_is_favored(const ArtTree *tree, const ArtNode *node)
-{
-	const ArtChunkSet *chunks = &((const ArtFullNode *) node)->present;
-	int first;
-
-	if (!tree->ctl->favors_full || node->kind != ART_FULL_NODE)
-		return false;
-	first = art_set_nearest(chunks, 0, true);
-	for (int chunk = first; chunk < first + ART_FAVORED_SERIES; chunk++)
-		if (art_set_nearest(chunks, chunk, true) != chunk)
-			return false;
-	return true;
-}
-
-/* Cut the node of the key that has so far been the highest to size, if memory allows. */
-static inline void
-art_fit_former_end(ArtTree *tree, const ArtLayout *layout)
-{
-	ArtChange change;
-	ArtNode *node;
-	ArtShape shape;
-
-	art_change_init(&change, tree, &tree->ctl->holes, ART_NO_ERROR,
-					&tree->ctl->highest);
-	if (!art_locate(&change, 0, layout) || !art_reached_bottom(&change.place))
-		return;
-	node = change.place.child.node;
-	shape = art_bottom_shape(node->count, node->shift);
-	if (shape.size_class < node->size_class && !art_is_favored(tree, node))
-		art_reshape_child(&change, shape, NULL, layout);
-}
-
 /* A bottom node with only the key.  Its ref is tagged for a child of "parent". */
 static inline ArtRef
 art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape,
@@ -80,42 +18,6 @@ art_make_single(ArtChange *change, const ArtNode *parent, ArtShape shape,
 
 	art_bottom_add(made.node, shape.kind, change->key, entry, layout);
 	return art_tag_child(parent, made.ref, made.node, layout);
-}
-
-/* At the high end, the keys in a gap are likely to be like those just before it. */
-static inline ArtShape
-art_shape_for_gap(ArtChange *change, ArtNode *parent, ArtRun gap,
-				  const ArtLayout *layout)
-{
-	ArtRun before = {0, 0, 0};
-	ArtNode *node;
-
-	if (parent != NULL && art_is_highest(change, layout))
-		before = art_next_run(parent, gap, false);
-	if (before.child == 0 || art_is_branch(before.child))
-		return art_bucket_shape(1, 0);
-	node = art_node_at(change->tree, before.child, layout);
-	return art_bottom_shape(node->count,
-							before.first < before.last ?
-								node->shift :
-								Min(node->shift, parent->shift - ART_SPAN));
-}
-
-/*
- * How far the sibling's run is stretched to take in a chunk.  If keys ascend, each new chunk
- * would need a step.  So it takes some more at once, as many as its keys are likely to fill.
- */
-static inline int
-art_stretch_to(const ArtChange *change, ArtRun run, int chunk,
-			   const ArtLayout *layout)
-{
-	int count = change->sibling.node->count;
-	int room = art_joined_limit(change->place.parent.node->shift) - count;
-	int ahead = (chunk - run.first) * Min(room, count) / count;
-
-	if (!art_is_highest(change, layout))
-		return chunk;
-	return Min(chunk + Max(ahead - 1, 0), ART_FANOUT - 1);
 }
 
 /* The parent has no child for the key.  Stretch a neighbour's run over it, or add one. */
@@ -301,23 +203,6 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift,
 	return ART_STEP_DONE;
 }
 
-/* With favors_full: is this bucket, with the key, the top one or a series with no gap? */
-static inline bool
-art_deserves_full_node(const ArtChange *change, const ArtLayout *layout)
-{
-	ArtNode *bucket = change->place.child.node;
-	uint64 first[ART_MAX_KEY_WORDS];
-
-	if (art_wants_fast_node(change->tree, &change->place.parent, ART_FULL_NODE,
-							layout))
-		return true;
-	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET)
-		return false;
-	art_bucket_key(bucket, art_list(bucket), 0, first, layout);
-	return bucket->count + 1 >= ART_FAVORED_SERIES &&
-		   change->key[0] == first[0] + bucket->count;
-}
-
 /* The child is a bottom node with no room for the key. */
 static inline ArtStep
 art_grow_child(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
@@ -348,6 +233,8 @@ static art_noinline ArtStep
 art_insert_by_step(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 {
 	ArtControl *ctl = change->tree->ctl;
+	ArtShape fitting = {ART_EMPTY, 0, 0, 0};
+	bool cuts_end = false;
 	ArtStep step;
 
 	/* A cursor must notice a new parent, even if the key then cannot be added. */
@@ -360,10 +247,19 @@ art_insert_by_step(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	if (art_reached_bottom(&change->place))
 		return art_grow_child(change, entry, layout);
 
+	/* An error must move no value, so the cut comes last.  The new node may be of that size too. */
+	if (art_is_highest(change, layout) &&
+		art_end_is_oversized(change->tree, &fitting, layout))
+	{
+		int pools[] = {fitting.size_class, fitting.size_class};
+
+		art_reserve(change, pools, lengthof(pools), layout);
+		cuts_end = true;
+	}
 	step = change->place.strays ? art_split_path(change, entry, layout) :
 								  art_insert_in_gap(change, entry, layout);
-	if (step == ART_STEP_DONE && art_is_highest(change, layout))
-		art_fit_former_end(change->tree, layout);
+	if (step == ART_STEP_DONE && cuts_end)
+		art_fit_end(change->tree, fitting, layout);
 	return step;
 }
 

@@ -41,12 +41,12 @@ SELECT is_empty('SELECT * FROM result WHERE ours < 8 * nkeys',
 
 SELECT cmp_ok(ours::numeric, '<=', core * share, format('%s: at most %s of core''s memory', name, share))
 FROM result,
-    LATERAL (SELECT CASE name WHEN 'random' THEN 0.166 WHEN 'sparse_timestamps' THEN 0.666
+    LATERAL (SELECT CASE name WHEN 'random' THEN 0.08 WHEN 'sparse_timestamps' THEN 0.2
                               ELSE 1.05 END) s(share)
 WHERE core IS NOT NULL;
 
-SELECT is(sum(value::int8), 18::numeric, 'two levels of fanout 17 are 18 nodes')
-FROM result, jsonb_each_text(node_counts) WHERE name = 'churn 17';
+SELECT is(sum(value::int8), 65::numeric, 'two levels of fanout 64 are 65 nodes')
+FROM result, jsonb_each_text(node_counts) WHERE name = 'churn 64';
 SELECT is(sum(value::int8), (1280 + 5 + 1)::numeric, '327,680 consecutive keys are 1,286 nodes')
 FROM result, jsonb_each_text(node_counts) WHERE name = 'fanout 256';
 

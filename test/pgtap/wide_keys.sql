@@ -10,10 +10,11 @@ CREATE FUNCTION pg_temp.zeros(n int) RETURNS bytea RETURN decode(repeat('00', n)
 CREATE TEMP TABLE structures AS SELECT structure FROM bench_keys('{1}') WHERE structure <> 'core_radix_tree';
 
 SELECT set_eq(
-    format($$SELECT structure, nkeys, least(bytes, insert_ns, find_ns, miss_ns) > 0, range_ns IS NOT NULL,
+    format($$SELECT structure, nkeys, least(bytes, insert_ns, find_ns, miss_ns) > 0 AS measured, range_ns IS NOT NULL AS has_ranges,
                     substring(note FROM '^keys of (\d+) bytes')::int
              FROM bench_wide_keys(%s)$$, keys),
-    format($$SELECT structure, %s::int8, true, structure IN ('radix_tree', 'sorted_array'), %s FROM structures$$, nkeys, width),
+    format($$SELECT structure, %s::int8 AS nkeys, true AS measured, structure IN ('radix_tree', 'sorted_array') AS has_ranges, %s AS width
+             FROM structures$$, nkeys, width),
     name)
 FROM (VALUES
     ('one uuid', $$ARRAY[gen_random_uuid()]$$, 1, 16),

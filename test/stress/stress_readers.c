@@ -291,7 +291,7 @@ Datum
 trees_stall(PG_FUNCTION_ARGS)
 {
 	Trees trees = attach_trees(fcinfo);
-	const ArtLayout *layout = trees.words->base.layout;
+	const ArtLayout *layout = &words_art_layout;
 	uint64 key = key_of(0);
 	ArtRef bottom = art_descend(&trees.words->base, &key, layout);
 	ArtGuard *guard =

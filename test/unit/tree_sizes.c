@@ -90,6 +90,32 @@ TREE_TEST(dense_keys_fill_their_nodes)
 			   has_large_values(rig) ? 10 * FANOUT : 0);
 }
 
+/* A node at the high end is made too large, so each has to be cut when the keys move on. */
+TREE_TEST(ascending_keys_take_no_more_memory_than_descending_ones)
+{
+	const int nkeys = 40000;
+	uint64 value = 1;
+	uint64 bytes[2];
+
+	if (rig->type->value_size != sizeof(value))
+		return;
+	for (int ascending = 0; ascending <= 1; ascending++)
+	{
+		/* Each 256 numbers have from 1 to 60 keys, and then a long gap. */
+		for (int i = 0; i < nkeys; i++)
+		{
+			uint64 number = ascending ? i : nkeys - 1 - i;
+
+			if (number % 60 <= scramble(number / 60) % 60)
+				rig->type->set(rig->tree, number / 60 << 16 | number % 60 * 3,
+							   &value);
+		}
+		bytes[ascending] = tree_memory(rig);
+		rig->type->remove_range(rig->tree, 0, PG_UINT64_MAX);
+	}
+	CHECK_THAT(bytes[1], <, bytes[0] * 11 / 10);
+}
+
 /* These two bypass the model, which is slow with so many keys in no order. */
 static void
 add_keys(TreeRig *rig, uint64 salt)
