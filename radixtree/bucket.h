@@ -126,9 +126,12 @@ art_entry_matches(ArtNode *node, ArtList list, uint32 at, const uint64 *key,
 				  const ArtLayout *layout)
 {
 	int own = art_word_of_shift(list.shift, layout);
-	uint64 difference = art_bucket_key_word(node, list, at, 0, layout) ^ key[0];
+	uint64 difference;
 
-	difference >>= ART_SPAN;
+	if (list.shift == 0)
+		return art_path_covers(node, 0, key, layout);
+	difference =
+		(art_bucket_key_word(node, list, at, 0, layout) ^ key[0]) >> ART_SPAN;
 	for (int i = 1; i < own; i++)
 		difference |= art_load_word(art_rest_word(list, at, i)) ^ key[i];
 	if (own > 0)

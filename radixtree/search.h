@@ -57,13 +57,38 @@ art_descend(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 	return ref;
 }
 
-/* The same, by way of the recent node. */
+/* Widen the range of the recent node, a bucket that "key" leads to, to its whole run. */
+static art_noinline void
+art_remember_run(ArtTree *tree, uint64 key, const ArtLayout *layout)
+{
+	ArtNode *parent = NULL;
+	ArtRun run;
+
+	for (ArtRef ref = tree->ctl->root; art_is_branch(ref);
+		 ref = art_branch_fetch(parent, art_ref_kind(ref),
+								(uint8) (key >> parent->shift)))
+		parent = art_node_at(tree, ref, layout);
+	if (parent == NULL)
+	{
+		tree->recent_first = 0;
+		tree->recent_count = PG_UINT64_MAX;
+		return;
+	}
+	run = art_nearest_run(parent, (uint8) (key >> parent->shift), true);
+	Assert(run.child == tree->recent_node);
+	tree->recent_first = parent->path | (uint64) run.first << parent->shift;
+	tree->recent_count = (uint64) (run.last - run.first + 1) << parent->shift;
+}
+
+/* The same as art_descend, by way of the recent node. */
 static pg_always_inline ArtRef
 art_find_bottom(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 {
+	bool is_repeated;
 	ArtRef ref;
 
-	if (art_is_recent(tree, key, layout))
+	if (layout->key_words == 1 &&
+		key[0] - tree->recent_first < tree->recent_count)
 		return tree->recent_node;
 	ref = art_descend(tree, key, layout);
 	if (ref == 0)
@@ -72,7 +97,16 @@ art_find_bottom(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 		art_prefetch_bucket(art_node_at(tree, ref, layout), layout);
 	else if (art_ref_kind(ref) == ART_INDEXED)
 		art_prefetch_indexed(art_node_at(tree, ref, layout), (uint8) key[0]);
-	art_remember_node(tree, key, ref, layout);
+	if (layout->key_words > 1)
+		return ref;
+
+	/* Finding a bucket's run takes time, so wait until keys seem to be staying there. */
+	is_repeated = art_ref_kind(ref) == ART_BUCKET && ref == tree->recent_node;
+	tree->recent_first = key[0] & -(uint64) ART_FANOUT;
+	tree->recent_count = ART_FANOUT;
+	tree->recent_node = ref;
+	if (unlikely(is_repeated))
+		art_remember_run(tree, key[0], layout);
 	return ref;
 }
 

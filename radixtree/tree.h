@@ -58,11 +58,11 @@ typedef struct ArtTree
 
 	/*
 	 * Keys often come in order, so remember the bottom node of the latest operation, and
-	 * start there if the next key differs only in its lowest chunk.  recent_node is not
-	 * next to recent_prefix: gcc would store both at once, and the next search would wait
-	 * for this one.
+	 * a range of keys that lead there.  recent_node is not next to that: gcc would store
+	 * both at once, and the next search would wait for this one.
 	 */
-	uint64 recent_prefix; /* key >> ART_SPAN, or all ones for none */
+	uint64 recent_first;
+	uint64 recent_count; /* 0 for none */
 	const ArtLayout *layout;
 	ArtRef recent_node;
 
@@ -133,28 +133,12 @@ art_takes_shortcuts(const ArtLayout *layout)
 	return layout->key_words == 1 && !layout->concurrent;
 }
 
-static pg_always_inline void
-art_remember_node(ArtTree *tree, const uint64 *key, ArtRef ref,
-				  const ArtLayout *layout)
-{
-	Assert(ref != 0 && !art_is_branch(ref));
-	if (layout->key_words > 1)
-		return;
-	tree->recent_prefix = key[0] >> ART_SPAN;
-	tree->recent_node = ref;
-}
-
-static pg_always_inline bool
-art_is_recent(const ArtTree *tree, const uint64 *key, const ArtLayout *layout)
-{
-	return layout->key_words == 1 && key[0] >> ART_SPAN == tree->recent_prefix;
-}
-
 /* Called whenever a node moves or goes. */
 static inline void
 art_forget_node(ArtTree *tree)
 {
-	tree->recent_prefix = PG_UINT64_MAX;
+	tree->recent_count = 0;
+	tree->recent_node = 0;
 }
 
 /* Allocate the template's struct, which starts with an ArtTree. */
