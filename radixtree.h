@@ -99,7 +99,8 @@
  * erase           True if the key was there.  It needs RT_USE_DELETE.
  *
  * write and erase wait while anybody holds the tree's lock, and raise an error if the
- * caller does.  An error or a cancel in either leaves the tree as it was.
+ * caller does.  Running out of memory or a cancel leaves the tree as it was, and no
+ * error leaves a node locked or a value half written.
  *
  * Limits
  * ------

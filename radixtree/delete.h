@@ -199,12 +199,12 @@ art_strip_child(ArtChange *change, const uint64 *last, const ArtLayout *layout)
 
 /*
  * Remove the key.  If "last" is not NULL, the keys above it in the same node go too, as
- * far as that one.  Returns how many went, for the caller to count, or -1 if another
- * writer was in the way.
+ * far as that one.  Returns how many went, or -1 if another writer was in the way.  They
+ * come off *num_keys before the tidying, in which mapping a segment could raise an error.
  */
 static pg_always_inline int
-art_try_remove(ArtTree *tree, ArtHoles *holes, const uint64 *key,
-			   const uint64 *last, const ArtLayout *layout)
+art_try_remove(ArtTree *tree, ArtHoles *holes, int64 *num_keys,
+			   const uint64 *key, const uint64 *last, const ArtLayout *layout)
 {
 	ArtChange change;
 	ArtNode *child;
@@ -236,6 +236,9 @@ art_try_remove(ArtTree *tree, ArtHoles *holes, const uint64 *key,
 		art_bottom_remove(child, kind, key, slot, layout);
 	}
 	count -= child->count;
+	*num_keys -= count;
+	if (count > 0 && holes == &tree->ctl->holes)
+		tree->ctl->nchanges++;
 
 	if (child->count == 0)
 	{

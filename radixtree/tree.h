@@ -117,7 +117,7 @@ art_num_keys(const ArtTree *tree)
 	return (uint64) tree->ctl->num_keys;
 }
 
-/* "change" is 1 for a key that was added, and negative for keys that were removed. */
+/* "change" is 1 for a key that was added, and -1 for one that was removed. */
 static inline void
 art_count_keys(ArtControl *ctl, int change)
 {

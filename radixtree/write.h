@@ -44,14 +44,12 @@ art_remove(ArtTree *tree, const uint64 *key, const uint64 *last,
 	int count;
 
 	art_begin_write(tree, layout);
-	count = art_try_remove(tree, &tree->ctl->holes, key, last, layout);
+	count = art_try_remove(tree, &tree->ctl->holes, &tree->ctl->num_keys, key,
+						   last, layout);
 	if (count < 0)
 		elog(ERROR, "radix tree was changed without its lock");
 	if (count > 0)
-	{
-		art_count_keys(tree->ctl, -count);
 		art_compact_if_due(tree, layout);
-	}
 	return count;
 }
 
@@ -152,11 +150,11 @@ art_erase(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 	for (;;)
 	{
 		ArtLane *lane = art_enter_lane(tree);
-		int count = art_try_remove(tree, &lane->holes, key, NULL, layout);
+		int count = art_try_remove(tree, &lane->holes, &lane->added_keys, key,
+								   NULL, layout);
 
 		if (likely(count >= 0))
 		{
-			lane->added_keys -= count;
 			art_leave_lane(tree, lane, layout);
 			return count > 0;
 		}
