@@ -154,7 +154,7 @@ typedef struct RadixTreeStats
 	{
 		const char *name;
 		uint64 count;
-	} classes[16]; /* the nodes of each kind and size */
+	} classes[16];	   /* the nodes of each kind and size */
 	uint64 num_leaves; /* the values that are too large for a slot */
 } RadixTreeStats;
 

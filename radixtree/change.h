@@ -131,6 +131,14 @@ art_reserve(ArtChange *change, const int *pools, int npools,
 	return step;
 }
 
+static inline ArtStep
+art_reserve_one(ArtChange *change, int pool, const ArtLayout *layout)
+{
+	const int pools[] = {pool};
+
+	return art_reserve(change, pools, 1, layout);
+}
+
 /* An empty node through which "key" goes.  Its memory must have been reserved. */
 static inline ArtNewNode
 art_make_node(ArtChange *change, ArtShape shape, const uint64 *key,
@@ -240,7 +248,7 @@ art_resize_parent(ArtChange *change, int count, const ArtLayout *layout)
 
 	if (!art_lock_stop(change, &place->grandparent, layout))
 		return ART_STEP_DISTURBED;
-	if ((step = art_reserve(change, &shape.size_class, 1, layout)) !=
+	if ((step = art_reserve_one(change, shape.size_class, layout)) !=
 		ART_STEP_DONE)
 		return step;
 	made = art_make_node(change, shape, change->key, layout);
@@ -263,7 +271,7 @@ art_reshape_child(ArtChange *change, ArtShape shape, const ArtSlot *entry,
 	ArtNewNode made;
 	ArtStep step;
 
-	if ((step = art_reserve(change, &shape.size_class, 1, layout)) !=
+	if ((step = art_reserve_one(change, shape.size_class, layout)) !=
 		ART_STEP_DONE)
 		return step;
 	art_get_path(place->child.node, path, layout);

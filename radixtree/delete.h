@@ -65,7 +65,7 @@ art_join_sibling(ArtChange *change, ArtRun beside, const ArtLayout *layout)
 	shape = art_bucket_shape(place->child.node->count +
 								 change->sibling.node->count + 1,
 							 parent->shift);
-	if ((step = art_reserve(change, &shape.size_class, 1, layout)) !=
+	if ((step = art_reserve_one(change, shape.size_class, layout)) !=
 		ART_STEP_DONE)
 		return step;
 

@@ -46,7 +46,7 @@ art_insert_in_gap(ArtChange *change, ArtSlot entry, const ArtLayout *layout)
 	}
 
 	shape = art_shape_for_gap(change, parent, gap, layout);
-	if ((step = art_reserve(change, &shape.size_class, 1, layout)) !=
+	if ((step = art_reserve_one(change, shape.size_class, layout)) !=
 		ART_STEP_DONE)
 		return step;
 	gap.child = art_make_single(change, parent, shape, entry, layout);
@@ -151,7 +151,7 @@ art_split_bucket(ArtChange *change, ArtSlot entry, int shift,
 	if (shift == 0 || entries.count <= art_bucket_limit(shift))
 	{
 		shapes[0] = art_bottom_shape(entries.count, shift);
-		if ((step = art_reserve(change, &shapes[0].size_class, 1, layout)) !=
+		if ((step = art_reserve_one(change, shapes[0].size_class, layout)) !=
 			ART_STEP_DONE)
 			return step;
 		branch = art_make_node(change, shapes[0], change->key, layout);
@@ -278,7 +278,6 @@ static pg_always_inline ArtStep
 art_insert_at_place(ArtChange *change, const void *cell, bool replace,
 					void **existing, const ArtLayout *layout)
 {
-	const int leaf_pool = ART_LEAF_POOL;
 	ArtTree *tree = change->tree;
 	ArtStop *child = &change->place.child;
 	ArtKind kind = art_ref_kind(child->ref);
@@ -305,7 +304,7 @@ art_insert_at_place(ArtChange *change, const void *cell, bool replace,
 
 	/* A leaf is taken only once the key is in, which no reader sees before we unlock. */
 	if (art_has_leaves(layout) && change->holes->first[ART_LEAF_POOL] == 0 &&
-		(step = art_reserve(change, &leaf_pool, 1, layout)) != ART_STEP_DONE)
+		(step = art_reserve_one(change, ART_LEAF_POOL, layout)) != ART_STEP_DONE)
 		return step;
 	entry = art_has_leaves(layout) ? change->holes->first[ART_LEAF_POOL] :
 									 art_cell_as_entry(cell, layout);

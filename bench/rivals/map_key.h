@@ -70,13 +70,15 @@ keys_are_equal(const MapKey *a, const MapKey *b)
 static inline bool
 key_is_below(const MapKey *a, const MapKey *b)
 {
+#if KEY_WORDS == 1
+	return a->words[0] < b->words[0];
+#else
 	int i = 0;
 
-	if (KEY_WORDS == 1)
-		return a->words[0] < b->words[0];
 	while (i < KEY_WORDS - 1 && a->words[i] == b->words[i])
 		i++;
 	return pg_ntoh64(a->words[i]) < pg_ntoh64(b->words[i]);
+#endif
 }
 
 #endif /* BENCH_RIVALS_MAP_KEY_H */

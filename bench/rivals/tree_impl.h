@@ -241,7 +241,7 @@ tree_iterate_keys(Store *store, int nkeys)
 	state->iter = iter;
 	for (int i = 0; i < nkeys; i++, is_first = false)
 	{
-		MapKey key;
+		MapKey key = {{0}};
 		const uint64 *value = rt_iterate_next(iter, key.words);
 
 		if (value == NULL)

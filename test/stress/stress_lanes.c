@@ -129,6 +129,7 @@ change_item(const Attached *at, uint32 item, uint32 stamp)
 {
 	Key key = key_of(item);
 	Pair pair = pair_of(item, stamp);
+	uint32 *noted = &at->board->stamps[item];
 	bool was_there;
 
 	if (stamp == ABSENT)
@@ -147,8 +148,8 @@ change_item(const Attached *at, uint32 item, uint32 stamp)
 								(stamp != ABSENT) - was_there);
 	else
 	{
-		EXPECT(was_there == (at->board->stamps[item] != ABSENT));
-		at->board->stamps[item] = stamp;
+		EXPECT(was_there == (*noted != ABSENT));
+		*noted = stamp;
 	}
 	return true;
 }
