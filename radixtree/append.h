@@ -122,14 +122,15 @@ static inline bool
 art_deserves_full_node(const ArtChange *change, const ArtLayout *layout)
 {
 	ArtNode *bucket = change->place.child.node;
-	uint64 first[ART_MAX_KEY_WORDS];
+	uint64 first;
 
 	if (art_wants_fast_node(change->tree, &change->place.parent, ART_FULL_NODE,
 							layout))
 		return true;
-	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET)
+	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET ||
+		layout->key_words > 1)
 		return false;
-	art_bucket_key(bucket, art_list(bucket), 0, first, layout);
+	art_bucket_key(bucket, art_list(bucket), 0, &first, &art_one_word);
 	return bucket->count + 1 >= ART_FAVORED_SERIES &&
-		   change->key[0] == first[0] + bucket->count;
+		   change->key[0] == first + bucket->count;
 }

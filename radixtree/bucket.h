@@ -115,7 +115,8 @@ static pg_always_inline void
 art_bucket_key(ArtNode *node, ArtList list, uint32 at, uint64 *key,
 			   const ArtLayout *layout)
 {
-	for (int i = 0; i < layout->key_words; i++)
+	key[0] = art_bucket_key_word(node, list, at, 0, layout);
+	for (int i = 1; i < layout->key_words; i++)
 		key[i] = art_bucket_key_word(node, list, at, i, layout);
 	key[0] |= (uint8) (art_tag(key, layout) ^ list.tags[at]);
 }

@@ -75,7 +75,8 @@ art_suffix_mask(int word, int shift, const ArtLayout *layout)
 static pg_always_inline void
 art_key_copy(uint64 *to, const uint64 *from, const ArtLayout *layout)
 {
-	for (int i = 0; i < layout->key_words; i++)
+	to[0] = from[0];
+	for (int i = 1; i < layout->key_words; i++)
 		to[i] = from[i];
 }
 

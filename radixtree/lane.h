@@ -30,6 +30,7 @@ typedef struct ArtLane
 	LWLock lock;
 	int64 added_keys; /* less those removed, since the lanes were drained */
 	uint64 next_cleanup; /* the bytes of holes before which it is not tried again */
+	int64 erases_to_count; /* before it next adds up the keys of all lanes */
 	ArtHoles holes;
 } ArtLane;
 

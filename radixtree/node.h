@@ -215,7 +215,8 @@ art_path_word(ArtNode *node, int word)
 static pg_always_inline void
 art_get_path(ArtNode *node, uint64 *key, const ArtLayout *layout)
 {
-	for (int i = 0; i < layout->key_words; i++)
+	key[0] = node->path;
+	for (int i = 1; i < layout->key_words; i++)
 		key[i] = *art_path_word(node, i);
 }
 

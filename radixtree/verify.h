@@ -158,7 +158,7 @@ art_check_subtree(ArtTree *tree, ArtNode *parent, ArtRun run, ArtCensus *census)
 	const ArtLayout *layout = tree->layout;
 	ArtNode *node = art_node_at(tree, run.child, layout);
 	const char *problem = art_check_header(node, run.child, parent, layout);
-	uint64 path[ART_MAX_KEY_WORDS];
+	uint64 path[ART_MAX_KEY_WORDS] = {0}; /* keep compiler quiet */
 	int nchildren = 0;
 
 	if (problem != NULL)

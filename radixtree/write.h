@@ -10,6 +10,8 @@ enum
 {
 	/* Compacting stops all lanes, so each may first collect this many bytes of holes. */
 	ART_LANE_HOLE_BYTES = 128 * 1024,
+
+	ART_MAX_ERASES_UNCOUNTED = 256,
 };
 
 /*
@@ -90,8 +92,29 @@ art_compact_for_lanes(ArtTree *tree, bool urgent, const ArtLayout *layout)
 	LWLockRelease(&ctl->common.lock);
 }
 
+/*
+ * The last keys that go free the most blocks of leaves, yet add the fewest holes.  So now
+ * and then a lane sees how many are left, the more often the nearer a sweep is.  The
+ * others may be changing their counts, so this is an estimate.
+ */
+static art_noinline bool
+art_few_leaves_are_left(ArtTree *tree, ArtLane *lane)
+{
+	const ArtControl *ctl = tree->ctl;
+	int64 until_sweep =
+		ctl->num_keys - ctl->keys_after_sweep / ART_SWEEP_LEFT_PART;
+
+	for (int i = 0; i < art_num_lanes(tree); i++)
+		until_sweep += art_lane(tree, i)->added_keys;
+	lane->erases_to_count = Min(until_sweep / (2 * art_num_lanes(tree)),
+								(int64) ART_MAX_ERASES_UNCOUNTED);
+	return until_sweep <= 0 &&
+		   ctl->pools[ART_LEAF_POOL].bytes > ART_LANE_HOLE_BYTES;
+}
+
 static pg_always_inline void
-art_leave_lane(ArtTree *tree, ArtLane *lane, const ArtLayout *layout)
+art_leave_lane(ArtTree *tree, ArtLane *lane, bool has_erased,
+			   const ArtLayout *layout)
 {
 	uint64 bytes = lane->holes.node_bytes + lane->holes.leaf_bytes;
 	bool is_due = false;
@@ -103,6 +126,8 @@ art_leave_lane(ArtTree *tree, ArtLane *lane, const ArtLayout *layout)
 		is_due = art_has_many_holes(tree->ctl, &lane->holes) ||
 				 art_has_many_free_leaves(tree->ctl, lane->holes.leaf_bytes);
 	}
+	if (has_erased && art_has_leaves(layout) && --lane->erases_to_count < 0)
+		is_due |= art_few_leaves_are_left(tree, lane);
 	LWLockRelease(&lane->lock);
 	if (is_due)
 		art_compact_for_lanes(tree, false, layout);
@@ -126,7 +151,7 @@ art_write(ArtTree *tree, const uint64 *key, const void *cell,
 		if (likely(step == ART_STEP_DONE))
 		{
 			lane->added_keys += existing == NULL;
-			art_leave_lane(tree, lane, layout);
+			art_leave_lane(tree, lane, false, layout);
 			return existing == NULL ? ART_ADDED : ART_REPLACED;
 		}
 		LWLockRelease(&lane->lock);
@@ -155,7 +180,7 @@ art_erase(ArtTree *tree, const uint64 *key, const ArtLayout *layout)
 
 		if (likely(count >= 0))
 		{
-			art_leave_lane(tree, lane, layout);
+			art_leave_lane(tree, lane, count > 0, layout);
 			return count > 0;
 		}
 		LWLockRelease(&lane->lock);

@@ -95,7 +95,8 @@ arg_wide_keys(FunctionCallInfo fcinfo, int argno)
 			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 			errmsg("keys of type %s are not supported",
 				   format_type_be(ARR_ELEMTYPE(array))),
-			errhint("Give uuid, bytea or text.  For integers, use bench_keys."));
+			errhint(
+				"Give uuid, bytea, text or varchar.  For integers, use bench_keys."));
 	if (given.count == 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("argument \"keys\" must not be empty"));

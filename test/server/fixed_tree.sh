@@ -26,6 +26,10 @@ at_first=$(sql 'SELECT fill(true)')
 ok 'a dense key takes under 10 bytes of the area' test "$at_first" -gt $((8 * 1024 * 1024 / 10))
 is 'another session erases them all' "$(count 'fixed_erase(dense(i))' "$at_first")" "$at_first"
 
+is 'the promised number of uuids can come and go' \
+	"$(count 'NOT fixed_write(sparse(i), i) OR (i > 200000 AND NOT fixed_erase(sparse(i - 200000)))' 700000)" 0
+is 'and are left at the end' "$(count 'fixed_erase(sparse(i + 500000))' 200000)" 200000
+
 sparse=$(sql 'SELECT fill(false)')
 ok 'a random uuid then takes under 32' test "$sparse" -gt $((8 * 1024 * 1024 / 32))
 is 'the write that found no room has changed nothing' "$(count 'fixed_read(sparse(i)) = i' $((sparse + 1)))" "$sparse"

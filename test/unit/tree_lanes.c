@@ -44,11 +44,12 @@ fill(TreeRig *rig, bool is_dense)
 	return count;
 }
 
+/* In no order, so that each block of leaves keeps one until nearly the end. */
 static void
 erase_all(TreeRig *rig, uint64 count, bool is_dense)
 {
 	for (uint64 i = 0; i < count; i++)
-		CHECK(rig->type->erase(rig->tree, key_of(i, is_dense)));
+		CHECK(rig->type->erase(rig->tree, key_of(scattered(i, count), is_dense)));
 }
 
 TEST(erased_keys_leave_their_memory_to_any_others)
@@ -93,7 +94,7 @@ TEST(lanes_give_memory_back_by_themselves)
 		peak = tree_memory(rig);
 		CHECK_THAT(peak, <, nkeys * (24 + (i == 0 ? 0 : sizeof(value))));
 		erase_all(rig, nkeys, false);
-		CHECK_THAT(tree_memory(rig), <, peak / 4);
+		CHECK_THAT(tree_memory(rig), <, peak / 8);
 		tree_close(rig);
 	}
 }
