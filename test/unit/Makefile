@@ -20,7 +20,7 @@ WARNINGS = -Wall -Wvla -Wmissing-prototypes -Wdeclaration-after-statement \
 # The two -f flags are the server's.
 COMMON = -std=gnu11 -g1 -fno-strict-aliasing -fwrapv $(INCLUDES) $(WARNINGS)
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -DFAKE_FEW_INLINES
-EMULATED = -O2 -static
+EMULATED = -O2 -static -DFAKE_FEW_INLINES
 simd = -DEXPECTED_SIMD='"$1"'
 
 # A build has NAME_FLAGS, and may have NAME_CC, NAME_RUN to go before its program,

@@ -54,7 +54,7 @@ typedef size_t Size;
 
 #define FLEXIBLE_ARRAY_MEMBER
 #define pg_attribute_unused() __attribute__((unused))
-#ifdef FAKE_FEW_INLINES /* forcing them doubles the time that a sanitizer takes to compile */
+#ifdef FAKE_FEW_INLINES /* forcing them doubles the time to compile */
 #define pg_attribute_always_inline inline
 #else
 #define pg_attribute_always_inline inline __attribute__((always_inline))
