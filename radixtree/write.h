@@ -11,6 +11,7 @@ enum
 	/* Compacting stops all lanes, so each may first collect this many bytes of holes. */
 	ART_LANE_HOLE_BYTES = 128 * 1024,
 
+	/* See art_few_leaves_are_left. */
 	ART_MAX_ERASES_UNCOUNTED = 256,
 };
 
@@ -138,8 +139,13 @@ static pg_always_inline ArtWriteResult
 art_write(ArtTree *tree, const uint64 *key, const void *cell,
 		  const ArtLayout *layout)
 {
+	const ArtSlot copy = art_cell_as_entry(cell, layout);
 	bool has_compacted = false;
 	int tries = 0;
+
+	/* The cell may lie in a node of this tree, which compacting would move. */
+	if (!art_has_leaves(layout))
+		cell = &copy;
 
 	for (;;)
 	{
