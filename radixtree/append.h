@@ -122,15 +122,14 @@ static inline bool
 art_deserves_full_node(const ArtChange *change, const ArtLayout *layout)
 {
 	ArtNode *bucket = change->place.child.node;
-	uint64 first;
+	uint64 first[ART_MAX_KEY_WORDS];
 
 	if (art_wants_fast_node(change->tree, &change->place.parent, ART_FULL_NODE,
 							layout))
 		return true;
-	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET ||
-		layout->key_words > 1)
+	if (!change->tree->ctl->favors_full || bucket->kind != ART_BUCKET)
 		return false;
-	art_bucket_key(bucket, art_list(bucket), 0, &first, &art_one_word);
+	art_bucket_key(bucket, art_list(bucket), 0, first, layout);
 	return bucket->count + 1 >= ART_FAVORED_SERIES &&
-		   change->key[0] == first + bucket->count;
+		   change->key[0] == first[0] + bucket->count;
 }
