@@ -64,7 +64,7 @@ is 'with no worker slot, the leader does the work' "$(sql "$small")" '0 226000'
 # There, dynahash's segment is at the same address in all processes to begin with.
 pg_ctl stop -s -D "$work/primary"
 start_server primary -c min_dynamic_shared_memory=64MB
-is 'segments can be in the fixed memory' "$(sql 'SELECT count(lookup_ns) FROM bench_buffer_map(1000)')" 2
+is 'segments can be in the fixed memory' "$(sql 'SELECT count(lookup_ns) FROM bench_buffer_map(1000)')" 3
 
 pg_ctl stop -s -D "$work/primary"
 (ulimit -f 20480 && start_server primary)

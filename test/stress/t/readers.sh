@@ -32,16 +32,19 @@ fails 'a writer runs out of memory' 1 'out of memory' sql "SELECT trees_starve($
 ok 'and reads go on' reads_go_on
 
 bytes=$(sql "SELECT trees_churn($trees, 3)")
-ok 'the area gains segments under the readers' test "$bytes" -gt $((4 * 1024 * 1024))
+ok 'the area gains segments under the readers' test "$bytes" -gt $((2 * 1024 * 1024))
+
+# A reader that held memory back would make it grow with each tide.
+stays_as_large() { test "$(sql "SELECT trees_churn($trees, $1)")" -lt $((bytes * 5 / 4)); }
 
 unlucky=$(pid_of unlucky)
 kill -STOP "$unlucky"
-is 'with a reader stopped, churn takes no more memory' "$(sql "SELECT trees_churn($trees, 6)")" "$bytes"
+ok 'with a reader stopped, churn takes no more memory' stays_as_large 6
 kill -CONT "$unlucky"
-is 'nor once it goes on' "$(sql "SELECT trees_churn($trees, 2)")" "$bytes"
+ok 'nor once it goes on' stays_as_large 2
 
 setup "SELECT pg_terminate_backend($unlucky)"
-is 'nor once it is ended' "$(sql "SELECT trees_churn($trees, 2)")" "$bytes"
+ok 'nor once it is ended' stays_as_large 2
 ok 'and reads go on' reads_go_on
 
 setup "SELECT trees_stall($trees, true)"

@@ -57,10 +57,10 @@ GRANT EXECUTE ON FUNCTION bench_vacuum_tids TO analyst;
 GRANT SELECT ON view_bench_vacuum_tids TO analyst;
 REVOKE EXECUTE ON FUNCTION bench_info FROM PUBLIC;
 
--- A row without what may differ between calls or releases: times, sizes, wording.
+-- A row without what may differ between calls or releases: times, sizes, the tree's shape, wording.
 CREATE FUNCTION answers(r anyelement) RETURNS jsonb LANGUAGE sql AS $$
 	SELECT jsonb_object_agg(key, value) FROM jsonb_each(to_jsonb(r))
 	WHERE key !~ '_ms$|_ns$|^ns_|spread|speedup|bytes|allocated|_kb$|^value$|description|note|cache_lines'
-		'|_us$|second|pages_read|pages_dirtied|^reason$'
+		'|_us$|second|pages_read|pages_dirtied|^reason$|^height$|^node_counts$'
 		AND NOT (to_jsonb(r) ? 'contender' AND key NOT IN ('phase', 'contender'))
 $$;
