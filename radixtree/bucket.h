@@ -17,8 +17,10 @@ enum
 {
 	ART_BUCKET_KEYS = 48,
 
-	/* With long rests it has fewer, so that a search can prefetch most of it; but this many. */
+	/* A bucket of long keys holds fewer, so that a search can prefetch most of it. */
 	ART_BUCKET_BYTES = 800,
+
+	/* However long its keys are, a bucket can hold this many. */
 	ART_LONG_BUCKET_KEYS = 16,
 };
 

@@ -293,7 +293,7 @@ art_joined_limit(int shift)
 
 /*
  * Would a bucket and so many more keys, which differ at "shift" and below, be smaller as
- * one bucket in this parent?  Each key would have to keep what a path now has once.
+ * one bucket in this parent?  Each key would repeat bytes that a path holds only once.
  */
 static inline bool
 art_joining_pays(const ArtNode *parent, const ArtNode *bucket, int count,
