@@ -3,119 +3,174 @@
  * radixtree.h
  *	  A template for an adaptive radix tree, in local or shared memory.
  *
- * The tree maps keys to values, in key order, with one byte of the key for each level.
- * It follows Leis, Kemper and Neumann, "The Adaptive Radix Tree" (ICDE 2013).  Sparse
- * keys share small buckets, so that they cost little more than their own bytes.
- * docs/design.md shows the layout.
+ * The tree is a map that keeps its keys in order.  It has the parameters and
+ * functions of PostgreSQL 18's lib/radixtree.h, and some more.  This comment is
+ * the reference.  docs/embedding.md has examples, and docs/design.md explains
+ * the layout and credits its sources.
  *
- * Parameters and functions are those of PostgreSQL 18's lib/radixtree.h, plus a
- * few.  Define the parameters and include this file; it undefines them, and can
- * be included again for another tree.
+ * To make a tree, define the parameters and include this file.  It undefines
+ * them again, so it can be included once more for another tree.
  *
- * Parameters
- * ----------
+ * Required parameters
+ * -------------------
  *
  * RT_PREFIX       With "foo", the types are foo_radix_tree, foo_iter and
- *                 foo_handle, and the functions foo_create and so on.
+ *                 foo_handle, and the functions are foo_create and so on.
  * RT_SCOPE        Goes before each function: static, extern, or nothing.
- * RT_DECLARE      Generate the types and prototypes.
- * RT_DEFINE       Generate the functions.
- * RT_VALUE_TYPE   The values' type, with at most 8-byte alignment.  Values of up
- *                 to 8 bytes live in the nodes' slots.
+ * RT_VALUE_TYPE   The type of the values.  Its alignment is at most 8 bytes.
+ * RT_DECLARE      Generates the types and the prototypes.
+ * RT_DEFINE       Generates the functions.  Define this, RT_DECLARE, or both.
  *
- * Optional:
+ * Optional parameters
+ * -------------------
  *
- * RT_KEY_SIZE     From 1 to 64.  A key is then that many bytes, in the order of memcmp,
- *                 and not a uint64.  Each "uint64 key" becomes "const void *key", and
- *                 each "uint64 *key_p" becomes "void *key_p".  Keys need no alignment,
- *                 and those of find_batch follow each other with no gap.
+ * RT_USE_DELETE, RT_USE_EXTENDED, RT_SHMEM, RT_CONCURRENT, RT_DEBUG
+ *                 Each adds the functions that are listed under its name below.
+ * RT_KEY_SIZE     Makes a key a string of so many bytes, from 1 to 64, in place
+ *                 of a uint64.  See "Keys of other sizes".
  * RT_VARLEN_VALUE_SIZE(value_p)
- *                 The size of a value, which makes values variable-length.
+ *                 Makes the values variable-length.  It gives a value's size.
  * RT_RUNTIME_EMBEDDABLE_VALUE
- *                 Keep a variable-length value that is no larger than a pointer
- *                 in the slot.  The tree then sets the lowest bit of that
- *                 pointer-sized word, so the value must not use that bit.
- * RT_SHMEM        Put the tree in a DSA area.
- * RT_CONCURRENT   With RT_SHMEM and fixed-size values: generate foo_read, foo_write
- *                 and foo_erase.
- * RT_USE_DELETE   Generate foo_delete.
- * RT_USE_EXTENDED Generate the functions listed under that name below.
- * RT_DEBUG        Generate foo_stats and foo_verify.
+ *                 Saves an allocation for each variable-length value that is no
+ *                 larger than a pointer.  The tree marks such a value by setting
+ *                 the lowest bit of that pointer-sized word, so the value must
+ *                 not use that bit.
  *
  * Functions
  * ---------
  *
- * create          A new tree.  A local one allocates only in a child of the
- *                 context it is given, which can therefore be of any type.
- * free            Free the tree, and leave that context or the DSA area alive.
- * set             Store a copy of a value; true if the key had one already.
- * delete          True if the key was there.
- * find            A pointer to the key's value, or NULL.
- * find_batch      The same for n keys, with their cache misses overlapped.  In a
- *                 tree that fits the cache it is slower than find.
- * begin_iterate, begin_iterate_range, iterate_next, end_iterate
- *                 Visit the keys in ascending order.  A range includes both its
- *                 ends.  Keys can be set and deleted meanwhile: the next key is
- *                 always the lowest above the one before.  An iterator lives in
- *                 CurrentMemoryContext.
- * num_keys        The number of keys.
- * memory_usage    Local: the bytes of the context's blocks.  Shared: the bytes
- *                 taken from the DSA area, not its whole segments.
- * get_stats       Fill a RadixTreeStats.
- * stats           Print the same to stderr.
- * verify          Check every invariant; if false, *reason says which is broken.
+ * Each name starts with your prefix.  radixtree/declare.h has the prototypes.
+ *
+ * create(context)
+ *     Makes an empty tree, in a new child of that memory context.
+ * free(tree)
+ *     Frees the tree.  The context or DSA area that you gave it stays.
+ * set(tree, key, &value)
+ *     Stores a copy of the value.  Returns true if the key had a value already.
+ *     If memory runs out, it raises an error and leaves the tree as it was.
+ * find(tree, key)
+ *     Returns a pointer to the key's value, or NULL.  See "Pointers to values".
+ * find_batch(tree, keys, n, results)
+ *     Finds n keys at once.  That is faster if the tree is too large for the
+ *     CPU's cache, and slower if it is not.
+ * begin_iterate(tree), begin_iterate_range(tree, first, last)
+ *     Returns an iterator, allocated in CurrentMemoryContext.  A range includes
+ *     both its ends.
+ * iterate_next(iter, &key)
+ *     Returns a pointer to the next value and sets the key, or returns NULL at
+ *     the end.  You may set and delete keys between two calls: the next key is
+ *     always the lowest one above the previous key.
+ * end_iterate(iter)
+ *     Frees the iterator.
+ * num_keys(tree)
+ *     Returns the number of keys.
+ * memory_usage(tree)
+ *     Returns the bytes that the tree has taken from its context or DSA area.
+ * get_stats(tree, &stats)
+ *     Fills a RadixTreeStats with the tree's height and its numbers of nodes.
+ *
+ * With RT_USE_DELETE:
+ *
+ * delete(tree, key)
+ *     Returns true if the key was there.  It never fails for lack of memory.
  *
  * With RT_USE_EXTENDED:
  *
- * find_or_insert  A pointer to the key's value, which is all zeros if the key is
- *                 new.  *found says whether it was there.  Not for
- *                 variable-length values.  It counts as a set.
- * find_ge, find_le
- *                 The value of the lowest key at or above this one, or of the
- *                 highest at or below it, with that key in *found_key; or NULL.
- * delete_range    Delete the keys from first to last, and return their number.  It
- *                 needs RT_USE_DELETE, and counts as a delete.
+ * find_or_insert(tree, key, &found)
+ *     Returns a pointer to the key's value.  If the key was not there, it is
+ *     added with a value of all zeros.  Not for variable-length values.
+ * find_ge(tree, key, &found_key), find_le(tree, key, &found_key)
+ *     Finds the lowest key at or above this one, or the highest at or below it.
+ *     Returns a pointer to its value, or NULL if there is no such key.
+ * delete_range(tree, first, last)
+ *     Deletes those keys, both ends included, and returns how many there were.
+ *     It also needs RT_USE_DELETE.
  *
- * With RT_SHMEM:
+ * With RT_DEBUG:
  *
- * get_handle, attach, detach
- *                 Use the tree from another process.  create and attach keep
- *                 their local state in a child of CurrentMemoryContext.  attach raises
- *                 an error if the tree was created for other keys or values, or differs
- *                 in RT_CONCURRENT.
- * lock_exclusive, lock_share, unlock
- *                 The functions above take no lock.  If anyone may be writing, hold
- *                 this one exclusively for set and delete, and shared for the rest.
+ * stats(tree)
+ *     Prints what get_stats gives to stderr.
+ * verify(tree, &reason)
+ *     Checks every invariant.  If one is broken, it sets the reason and returns
+ *     false.
  *
- * With RT_CONCURRENT, any number of processes may call these three at once, without the
- * tree's lock.  Whoever has to wait for another's change checks for interrupts.  A value
- * must then never be changed through a pointer.
+ * With RT_SHMEM, the tree lives in a DSA area:
  *
- * read            Copy the key's value out and return true, or leave *value_p alone
- *                 and return false.  It takes no lock at all, and answers as the tree
- *                 was at some moment of the call.
- * write           Store a copy of a value, and return ART_ADDED or ART_REPLACED.  If the
- *                 area's size limit leaves no room for a new key, return ART_FULL.
- * erase           True if the key was there.  It needs RT_USE_DELETE.
+ * create(area, tranche_id)
+ *     Replaces the create above.  Like attach, it keeps this process's own state
+ *     in a child of CurrentMemoryContext.
+ * get_handle(tree), attach(area, handle), detach(tree)
+ *     Let another process use the tree.  attach raises an error if the tree was
+ *     created with other sizes of key or value, or another RT_CONCURRENT.
+ * lock_exclusive(tree), lock_share(tree), unlock(tree)
+ *     The functions above do not take the tree's lock.  While any process may
+ *     change the tree, hold the lock exclusively to change it, and shared to
+ *     read it.  It is an LWLock, so a cancel waits while you hold it.
  *
- * write and erase wait while anybody holds the tree's lock, and raise an error if the
- * caller does.  Running out of memory or a cancel leaves the tree as it was, and no
- * error leaves a node locked or a value half written.
+ * RT_CONCURRENT needs RT_SHMEM, and values of a fixed size.  It adds three
+ * functions, which any number of processes may call at once without the lock:
  *
- * Limits
- * ------
+ * read(tree, key, &value)
+ *     Copies out a value that the key had at some moment of the call.  If the
+ *     key had none, it returns false and leaves your variable alone.
+ * write(tree, key, &value)
+ *     Stores a copy of the value, and returns ART_ADDED or ART_REPLACED.  If the
+ *     area's size limit leaves no room for a new key, it returns ART_FULL.
+ * erase(tree, key)
+ *     Returns true if the key was there.  It also needs RT_USE_DELETE.
  *
- * A pointer to a value of over 8 bytes lasts until its own key is set or deleted.
- * One to a smaller value lasts until any key is added or deleted, in any process, or a
- * write returns ART_FULL: memory is kept free of holes by moving nodes and those values.
+ * Concurrent trees
+ * ----------------
  *
- * If set runs out of memory, it raises an error and the tree is as it was.
- * delete never fails; without memory, it only leaves a node unshrunk.
+ * write and erase wait while another process holds the tree's lock, and raise an
+ * error if the caller holds it.  They also wait while more than 32 processes are
+ * writing, and while one of them compacts the tree, which happens after many
+ * changes and whenever a write finds the area full.
  *
- * Even find updates the process's private state, so threads cannot share one
- * foo_radix_tree.
+ * read does not wait for the tree's lock.  So it can see a half-done
+ * delete_range, or the zeros of a new find_or_insert.  For the same reason, never
+ * change a value through a pointer.
  *
- * docs/embedding.md lists all differences from lib/radixtree.h.
+ * A wait for another process's change can be cancelled.  No error, cancel or
+ * termination leaves a node locked or a value half written.
+ *
+ * Memory that deletes have freed serves later keys, but the area keeps its
+ * segments until the tree is freed.  No process may be using the tree then.
+ *
+ * Pointers to values
+ * ------------------
+ *
+ * A value of up to 8 bytes lives inside a node, and nodes move.  A pointer to it
+ * is valid only until any process adds or deletes any key, or a write returns
+ * ART_FULL.  A pointer to a larger value is valid until its own key is set or
+ * deleted.  Since those values never move, deleting keys at random gives little
+ * of their memory back until nearly all are gone.
+ *
+ * Keys of other sizes
+ * -------------------
+ *
+ * With RT_KEY_SIZE, each "uint64 key" becomes "const void *key", and each
+ * "uint64 *key_p" becomes "void *key_p".  Keys need no alignment, and those of
+ * find_batch follow each other with no gap.
+ *
+ * Keys are in the order of memcmp, so store numbers big-endian if their order
+ * matters.  Pad a shorter string with zeros.  If your strings can end in zeros
+ * themselves, keep the length in the key's last byte.  Zero a struct's padding.
+ *
+ * Differences from lib/radixtree.h
+ * --------------------------------
+ *
+ * Code that was written for that header needs only its #include changed, unless
+ * it depends on one of these:
+ *
+ * - There, a pointer to a small value lasts until its own node changes.  On a
+ *   32-bit CPU it also treats a value of 8 bytes as a large one.
+ * - There, free resets the context that the tree was given.  memory_usage counts
+ *   that whole context, or all segments of the area.
+ * - There, find only reads.  Ours remembers the last node that it visited, so
+ *   threads cannot share one foo_radix_tree.
+ * - The tree's fields differ, though tree->ctl->num_keys still works.
+ * - We also use names that start with art_, Art, ART_ and foo_art_.
  *
  *-------------------------------------------------------------------------
  */

@@ -1,21 +1,24 @@
 /*-------------------------------------------------------------------------
  *
  * tidbitmap.h
- *	  The set of TIDs of a bitmap scan, in a TidStore.
+ *	  The TIDs of a bitmap scan, kept within a memory limit.
  *
- * The interface is that of PostgreSQL 18's nodes/tidbitmap.h on every version, with
- * "art_" before each function and "Art" before each type, plus a few functions.
- * docs/design.md shows how it works.
+ * The interface is that of PostgreSQL 18's nodes/tidbitmap.h, with "art_" before
+ * each function and "Art" before each type, plus a few functions.  The comments
+ * here are the reference.  docs/embedding.md has an example, and docs/design.md
+ * shows how it works.
  *
- * A page is exact or lossy.  An exact page lists its offsets, and may be marked for a
- * recheck: some of those rows may not match.  Any row of a lossy page may match.
+ * The bitmap holds a page in one of two ways.  For an exact page it lists the
+ * offsets of the rows.  Such a page can be marked "recheck", which means that some
+ * of the listed rows may not match.  For a lossy page it lists nothing, and any row
+ * of the page may match.
  *
- * A bitmap is first filled, and then iterated.  Tests and set operations can come between
- * the adds.  Once an iteration has begun, any attempt to change it raises an error.
+ * First fill a bitmap, and then iterate over it.  Once an iteration has begun, any
+ * attempt to change the bitmap raises an error.
  *
- * After an error, such as a cancel or a lack of memory, a bitmap has every row that
- * earlier calls gave it, and perhaps some of the failed call's.  It can be used or freed.
- * Any call that takes a bitmap may finish earlier work, and so raise such an error.
+ * The bitmap puts some of its work off until later.  So any call that takes a
+ * bitmap can be cancelled, or run out of memory.  After such an error the bitmap
+ * still has every row that earlier calls gave it, and you can use it or free it.
  *
  *-------------------------------------------------------------------------
  */
@@ -38,7 +41,7 @@ typedef struct ArtTIDBitmap ArtTIDBitmap;
 typedef struct ArtTBMPrivateIterator ArtTBMPrivateIterator;
 typedef struct ArtTBMSharedIterator ArtTBMSharedIterator;
 
-/* Either kind of iterator. */
+/* An iterator, either private to this process or shared with others. */
 typedef struct ArtTBMIterator
 {
 	bool shared;
@@ -50,8 +53,9 @@ typedef struct ArtTBMIterator
 } ArtTBMIterator;
 
 /*
- * One page.  The first three fields are public.  It can be copied, and decoded later, until
- * its iterator is ended.
+ * One page of an iteration.  The first three fields are public, and
+ * art_tbm_extract_page_tuple gives the offsets.  You may copy the struct, and use
+ * the copy until its iterator is ended.
  */
 typedef struct ArtTBMIterateResult
 {
@@ -71,7 +75,7 @@ typedef enum ArtTBMMatch
 {
 	ART_TBM_NO,
 	ART_TBM_YES,
-	ART_TBM_RECHECK, /* its page is lossy, or has it and is marked for a recheck */
+	ART_TBM_RECHECK, /* it may match, so the caller must test the row */
 } ArtTBMMatch;
 
 #ifdef __GNUC__
@@ -79,25 +83,30 @@ typedef enum ArtTBMMatch
 #endif
 
 /*
- * The bitmap lives in CurrentMemoryContext, and in children of that.  Give an area if it
- * may be iterated by several processes.  It takes nothing from the area until then.
+ * Create an empty bitmap in CurrentMemoryContext.  Give a DSA area if several
+ * processes may iterate over it, and otherwise NULL.
  *
- * Its memory stays within maxbytes at every moment; less than 64kB counts as 64kB.  When
- * that is too little, pages become lossy, up to 256 neighbours at a time and the densest
- * first.  If many pages need a recheck, all may then get one.
+ * The bitmap keeps within maxbytes, or 64kB if that is more.  When memory runs
+ * short, it makes pages lossy, starting with the parts of the table that have the
+ * most TIDs.  If many pages are marked "recheck", it may also mark all the others.
  *
- * It never gains a page that it was not given.  So if even lossy pages do not fit, it takes
- * more, as the server's does.  They always fit if the table has at most five pages for each
- * byte of maxbytes, or two with an area.
+ * A lossy page still takes a little memory.  If even those do not fit, the bitmap
+ * goes over its limit, as the server's does.  That cannot happen while the table
+ * has at most five pages for each byte of maxbytes, which at 4MB is a table of
+ * 160GB.  With a DSA area, it is two pages for each byte.
  */
 extern ArtTIDBitmap *art_tbm_create(Size maxbytes, dsa_area *dsa);
 
-/* End its private iterators first.  This does not touch the area: shared passes go on. */
+/*
+ * End the private iterators first.  Shared iterations can go on afterwards, since
+ * this frees nothing in the DSA area.
+ */
 extern void art_tbm_free(ArtTIDBitmap *tbm);
 
 /*
- * TIDs can come in any order, repeats allowed.  "recheck" marks their whole pages.  An offset
- * outside 1 to ART_TBM_MAX_TUPLES_PER_PAGE raises an error, and adds nothing of that call.
+ * Add TIDs.  They can come in any order, and can repeat.  "recheck" marks their
+ * whole pages.  If an offset is not between 1 and ART_TBM_MAX_TUPLES_PER_PAGE, the
+ * call raises an error and adds none of its TIDs.
  */
 extern void art_tbm_add_tuples(ArtTIDBitmap *tbm, const ItemPointerData *tids,
 							   int ntids, bool recheck);
@@ -105,13 +114,18 @@ extern void art_tbm_add_tuples(ArtTIDBitmap *tbm, const ItemPointerData *tids,
 /* Add a lossy page. */
 extern void art_tbm_add_page(ArtTIDBitmap *tbm, BlockNumber pageno);
 
-/* Add all that one of the server's bitmaps has.  That one can then only be read. */
+/*
+ * Add the contents of one of the server's bitmaps, such as a GIN or BRIN index
+ * fills.  That bitmap cannot be changed afterwards.
+ */
 extern void art_tbm_add_server_bitmap(ArtTIDBitmap *tbm, TIDBitmap *theirs);
 
 /*
- * These change "a" only, and both may be the same.  In an intersection, a page that is lossy
- * in "a" stays so if "b" has it.  One that is lossy only in "b" keeps its offsets, to be
- * rechecked.  After an error, "a" lies between what it was and what it should become.
+ * These change "a", and only read "b".  Both may be the same.  After an error, the
+ * operation may be partly done.
+ *
+ * In an intersection, a page that is lossy in "a" stays lossy if "b" has that page.
+ * A page that is lossy only in "b" keeps its offsets, and is marked "recheck".
  */
 extern void art_tbm_union(ArtTIDBitmap *a, const ArtTIDBitmap *b);
 extern void art_tbm_intersect(ArtTIDBitmap *a, const ArtTIDBitmap *b);
@@ -119,8 +133,9 @@ extern void art_tbm_intersect(ArtTIDBitmap *a, const ArtTIDBitmap *b);
 extern bool art_tbm_is_empty(const ArtTIDBitmap *tbm);
 
 /*
- * Any TID at all may be asked for.  A batch is faster.  The first test after an add takes
- * microseconds or more, so do not alternate them if you can help it.
+ * Is the TID in the bitmap?  It need not be a valid one.  For many TIDs, one batch
+ * is faster than single calls.  The first test after an add takes microseconds or
+ * more, so avoid switching between adds and tests.
  */
 extern ArtTBMMatch art_tbm_test(const ArtTIDBitmap *tbm,
 								const ItemPointerData *tid);
@@ -129,9 +144,10 @@ extern void art_tbm_test_batch(const ArtTIDBitmap *tbm,
 							   ArtTBMMatch *matches);
 
 /*
- * Pages come in ascending order.  After the last, the result is false and blockno is
- * InvalidBlockNumber.  There can be any number of iterators.  Each lives in
- * CurrentMemoryContext, and takes up to about 6kB that do not count as the bitmap's.
+ * Visit the pages in ascending order, in this process alone.  At the end, the
+ * result is false and blockno is InvalidBlockNumber.  A bitmap can have any number
+ * of iterators.  Each takes up to about 6kB in CurrentMemoryContext, which does not
+ * count against the bitmap's limit.
  */
 extern ArtTBMPrivateIterator *art_tbm_begin_private_iterate(ArtTIDBitmap *tbm);
 extern bool art_tbm_private_iterate(ArtTBMPrivateIterator *iterator,
@@ -139,12 +155,14 @@ extern bool art_tbm_private_iterate(ArtTBMPrivateIterator *iterator,
 extern void art_tbm_end_private_iterate(ArtTBMPrivateIterator *iterator);
 
 /*
- * Start a pass over the pages that any number of processes can attach to.  Each page goes
- * to exactly one of them, and each gets its pages in ascending order.  One that ends its
- * iterator early leaves all other pages to the rest.  Each call starts an independent pass.
+ * Prepare a shared iteration, and return a pointer with which any number of
+ * processes can attach to it.  Each page goes to exactly one of them, and each
+ * process gets its pages in ascending order.  If one stops early, the others get
+ * all remaining pages.
  *
- * The first call moves the bitmap's data to the area, and ends its private iterators.  The
- * bitmap can still be read, until its last pass is freed.
+ * Each call prepares a new iteration over all pages.  The first call moves the
+ * bitmap's data to the DSA area, and ends its private iterators.  You can still
+ * read the bitmap until its last shared iteration is freed.
  */
 extern dsa_pointer art_tbm_prepare_shared_iterate(ArtTIDBitmap *tbm);
 extern ArtTBMSharedIterator *art_tbm_attach_shared_iterate(dsa_area *dsa,
@@ -153,22 +171,27 @@ extern bool art_tbm_shared_iterate(ArtTBMSharedIterator *iterator,
 								   ArtTBMIterateResult *tbmres);
 
 /*
- * Let this process take runs of neighbouring pages.  That is faster, above all in a new worker,
- * which then maps only its own part of the shared buffers.  But if it ends its iterator early,
- * nobody gets the rest of its run, as in a parallel sequential scan.
+ * Let this process claim many neighbouring pages at a time.  That is faster, above
+ * all in a new worker, which then has to map only its own part of shared buffers.
+ * But if the process stops early, nobody gets the pages that it has claimed.
  */
 extern void art_tbm_shared_take_runs(ArtTBMSharedIterator *iterator);
 
-/* This does not touch the area, so it may come after the pass is freed. */
+/* End this process's iterator.  It may follow art_tbm_free_shared_area. */
 extern void art_tbm_end_shared_iterate(ArtTBMSharedIterator *iterator);
 
 /*
- * Free a pass, from any process, once none is reading it or decoding its pages.  The last
- * pass takes the bitmap's data with it, and only art_tbm_free may follow.
+ * Free a shared iteration.  Any process may do so, once none is using it or its
+ * results.  Freeing the last one also frees the bitmap's data, and after that only
+ * art_tbm_free may be called on the bitmap.
  */
 extern void art_tbm_free_shared_area(dsa_area *dsa, dsa_pointer dp);
 
-/* A shared iterator if "dsp" is valid, and then "tbm" may be NULL; or else a private one. */
+/*
+ * For code that serves both kinds of iteration.  If "dsp" is valid, this attaches
+ * to that shared iteration, and "tbm" may be NULL.  Otherwise it begins a private
+ * one.
+ */
 extern ArtTBMIterator art_tbm_begin_iterate(ArtTIDBitmap *tbm, dsa_area *dsa,
 											dsa_pointer dsp);
 extern bool art_tbm_iterate(ArtTBMIterator *iterator,
@@ -176,16 +199,18 @@ extern bool art_tbm_iterate(ArtTBMIterator *iterator,
 extern void art_tbm_end_iterate(ArtTBMIterator *iterator);
 
 /*
- * Returns how many offsets an exact page has, and gives the first max_offsets of them,
- * ascending.  The rest of those max_offsets entries may be overwritten.
+ * Copy up to max_offsets of an exact page's offsets to the array, in ascending
+ * order.  Returns how many the page has, which can be more than were copied.  The
+ * array's unused entries may be overwritten.
  */
 extern int art_tbm_extract_page_tuple(ArtTBMIterateResult *iteritem,
 									  OffsetNumber *offsets,
 									  uint32 max_offsets);
 
 /*
- * The same by a page's number, for a caller that cannot keep whole results.  The page must be an
- * exact one that an iterator has returned: a private one on this bitmap, or this shared one.
+ * The same by a page's number, for a caller that cannot keep whole results.  It
+ * must be an exact page that an iterator has already returned.  Use the first
+ * function after a private iterator, and the second with that shared iterator.
  */
 extern int art_tbm_get_page(const ArtTIDBitmap *tbm, BlockNumber pageno,
 							OffsetNumber *offsets, uint32 max_offsets);
@@ -194,28 +219,35 @@ extern int art_tbm_shared_get_page(ArtTBMSharedIterator *iterator,
 								   uint32 max_offsets);
 
 /*
- * The bytes that it holds now, and the most that it has held at any moment.  They include
- * its buffers, and what it has taken from the area.
+ * The bytes that the bitmap holds now, and the most that it has ever held.  Both
+ * include its buffers, and what it has taken from the DSA area.
  */
 extern Size art_tbm_memory_usage(const ArtTIDBitmap *tbm);
 extern Size art_tbm_peak_memory(const ArtTIDBitmap *tbm);
 
 /*
- * For a planner: the share of the bitmap's pages, from 0 to 1, that will probably be lossy if
- * it gets so many TIDs, scattered over such a table.  Clustered TIDs need less memory.
+ * For a planner: estimate the share of the bitmap's pages, from 0 to 1, that will
+ * be lossy.  It assumes that the TIDs are scattered over the table.  If they are
+ * clustered, fewer pages will be lossy.
  */
 extern double art_tbm_estimate_lossy_share(Size maxbytes, double ntids,
 										   double table_pages,
 										   double table_rows);
 
-/* How many neighbouring pages stay exact, however many rows they have.  Most take far less. */
+/*
+ * How many neighbouring pages are sure to stay exact in so much memory, even if
+ * all their rows match.  Usually far more do.
+ */
 extern int art_tbm_calculate_entries(Size maxbytes);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif
 
-/* Has it been ended, or never begun?  It must then be all zeros. */
+/*
+ * True if the iterator has been ended.  Also true if it has never been begun,
+ * provided that the caller has zeroed it.
+ */
 static inline bool
 art_tbm_exhausted(ArtTBMIterator *iterator)
 {

@@ -4,13 +4,25 @@
  *	  A compressed set of TIDs, in local or shared memory.
  *
  * The interface is that of PostgreSQL 18's access/tidstore.h with "Art" before
- * each name, plus a few functions.  docs/design.md shows how TIDs are stored.
+ * each name, plus a few functions.  The comments here are the reference.
+ * docs/embedding.md has examples, and docs/design.md shows how TIDs are stored.
  *
- * Only a writer takes the lock by itself.  If anyone may be changing a shared store,
- * hold its lock exclusively to change it, and shared for anything else.
+ * Order.  The store packs the TIDs of each 256 neighbouring blocks together.  A
+ * change takes nanoseconds if it is in the same such group as the previous
+ * change, and microseconds if it is not.  So make changes in ascending order of
+ * their blocks, or use a writer, which is described below.
  *
- * Any change, in any process, ends the life of all iterators and results.  An iterator
- * then raises an error, and so does a result, unless it has its own copy of the offsets.
+ * Locking.  While any process may change a shared store, hold its lock
+ * exclusively to change it, and shared for anything else.  The exception is a
+ * writer, which takes the lock by itself.  It is an LWLock, so a cancel waits
+ * while you hold it.
+ *
+ * Iterators.  Any change to the store, by any process, invalidates all its
+ * iterators and their results.  Using such an iterator raises an error.  So does
+ * using such a result, unless it is small enough to hold its own offsets.
+ *
+ * Stack.  A change can use 200kB of stack.  That is within what the server leaves
+ * beyond max_stack_depth, so recursive code need only call check_stack_depth().
  *
  *-------------------------------------------------------------------------
  */
@@ -30,8 +42,9 @@ typedef struct ArtTidStoreIter ArtTidStoreIter;
 typedef struct ArtTidStoreWriter ArtTidStoreWriter;
 
 /*
- * One block of an iteration.  Only blkno is public.  It can be copied, and
- * decoded after the iterator has moved on or ended, for as long as the store lasts.
+ * One block of an iteration.  Only blkno is public, and ArtTidStoreGetBlockOffsets
+ * gives the offsets.  You may copy the struct, and use the copy after the iterator
+ * has moved on or ended, as long as the store is unchanged.
  */
 typedef struct ArtTidStoreIterResult
 {
@@ -53,17 +66,25 @@ typedef struct ArtTidStoreIterResult
 #endif
 
 /*
- * Local state goes in a child of CurrentMemoryContext.  max_bytes is no limit: it
- * is for the caller to compare ArtTidStoreMemoryUsage with that.  Well below it, a
- * store spends some bytes on speed, which it takes back later.  A shared store also
- * keeps its segments near it, for as long as the caller does.  insert_only has no
- * effect, as a block can always be set again.
+ * Create an empty store.  A local store lives in a child of CurrentMemoryContext.
+ * A shared one makes a DSA area of its own, and keeps only this process's state
+ * in such a child.
+ *
+ * The store does not enforce max_bytes: compare ArtTidStoreMemoryUsage with your
+ * limit yourself.  It uses max_bytes as a hint.  While it is far below that size,
+ * it prefers speed to compression, so its usage can drop as it grows.  A shared
+ * store also sizes its DSA segments by it.
+ *
+ * insert_only is ignored, since a block can always be set again.
  */
 extern ArtTidStore *ArtTidStoreCreateLocal(size_t max_bytes, bool insert_only);
 extern ArtTidStore *ArtTidStoreCreateShared(size_t max_bytes, int tranche_id);
 extern void ArtTidStoreDestroy(ArtTidStore *ts);
 
-/* For shared stores only. */
+/*
+ * For shared stores only.  To attach, another process needs the handle of the
+ * store's area, from dsa_get_handle, and the store's own handle.
+ */
 extern dsa_area *ArtTidStoreGetDSA(ArtTidStore *ts);
 extern dsa_pointer ArtTidStoreGetHandle(ArtTidStore *ts);
 extern ArtTidStore *ArtTidStoreAttach(dsa_handle area_handle,
@@ -76,35 +97,43 @@ extern void ArtTidStoreLockShare(ArtTidStore *ts);
 extern void ArtTidStoreUnlock(ArtTidStore *ts);
 
 /*
- * Replace a block's offsets; with none, remove the block.  They must ascend,
- * from 1 to MaxOffsetNumber.  After any error the store holds what it held.
- * Blocks can come in any order, but unless they ascend, a writer is far faster.
+ * Replace all offsets of a block, or remove the block if there are none.  The
+ * offsets must ascend, and lie between 1 and MaxOffsetNumber.  An error leaves
+ * the store as it was.
  */
 extern void ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
 									   OffsetNumber *offsets, int num_offsets);
 
-/* The same for offsets in any order, repeats allowed. */
+/* The same, but the offsets can be in any order, and can repeat. */
 extern void ArtTidStoreSetBlock(ArtTidStore *ts, BlockNumber blkno,
 								const OffsetNumber *offsets, int n);
 
 /*
- * True if the store changed.  As above, a change to another group of 256 blocks than
- * the last one takes microseconds, and an error leaves the store as it was.
+ * Add or remove one TID, and return true if that changed the store.  An error
+ * leaves the store as it was.
  */
 extern bool ArtTidStoreAdd(ArtTidStore *ts, const ItemPointerData *tid);
 extern bool ArtTidStoreRemove(ArtTidStore *ts, const ItemPointerData *tid);
 
 /*
- * A writer adds TIDs in any order, repeats allowed.  It belongs to one process, and a
- * store can have many.  It takes the lock itself, so do not hold that in these calls.
- * Any of them may change the store.  End a writer before its store.
+ * A writer collects TIDs, and adds them to the store in bulk.  They can come in
+ * any order, and can repeat.  Some may show in the store early, and all do after
+ * a flush.  So treat each of these calls as a change to the store.
  *
- * Its buffer starts small and never passes buffer_bytes; less than 8kB counts as 8kB.
- * What overflows the buffer is packed, to a few bytes a TID, and waits for the flush
- * unless merging it sooner saves much memory.  All this is in the store's context.
+ * A writer belongs to one process, and a store can have many.  They are fastest
+ * if each has its own ascending range of blocks.  A writer takes the store's lock
+ * by itself, so do not hold that lock in these calls.  End a writer before you
+ * destroy its store, or detach from it.
  *
- * A bad offset raises an error and adds nothing of that call.  After any other error a
- * writer has all that earlier calls gave it, and can be used again or ended.
+ * TIDs that come out of order go to a buffer, which grows up to buffer_bytes, but
+ * at least 8kB and at most 64MB.  A full buffer is compressed to 3 to 7 bytes a
+ * TID, and usually waits like that for the flush.  That can be three times the
+ * memory that those TIDs will take in the store.  To keep within a limit, flush
+ * when a local store's memory usage comes near it.
+ *
+ * A call with a bad offset raises an error, and adds none of its TIDs.  After any
+ * other error, the writer still has all that earlier calls gave it, and you can go
+ * on using it.
  */
 extern ArtTidStoreWriter *ArtTidStoreBeginWrite(ArtTidStore *ts,
 												size_t buffer_bytes);
@@ -113,58 +142,76 @@ extern void ArtTidStoreWriteTids(ArtTidStoreWriter *writer,
 extern void ArtTidStoreWriteBlock(ArtTidStoreWriter *writer, BlockNumber blkno,
 								  const OffsetNumber *offsets, int n);
 
-/* Make all that the writer was given visible, and free its buffer. */
+/* Add all of the writer's TIDs to the store, and free its buffer. */
 extern void ArtTidStoreFlush(ArtTidStoreWriter *writer);
 extern void ArtTidStoreEndWrite(ArtTidStoreWriter *writer); /* flushes */
 
 /*
- * These change "ts" only.  Either store may be local or shared, and both may be the
- * same.  After an error, each block is as it was or as it should become.
+ * These change "ts", and only read "other".  Either store may be local or shared,
+ * and both may be the same.  After an error, each block of "ts" has either its old
+ * offsets or its new ones.
  */
 extern void ArtTidStoreUnion(ArtTidStore *ts, ArtTidStore *other);
 extern void ArtTidStoreIntersect(ArtTidStore *ts, ArtTidStore *other);
 extern void ArtTidStoreSubtract(ArtTidStore *ts, ArtTidStore *other);
 
-/* The same for the blocks from "first" to "last", both included. */
+/*
+ * Remove the blocks from "first" to "last", both included.  An error can leave
+ * some of them in the store.
+ */
 extern void ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first,
 									BlockNumber last);
 
-/* Any TID at all may be asked for.  A batch is faster in any order. */
+/*
+ * Is the TID in the store?  It need not be a valid one.  For many TIDs, one batch
+ * is usually faster than single calls, whatever their order.
+ */
 extern bool ArtTidStoreIsMember(ArtTidStore *ts, const ItemPointerData *tid);
 extern void ArtTidStoreIsMemberBatch(ArtTidStore *ts,
 									 const ItemPointerData *tids, int n,
 									 bool *results);
 
-/* Blocks come in ascending order.  An iterator lives in CurrentMemoryContext. */
+/*
+ * Visit the blocks in ascending order.  The iterator is allocated in
+ * CurrentMemoryContext.  ArtTidStoreIterateNext returns NULL at the end.
+ */
 extern ArtTidStoreIter *ArtTidStoreBeginIterate(ArtTidStore *ts);
 extern ArtTidStoreIterResult *ArtTidStoreIterateNext(ArtTidStoreIter *iter);
 extern void ArtTidStoreEndIterate(ArtTidStoreIter *iter);
 
-/* Only the blocks from "first" to "last", both included.  The others cost no time. */
+/*
+ * Visit only the blocks from "first" to "last", both included.  The blocks outside
+ * that range cost no time.
+ */
 extern ArtTidStoreIter *ArtTidStoreBeginIterateRange(ArtTidStore *ts,
 													 BlockNumber first,
 													 BlockNumber last);
 
 /*
- * Returns how many offsets the block has, and gives the first max_offsets of
- * them, ascending.  The rest of those max_offsets entries may be overwritten.
+ * Copy up to max_offsets of the block's offsets to the array, in ascending order.
+ * Returns how many the block has, which can be more than were copied.  The array's
+ * unused entries may be overwritten.
  */
 extern int ArtTidStoreGetBlockOffsets(ArtTidStoreIterResult *result,
 									  OffsetNumber *offsets, int max_offsets);
 
-/* The same for any one block; 0 if the store lacks it. */
+/* The same by a block's number.  Returns 0 if the store lacks that block. */
 extern int ArtTidStoreGetBlock(ArtTidStore *ts, BlockNumber blkno,
 							   OffsetNumber *offsets, int max_offsets);
 
 extern uint64 ArtTidStoreNumTids(ArtTidStore *ts);
 
 /*
- * Local: the bytes of the store's context, writers included.  Shared: the bytes taken
- * from the DSA area, not its whole segments.  Cheap enough to call for every block, and needs no lock.
+ * The bytes in use.  For a local store that includes its writers.  For a shared
+ * store it is what the store has taken from its area, whose segments can be half
+ * as large again.  This needs no lock, and is cheap enough to call for each block.
  */
 extern size_t ArtTidStoreMemoryUsage(ArtTidStore *ts);
 
-/* Check every invariant; if false, *reason says which is broken.  Slow. */
+/*
+ * Check every invariant, which is slow.  If one is broken, set *reason and return
+ * false.
+ */
 extern bool ArtTidStoreVerify(ArtTidStore *ts, const char **reason);
 
 #ifdef __GNUC__

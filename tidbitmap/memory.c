@@ -391,7 +391,7 @@ flush(ArtTIDBitmap *tbm)
 
 	if (large->writer != NULL)
 	{
-		/* Sealing a group takes far more stack than most functions: see docs/embedding.md. */
+		/* Sealing a group takes far more stack than most functions: see tidstore.h. */
 		check_stack_depth();
 		ArtTidStoreFlush(large->writer);
 	}

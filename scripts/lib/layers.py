@@ -1,6 +1,6 @@
 """Checks that the includes of the C files given point one way.
 
-Run it at the top of the source.  docs/design.md says what each part is for.
+Run it at the top of the source.  CONTRIBUTING.md says what each part is for.
 """
 
 import os

@@ -1,5 +1,5 @@
 -- Every measurement as CSV, one figure a row.  This is format 2, which every
--- later release must read: see docs/benchmarking.md before you change it.
+-- later release must read: see docs/reference.md before you change it.
 --
 -- A time is a figure that is named after its phase, with _ms or _ns.
 

@@ -192,7 +192,7 @@ mends 'a table past its own freeze age' wraparound % warning
 is 'an idle slot is noticed' "$(found 'severity, subject' blocked)" 'notice slot dead'
 
 jump_to_xid $((1431 * 1048576))
-monitoring=$(perl -0777 -ne 'print $1 if /^## .*monitoring.*?^```sql\n(SELECT[^`]*bench_vacuum_checkup.*?)^```/msi' docs/sizing-vacuum.md)
+monitoring=$(perl -0777 -ne 'print $1 if /^## .*monitoring.*?^```sql\n(SELECT[^`]*bench_vacuum_checkup.*?)^```/msi' docs/checking-vacuum.md)
 like "at an age of 1.5 billion, the manual's query raises an alarm, and names the cause first" \
 	"$(PGUSER=watcher sql "$monitoring")" '^critical blocked slot dead.*critical wraparound'
 
