@@ -18,5 +18,6 @@ rm -rf "$WORK/repository"
 ok "make" make -j2 -C "$WORK/$name"
 ok "make install" make -C "$WORK/$name" install
 check_installed
+check_release
 ok "make installcheck" make -C "$WORK/$name" installcheck
 done_testing

@@ -15,6 +15,7 @@ clone=$WORK/clone
 ok "git clone" git clone -q "file://$WORK/repository" "$clone"
 ok "make install" make -j2 -C "$clone" install
 check_installed
+check_release
 
 is "a second make does nothing" "$(must make -C "$clone" | grep -c ' -o ')" 0
 touch "$clone/radixtree.h"

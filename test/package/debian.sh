@@ -23,4 +23,5 @@ mkdir -p "$WORK/root$prefix"
 ok "it unpacks" dpkg-deb --extract "${package[0]}" "$WORK/root$prefix"
 overlay_server
 check_installed
+check_release
 done_testing

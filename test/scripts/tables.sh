@@ -57,6 +57,15 @@ SELECT * FROM show_stores('vacuum');
 \o | python3 -B scripts/lib/means.py | tr -s ' '
 \i scripts/sql/means.sql
 \o
+SAVEPOINT before_findings;
+INSERT INTO runs (section, benchmark, contender, bytes)
+VALUES ('vacuum', 'uuid', 'core_tidstore', 3072), ('vacuum', 'wide', 'core_tidstore', 512),
+	('tree', 'a', 'radix_tree', 1), ('tree', 'a', 'array', 1);
+INSERT INTO ratios (section, benchmark, phase, contender, baseline, is_default, ratio)
+VALUES ('vacuum', 'uuid', 'lookup', 'tidstore', 'core_tidstore', true, 4.26), ('vacuum', 'wide', 'lookup', 'tidstore', 'core_tidstore', true, 0.8),
+	('tree', 'a', 'search', 'radix_tree', 'array', true, 5);
+\i scripts/sql/findings.sql
+ROLLBACK TO before_findings;
 \set patch mine.h
 \i scripts/sql/patch_table.sql
 \pset tuples_only off
@@ -80,6 +89,8 @@ has_line "the CSV has its speed against that baseline" "2,vacuum,uuid,1,tidstore
 has_line "or the call's own, and no bounds for a single round" '2,vacuum,uuid,1,tidstore,load_ms,1,,another,9.0000,,'
 has_line "the geometric means" 'tidstore 0.25 3.00 [?] 0.25 [0.18, 0.27]'
 has_line "and those of the queries for 2% to 10% of the rows" 'core 9.00 6.00'
+like "the findings have whole ranges, and name only the server's own rivals" "$(<"$dir/output")" \
+	'found:.- Generated tables: .* 0\.8 to 4\.3 times as fast as core_tidstore,. +which took 0\.5 to 3\.0 times as much memory\..- Whole queries .* 2\.0 to 9\.0 times'
 has_line "a line of the mail" 'a load 30.00 20.00 1.500 [1.250, 1.750] faster'
 has_line "from a single round" 'a lookup 9.00 10.00 0.900 [?] unclear'
 has_line "its memory" ' a: 10 -> 12 bytes'

@@ -8,6 +8,8 @@
 . scripts/lib/cluster.sh
 # shellcheck source=test/tap.sh
 . test/tap.sh
+# shellcheck source=test/examples.sh
+. test/examples.sh
 
 make_work_dir
 
@@ -29,4 +31,17 @@ check_installed() {
 	like "and runs" "$(run_psql -At -c "LOAD 'radix_scan'" -c 'SET radix_scan.mode = always' \
 		-c 'SET enable_seqscan = off' -c 'SET enable_indexscan = off' \
 		-c 'EXPLAIN ANALYZE SELECT relname FROM pg_class WHERE oid = 1259')" 'RadixBitmapScan.*Exact Heap Blocks: 1'
+}
+
+# After check_installed.  test/upgrade/ begins with those releases' own libraries.
+check_release() {
+	local release
+
+	check_readme
+	for release in 1.0 1.1; do
+		must createdb "from_$release"
+		is "a database of $release updates" "$(run_psql -At -d "from_$release" \
+			-c "CREATE EXTENSION bench_radix_tree VERSION '$release'" -c 'ALTER EXTENSION bench_radix_tree UPDATE' \
+			-c "SELECT max(rows) FROM bench_query('SELECT 1')")" 1
+	done
 }
