@@ -7,6 +7,9 @@
  * table is near wraparound.  The first leaves the most dead rows, so we expect it unless the
  * statistics show that another will come sooner, or that rows hardly ever die.
  *
+ * We do not model the wait for a worker.  From 19 on, workers take the due tables in the order
+ * of their scores, so one that has only just passed its threshold waits for those further past.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

@@ -7,6 +7,8 @@
  * the code that also decides not_yet_removable.  All else comes from the server's
  * views, and so the caller sees no more of other sessions than those would show.
  *
+ * On 14 and 15, vacuum_defer_cleanup_age holds rows back too, but gets no row here.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

@@ -5,6 +5,57 @@
 --
 --     psql -v ON_ERROR_STOP=1 -f checkup.sql
 --
+-- Thresholds
+--
+-- An age is counted in transactions, or in multixacts.  A table is "due" once it has passed
+-- a threshold at which autovacuum starts.  The worst severity that applies is reported.
+--
+-- wraparound, multixact_wraparound
+--   critical  The age has reached both three quarters of the failsafe age and the server's
+--             maximum freeze age.  An age of 1.5 billion is critical under any settings.
+--   warning   The age is one and a half times the table's maximum freeze age.
+--
+-- blocked, by something that holds dead rows back
+--   critical  Its age is critical, as for wraparound.
+--   warning   Its age is a twentieth of autovacuum_freeze_max_age.
+--   warning   It is an hour old, and its age is 1,000.
+--   warning   It is a minute old, and is the oldest blocker of a table that has been
+--             vacuumed since, but is still due and has over 1,000 dead rows.
+--   notice    It is five minutes old, and its age is 1,000.
+--   notice    It is an inactive slot, and its age is 10,000.
+--   We cannot tell since when a standby or an active slot has held rows back, so only the
+--   first two rules apply to those.
+--
+-- blocked, by a lock on a table that is due or that a VACUUM waits for
+--   warning   Always, except in the next case.
+--   notice    The transaction is running a statement, and is under a minute old.
+--
+-- autovacuum_off
+--   warning   It is off for the server, or for a table that is due.
+--
+-- no_statistics
+--   warning   A table of at least 1,000 pages or 100,000 rows has lost its counters.
+--
+-- index_passes
+--   warning   One pass may need over twice the memory that VACUUM has.
+--   warning   It may need more than VACUUM has, and a GIN index has fastupdate on.
+--   notice    It may need more than VACUUM has.
+--
+-- behind
+--   notice    The dead rows exceed twice autovacuum's threshold by over 1,000.
+--   notice    The inserted rows exceed twice their threshold by over a million.
+--   warning   The rule for dead rows applies, no VACUUM is at work, and 100,000 rows are
+--             dead.  10,000 are enough if no VACUUM has ended for five autovacuum_naptimes.
+--
+-- Limits
+--
+-- Of other databases it reports only their age and their blockers, so run it in each.
+--
+-- If autovacuum_work_mem is -1, it assumes that autovacuum gets the maintenance_work_mem that
+-- this session started with.  That is wrong if the caller's role has a value of its own.
+--
+-- Implementation
+--
 -- It reads catalogs and statistics only.  pg_relation_size() and its like would wait for a
 -- table's lock, so sizes come from pg_class.
 --

@@ -235,6 +235,7 @@ model_create_local(size_t max_bytes)
 	return model;
 }
 
+/* Even when empty it has one segment.  At a smaller setting, every dead page costs a pass. */
 static void *
 model_create_shared(size_t max_bytes)
 {

@@ -11,6 +11,10 @@
  * cost_heap.c and cost_index.c count the pages.  This file decides what stays in the ring,
  * and puts a price on the counts.
  *
+ * The time is only the sleep.  It leaves out the work itself, waits for the disk, for locks
+ * and for pins, the truncation, and any ANALYZE that follows.  A checkpoint between two passes
+ * adds page images to our WAL figure, but we do not charge for dirtying those pages again.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

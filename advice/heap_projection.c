@@ -6,6 +6,8 @@
  * A larger table is copies of the real one, end to end.  A part of a copy takes whole groups
  * of pages from all over it, so that the mix of pages and their clustering stay the same.
  *
+ * Further rows die at random all over the table, because that is the worst case for memory.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

@@ -310,6 +310,10 @@ heap_state_sample(Relation heap, TableInfo *table, const Visibility *visibility,
 	return state;
 }
 
+/*
+ * The items are spread over all open pages.  In a table that was never vacuumed, that can be
+ * every page, so we overestimate the memory for deletions that lie together.
+ */
 HeapState
 heap_state_guess(Relation heap, TableInfo *table, const Visibility *visibility,
 				 double dead_items)

@@ -164,7 +164,10 @@ probe_leaf(IndexSample *index, Prober *prober, Leaf *model, double place)
 	qsort(leaf->progress, count, sizeof(float), compare_floats);
 }
 
-/* For "weight" pages of "ntids" TIDs each, which are in random order. */
+/*
+ * For "weight" pages of "ntids" TIDs each, which are in random order.  The cost comes out too
+ * high for an index whose dead entries really lie together.
+ */
 static void
 make_up_leaves(IndexSample *index, Prober *prober, Leaf *model,
 			   double dead_share)

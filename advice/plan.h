@@ -69,7 +69,7 @@ typedef enum RunKind
 {
 	RUN_RUNNING,
 	RUN_AUTOVACUUM,
-	RUN_MANUAL,
+	RUN_MANUAL, /* a VACUUM with no options, in this session */
 } RunKind;
 
 typedef struct RunPlan

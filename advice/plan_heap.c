@@ -153,7 +153,10 @@ purge_would_be_held(Relation heap, const PurgedRows *purged)
 	return nholders + nslots > 0;
 }
 
-/* With "progress", the heap is seen as that running VACUUM sees it. */
+/*
+ * With "progress", the heap is seen as that running VACUUM sees it.  We take its xmin for its
+ * cutoff, so we count too many items if an older snapshot held it back and has ended since.
+ */
 static Observation
 observe(Relation heap, const PlanRequest *request, const PurgedRows *purged,
 		const Progress *progress)

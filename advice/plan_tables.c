@@ -107,7 +107,10 @@ run_condition(void *arg)
 	purge = purge_plan(root, walk->tables, request->delete_where,
 					   request->sample_pages);
 
-	/* The tables are locked now, and the query runs with the user's own settings. */
+	/*
+	 * The tables are locked now, and the query runs with the user's own settings.  Unlike our
+	 * own scans, it does not give way to a process that waits for one of those locks.
+	 */
 	AtEOXact_GUC(true, nest_level);
 	walk->is_wait_ours = false;
 	purge_run(purge);

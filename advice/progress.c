@@ -115,7 +115,8 @@ blocks_left(const Progress *progress)
 
 /*
  * All workers that share the limit go at the same pace.  So each other one slows this one
- * down for as long as the shorter of their two tasks takes.
+ * down for as long as the shorter of their two tasks takes.  If one ends sooner than we
+ * expect, our time is too long.
  */
 static void
 count_workers(Progress *progress)
@@ -200,6 +201,8 @@ progress_find(Oid relid, Progress *progress)
 	};
 	read_position(progress, param);
 	read_store(progress, param);
+
+	/* Before 19 nothing tells us of a VACUUM FREEZE, so its costs are those of a plain one. */
 #ifdef PROGRESS_VACUUM_MODE
 	progress->is_aggressive =
 		param[PROGRESS_VACUUM_MODE] >= PROGRESS_VACUUM_MODE_AGGRESSIVE;

@@ -89,6 +89,7 @@ hot_share(const TableCounters *counters)
  * A HOT update makes no item, so we go by the table's history.  But a page that is filled
  * to its fillfactor is pruned at the next visit, which takes such a row out of the
  * statistics.  So in a busy table there is about one to a page, and the rest are items.
+ * That gives too many items for HOT updates in bulk, after which no page is pruned yet.
  */
 double
 items_among_dead_rows(const TableCounters *counters, double dead_rows,
@@ -100,7 +101,7 @@ items_among_dead_rows(const TableCounters *counters, double dead_rows,
 	return dead_rows - Min(dead_rows, pages) * hot_share(counters);
 }
 
-/* After HOT updates in bulk no page is pruned yet, but the other changes set a limit. */
+/* After HOT updates in bulk, the number of the other changes sets a limit. */
 double
 expected_dead_items(const TableCounters *counters, double pages, List **notes)
 {

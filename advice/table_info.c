@@ -96,7 +96,10 @@ inspect_indexes(TableInfo *table, Relation heap, double scale,
 	gate_close_indexes(indexes);
 }
 
-/* VACUUM goes parallel when one phase has two large indexes to share out. */
+/*
+ * VACUUM goes parallel when one phase has two large indexes to share out.  Its store is then
+ * a shared one, even if no worker can be started.
+ */
 bool
 vacuum_shares_indexes(const TableInfo *table, IndexPolicy policy,
 					  const VacuumSettings *settings)

@@ -7,6 +7,8 @@
  * all deleted rows, and join them to the table that refers, as the user.  The rows found there
  * give the keys for the next round, until a round finds no new row.
  *
+ * We do not check whether a foreign key with RESTRICT or NO ACTION would refuse the DELETE.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

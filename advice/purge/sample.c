@@ -8,6 +8,8 @@
  * methods take one percentage for all, and a new one would need an entry in the catalogs.  So
  * we plan with SYSTEM (100), and put our own method in its place before the scans begin.
  *
+ * The condition's subqueries are not sampled, and read all that they need.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

@@ -7,6 +7,10 @@
  * role and settings, and before 16 large objects.  A rollback alone is not enough either,
  * as it does not take back nextval().  So we use both.
  *
+ * What neither prevents does stay, such as a session-level advisory lock or the next value of
+ * a temporary sequence.  And on a standby, a recovery conflict inside a subtransaction ends
+ * the session, where it would otherwise only cancel the statement.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
