@@ -5,7 +5,7 @@
  *
  * A bitmap starts as a plain array.  When it outgrows that, its TIDs go to
  * a TidStore, and the pages that are lossy or need a recheck get marks in a radix tree.
- * docs/design.md has the reasons.
+ * tidbitmap/array.c and tidbitmap/marks.c give the reasons.
  *
  * This is the one file to compile, beside tidstore.c.  It includes the parts in tidbitmap/,
  * each of which uses only those before it.

@@ -8,7 +8,19 @@
  * can fit the way its TIDs are spread.
  *
  * This is the one file to compile.  It includes the parts in tidstore/, each of which uses
- * only those before it.  So all but the functions of the two headers can be static.
+ * only those before it.  So all but the functions of tidstore.h and tidstore/owned.h can
+ * be static.  The parts are:
+ *
+ *   base.h        groups and bitmaps, and a glossary
+ *   store.h       the state of a store
+ *   owned.h       the functions that only tidbitmap.c may call
+ *   containers/   each kind of container, the choice among them, and the builder
+ *   memory/       the directory, the arena, and the sizes of DSA segments
+ *   read/         lookups, iteration, and the check of invariants
+ *   write/        the draft, writers, and set operations
+ *
+ * Put no .c file directly in tidstore/.  The Makefiles of some extensions that embed the
+ * store compile every one that they find there.
  *
  *-------------------------------------------------------------------------
  */
@@ -201,6 +213,10 @@ ArtTidStoreNumTids(ArtTidStore *ts)
 	return ts->ctl->num_tids;
 }
 
+/*
+ * If this counted a shared store's whole segments, an empty store would already
+ * fill the smallest maintenance_work_mem.
+ */
 size_t
 ArtTidStoreMemoryUsage(ArtTidStore *ts)
 {

@@ -8,7 +8,8 @@
  * but for the lowest.  That one is mixed with a hash of all the others, to make the
  * entry's tag.  So the tags of any keys are well spread, yet they take no extra byte.
  *
- * With no order, adding or removing an entry moves at most one other.
+ * With no order, adding or removing an entry moves at most one other.  The price is
+ * that an iterator must sort each bucket when it comes to it.
  *
  *-------------------------------------------------------------------------
  */

@@ -5,7 +5,10 @@
  *
  * A step leaves a tree that answers rightly.  It takes its locks and its memory before it
  * changes anything, so if either is not to be had, the tree is as it was.  The caller then
- * unlocks, and may walk down again.  Only a concurrent tree has locks.
+ * unlocks, and may walk down again.
+ *
+ * Only a concurrent tree has locks.  Most writes lock just one bottom node, and no step
+ * locks more than four nodes.
  *
  *-------------------------------------------------------------------------
  */

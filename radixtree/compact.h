@@ -14,17 +14,25 @@
 
 enum
 {
-	/* Nodes are compacted when their holes are this part of the tree, */
+	/* Nodes are compacted when their holes are this part of the tree. */
 	ART_HOLES_PART = 64,
 
-	/* but within these bounds: a growing node leaves the first, and the second limits a pause. */
+	/*
+	 * A node leaves a hole each time that it grows.  So that a small tree is
+	 * not compacted for each of those, holes must also exceed the minimum.  In
+	 * a large tree, holes above the maximum are enough, which keeps the pause
+	 * for compacting short.
+	 */
 	ART_MIN_HOLE_BYTES = 1024,
 	ART_MAX_HOLE_BYTES = 1024 * 1024,
 
-	/* Leaves are swept when this part of their pool has been freed since the last time, */
+	/* Leaves are swept when this part of their pool has been freed since the last time. */
 	ART_SWEEP_FREED_PART = 8,
 
-	/* or is left of what lived then: random deletes empty few blocks before that. */
+	/*
+	 * They are also swept when the keys have fallen to this part of their number
+	 * at the last sweep.  Random deletes empty few blocks before that.
+	 */
 	ART_SWEEP_LEFT_PART = 16,
 };
 

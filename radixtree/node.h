@@ -8,6 +8,16 @@
  * 64-bit slots.  A value that is too large for one lives in a "leaf", and the slot has
  * the leaf's ref.
  *
+ * The files of this folder are, by subject:
+ *
+ *   the server and the CPU   port.h, simd.h
+ *   keys, and single nodes   key.h, node.h, branch.h, bottom.h, bucket.h, dense.h
+ *   a tree and its memory    tree.h, pool.h, alloc.h, compact.h, box.h
+ *   reading                  search.h, iterate.h, stats.h, verify.h
+ *   writing                  walk.h, change.h, insert.h, append.h, delete.h, write.h
+ *   RT_CONCURRENT            guard.h, lane.h, read.h
+ *   the typed functions      declare.h, define.h
+ *
  *-------------------------------------------------------------------------
  */
 

@@ -7,6 +7,9 @@
  * could be reserved offsets in the store.  But each TID must first ask whether its page is
  * lossy already, and the store could only answer that after a flush.
  *
+ * A mark never stands for several pages.  That would keep a bitmap within any limit, but a
+ * scan of a few thousand rows could then read millions of pages.
+ *
  *-------------------------------------------------------------------------
  */
 

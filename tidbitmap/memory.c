@@ -9,7 +9,8 @@
  *
  * Between TIDs, make_room asks whether the writer's backlog would still fit once it is merged.
  * If that is close, it flushes, which frees the backlog and shows the true size.  If the store
- * then leaves little room, it sheds groups: their pages become lossy.
+ * then leaves little room, it compacts the store, and replaces the recheck marks by one flag
+ * if they are many.  If that is not enough, it sheds groups: their pages become lossy.
  *
  * But no count of TIDs bounds what a merge adds: one can turn a container of no bytes into a
  * bitmap.  So the store calls back after each group that it writes, and enforce_limit sheds

@@ -9,6 +9,7 @@
  *
  * A builder is a plain buffer with no pointers, and knows nothing of the store.  Each
  * writer and each set operation has its own.  Every container is written from one.
+ * With room for a whole group it takes 2kB, plus 2kB for each 64 rows of a block.
  *
  *-------------------------------------------------------------------------
  */

@@ -6,8 +6,8 @@
  * A container holds the TIDs of one group.  Most kinds number a TID by its position,
  * (block within the group) * width + offset - 1.
  *
- * A kind has a line in the table of container.c, and a file with its layout, its
- * ContainerOps and two inline functions:
+ * A kind has a line in the table of container.c, an #include in tidstore.c, and a file
+ * with its layout, its ContainerOps and two inline functions:
  *
  *   _locate   Where is the answer for this TID?  Reads at most the container's header.
  *   _match    Read it there.

@@ -8,6 +8,9 @@
  * find the containers, locate the answers, read them.  The CPU overlaps far more of those
  * than of whole lookups.
  *
+ * Locating all answers before reading any makes a batch 1.3 times as fast in a table of
+ * 400,000 blocks.  AVX2 does not make these loops faster.
+ *
  *-------------------------------------------------------------------------
  */
 

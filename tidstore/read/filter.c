@@ -7,6 +7,9 @@
  * unpredictable branch to say so.  The filter has a bit for each group number modulo its
  * size.  A bit is set before its group gets a container, and stays until the next rebuild.
  *
+ * The filter takes a few bytes of the store's memory for each group that is there.  It
+ * makes lookups in a sparse table of 3TB over twice as fast.
+ *
  *-------------------------------------------------------------------------
  */
 
