@@ -5,6 +5,10 @@
  *
  * The functions of access/tidstore.h pass each call on to PostgreSQL's own store, to
  * ours, or to both.  A store keeps the choice that was in force when it was created.
+ * VACUUM creates one for each pass, so after a reload an autovacuum can change stores.
+ *
+ * A shared store that is "checked" has two DSA areas.  TidStoreGetDSA returns ours, so
+ * dsa_pin on that does not pin the other.  VACUUM pins neither.
  *
  *-------------------------------------------------------------------------
  */

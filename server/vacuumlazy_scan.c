@@ -62,7 +62,10 @@ chunk_is_done(const HeapChunk *chunk)
 	return chunk->nscanned == chunk->nblocks;
 }
 
-/* Eager scanning must soon learn how its pages have fared, so a chunk gets only a share of them. */
+/*
+ * Eager scanning must soon learn how its pages have fared, so a chunk gets only a share of them.
+ * Even so its limits hold only roughly, and it may freeze other pages than a serial scan would.
+ */
 static BlockNumber
 eager_blocks_for_chunk(const HeapScan *scan)
 {

@@ -3,6 +3,8 @@
  * bitmap.c
  *	  The two bitmaps, each called as its scan calls it.
  *
+ * The server's does not check for interrupts, so with millions of pages it delays a cancel.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

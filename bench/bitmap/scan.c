@@ -59,7 +59,10 @@ seconds_of(const PlanState *node)
 	return INSTR_TIME_GET_DOUBLE(node->instrument->counter);
 }
 
-/* The share of an input's time that went into combining the conditions. */
+/*
+ * The share of an input's time that went into combining the conditions.  In an AND, our scan
+ * tests each TID against the earlier inputs as the index gives it, so that counts as building.
+ */
 static double
 share_of_combining(const TableScan *scan, PlanState *input)
 {

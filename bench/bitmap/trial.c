@@ -8,6 +8,7 @@
  *
  * Before 18 a worker does not report its bitmap scan's pages, and no version reports those
  * of a query inside a function.  So each executor adds its own to a sum in shared memory.
+ * It does so when it ends, so a cursor that a function leaves open is not counted.
  *
  *-------------------------------------------------------------------------
  */

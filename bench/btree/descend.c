@@ -8,7 +8,8 @@
  *
  * The sign of each comparison must be that of the server's _bt_compare() for a
  * forward search.  Like it, we call the operator class through the function
- * manager, so that a variant gains only from how it finds and skips columns.
+ * manager, so that a variant gains from how it finds and skips columns.  It also
+ * gains from being inlined into the search, which _bt_compare() cannot be.
  *
  * The copy has been validated, so nothing here checks a link or an offset.
  *

@@ -3,6 +3,10 @@
  * buffer_map.c
  *	  bench_buffer_map(): our tree against the server's buffer mapping table.
  *
+ * The server's own table and buffers are not changed.  A real lookup also pins its buffer,
+ * so these ratios are not those of ReadBuffer.  To drop a relation, the hash tables always
+ * scan all buffers here, though in recovery the server can avoid that for a small relation.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

@@ -11,6 +11,9 @@
  * A value is its key, with both halves changed alike.  So it shows if it is torn, or
  * another key's.
  *
+ * No read depends on the one before, so the CPU can overlap the cache misses of reads that
+ * take no lock.  A caller that needs each answer before it can go on would gain less.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

@@ -12,6 +12,9 @@
  * is put off to a later heat, which the baseline runs too if both fit.  Later builds
  * keep to the heats so found.
  *
+ * The control is a second instance of the baseline, so its ratio shows the noise.  It also
+ * keeps the baseline's code warm, which can favour that by a few percent in short turns.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"

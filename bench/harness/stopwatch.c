@@ -8,7 +8,11 @@
  *
  * The counters are the CPU's, for this process in user mode.  They are one group, so that
  * one call reads them all and they cover the same time.  Most virtual machines have none,
- * and some CPUs lack one or another.
+ * and some CPUs lack one or another.  They need Linux, with kernel.perf_event_paranoid at 2
+ * or less.
+ *
+ * The tests put the kernel's software events through this code.  It has never run on real
+ * counters, so the choice of events and the case of lent registers are untested.
  *
  *-------------------------------------------------------------------------
  */

@@ -179,7 +179,10 @@ workers_race(Workers *workers, BenchCall *call, FunctionCallInfo fcinfo,
 	return results;
 }
 
-/* Workers inherit the postmaster's CPUs, which taskset or a container can narrow. */
+/*
+ * Workers inherit the postmaster's CPUs, which taskset or a container can narrow.  A quota
+ * of CPU time is not taken into account.
+ */
 static long
 usable_cores(void)
 {

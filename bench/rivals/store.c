@@ -134,7 +134,6 @@ store_size(const Store *store)
 #endif
 }
 
-/* A context for a store that makes a few big allocations. */
 MemoryContext
 store_data_context(Store *store)
 {
@@ -151,10 +150,6 @@ bytes_left(const Store *store)
 		   MemoryContextMemAllocated(store->context, true);
 }
 
-/*
- * Ask before a big allocation.  A store that grows in small steps need not:
- * its caller watches store_size().
- */
 bool
 store_may_allocate(Store *store, double bytes)
 {
@@ -163,10 +158,6 @@ store_may_allocate(Store *store, double bytes)
 	return !store->over_limit;
 }
 
-/*
- * Make room for "needed" elements in an array, which may be NULL at first.
- * The caller must check store->over_limit afterwards.
- */
 void *
 store_grow_array(Store *store, MemoryContext context, void *array,
 				 uint64 *capacity, uint64 needed, size_t size)
@@ -184,7 +175,7 @@ store_grow_array(Store *store, MemoryContext context, void *array,
 	return repalloc_huge(array, *capacity * size);
 }
 
-/* Allocate zeroed memory.  Faulting in gigabytes takes seconds. */
+/* Faulting in gigabytes takes seconds. */
 void *
 palloc0_interruptible(MemoryContext context, size_t bytes)
 {

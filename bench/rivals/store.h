@@ -4,9 +4,14 @@
  *	  The interface to every dead-TID store, ours and the rivals.
  *
  * A store lives as VACUUM's does: blocks are added in ascending order until it
- * is full, then it is sealed, probed, iterated and destroyed.  A new rival is
- * a StoreType in a file of its own, and a line in registry.c.  One from outside
- * the project uses REGISTER_STORE instead: see docs/benchmarking.md.
+ * is full, then it is sealed, probed, iterated and destroyed.  Each index pass
+ * gets a new store.  Several stores of one type can exist at once, so they must
+ * keep no state in global variables.
+ *
+ * A new rival is a StoreType in a file of its own, with a line in types.h and
+ * one in registry.c.  The pgTAP tests then check it against the others.  One
+ * from outside the project uses REGISTER_STORE instead: see docs/benchmarking.md.
+ * tid.h has helpers that turn TIDs into numbers, and numbers back into blocks.
  *
  *-------------------------------------------------------------------------
  */
@@ -52,12 +57,22 @@ typedef struct StoreHandle
 	dsa_pointer pointer;
 } StoreHandle;
 
+/*
+ * For a store in a DSA area of its own.  The leader creates it, and workers
+ * attach to it.  Each worker adds some of the blocks and calls seal.  When all
+ * have done so, they look up TIDs without the lock.
+ */
 typedef struct SharedStoreOps
 {
+	/* These two make up the StoreHandle. */
 	dsa_area *(*get_area)(const Store *store);
 	dsa_pointer (*get_pointer)(const Store *store);
+
+	/* A worker calls these in place of create and destroy.  Its params are zero. */
 	void *(*attach)(StoreHandle handle);
 	void (*detach)(Store *store);
+
+	/* A worker holds the lock exclusively while it adds blocks. */
 	void (*lock)(Store *store, bool exclusive);
 	void (*unlock)(Store *store);
 
@@ -68,37 +83,87 @@ typedef struct SharedStoreOps
 	void (*begin_writing)(Store *store);
 } SharedStoreOps;
 
+/* A store needs a name, create, add_block, contains and iterate. */
 typedef struct StoreType
 {
+	/* Lower-case letters, digits and underscores.  No other store may have it. */
 	const char *name;
+
+	/* bench_stores() shows this. */
 	const char *description;
-	const char *needs; /* what this build lacks for it, or NULL */
-	bool any_order;	   /* takes blocks in any order */
-	bool unchecked;	   /* only for "none", which gives no right answers */
+
+	/* If this build cannot run the store, what it lacks.  Otherwise NULL. */
+	const char *needs;
 
 	/*
-	 * Returns the state.  Only a handle goes in the current context, which is
-	 * store->context; the data goes in children of it.
+	 * True if add_block takes blocks in any order.  Other stores are left out
+	 * where the blocks come at random, or from more than one worker.
+	 */
+	bool any_order;
+
+	/* Only for the store "none", whose answers are not checked. */
+	bool unchecked;
+
+	/*
+	 * Makes an empty store, and returns what is to be store->state.  Allocate
+	 * only a small struct in the current context, which is store->context.  The
+	 * data goes in children of that: see store_data_context.
 	 */
 	void *(*create)(Store *store);
+
+	/*
+	 * Adds the dead TIDs of one block.  Each block comes only once, with one or
+	 * more offsets in ascending order.  Do not change or keep that array.
+	 */
 	void (*add_block)(Store *store, BlockNumber block, OffsetNumber *offsets,
 					  int noffsets);
 
-	/* Takes the bare state, so that it can be the rival's own function. */
+	/*
+	 * Tells whether a TID was added.  It is called only on a store that is sealed
+	 * and not empty.  It takes the bare state, so that it can be the rival's own
+	 * function.
+	 */
 	StoreContains contains;
 
-	/* Visits the blocks in ascending order. */
+	/*
+	 * Calls visit(arg, block, offsets, noffsets) for each block.  Blocks and
+	 * offsets must ascend.  It can be called several times, but no lookup follows.
+	 */
 	void (*iterate)(Store *store, BlockVisitor visit, void *arg);
 
 	/* The rest are optional. */
+
+	/* Runs after the last block is added.  Its time counts as a part of the load. */
 	void (*seal)(Store *store);
+
+	/*
+	 * Sets results[i] to whether tids[i] was added.  It is timed in place of
+	 * contains, and gets up to an index page's TIDs at a time.
+	 */
 	void (*contains_batch)(void *state, const ItemPointerData *tids, int ntids,
 						   bool *results);
-	size_t (*usage)(const Store *store); /* default: size */
-	size_t (*size)(const Store *store);	 /* default: what the allocator holds */
-	bool (*is_full)(Store *store,
-					BlockNumber next_block); /* default: usage > work_mem */
-	void (*destroy)(Store *store);			 /* frees what is not in context */
+
+	/* The bytes that count against work_mem.  The default is the size. */
+	size_t (*usage)(const Store *store);
+
+	/*
+	 * The bytes that are reported, and held to memory_limit.  The default is what
+	 * the store's contexts hold, or the segments of its DSA area.  Before 17 an
+	 * area cannot tell its size, so a shared store must have this or usage.
+	 */
+	size_t (*size)(const Store *store);
+
+	/*
+	 * Tells whether an index pass must come before that block is added.  It is
+	 * asked only if there is a work_mem and the store is not empty.  By default,
+	 * a store is full once its usage exceeds work_mem.
+	 */
+	bool (*is_full)(Store *store, BlockNumber next_block);
+
+	/* Frees whatever is outside store->context and its children. */
+	void (*destroy)(Store *store);
+
+	/* With this, the store also runs in bench_vacuum_parallel(). */
 	const SharedStoreOps *shared;
 
 	/*
@@ -159,11 +224,31 @@ extern bool store_is_full(Store *store, BlockNumber next_block);
 extern size_t store_usage(const Store *store);
 extern size_t store_size(const Store *store);
 
-/* For the stores' own use. */
+/* The following are for the stores' own use. */
+
+/*
+ * Makes a new context for the store's data, suited to a few big allocations.
+ * What it holds counts as the store's size, and is freed with the store.
+ */
 extern MemoryContext store_data_context(Store *store);
+
+/*
+ * Ask this before a big allocation.  If the bytes do not fit in memory_limit, it
+ * sets store->over_limit and returns false.  Then just return, also from further
+ * calls of add_block: the store will not be sealed or read.  A store that grows
+ * in small steps need not ask, since its caller watches its size.
+ */
 extern bool store_may_allocate(Store *store, double bytes);
+
+/*
+ * Makes room for "needed" elements of "size" bytes, and returns the array, which
+ * may have moved.  Start with a NULL array and a *capacity of 0.  It asks
+ * store_may_allocate, so check store->over_limit afterwards.
+ */
 extern void *store_grow_array(Store *store, MemoryContext context, void *array,
 							  uint64 *capacity, uint64 needed, size_t size);
+
+/* Allocates zeroed memory, which may exceed 1GB, and can be cancelled meanwhile. */
 extern void *palloc0_interruptible(MemoryContext context, size_t bytes);
 
 /* The offsets must ascend, and there must be at least one. */

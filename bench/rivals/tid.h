@@ -66,7 +66,10 @@ extern void sort_tid_numbers(uint64 *numbers, size_t n);
 typedef void (*BlockVisitor)(void *arg, BlockNumber block,
 							 const OffsetNumber *offsets, int noffsets);
 
-/* Gathers TIDs that come one at a time, in ascending order, into blocks. */
+/*
+ * Gathers TIDs that come one at a time, in ascending order, into blocks.  Call
+ * gather_begin first, then gather_number or gather_bits, and gather_flush last.
+ */
 typedef struct BlockGatherer
 {
 	BlockVisitor visit;

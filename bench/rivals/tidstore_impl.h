@@ -54,6 +54,11 @@ ts_iterate(Store *store, BlockVisitor visit, void *arg)
 	TS(EndIterate)(iter);
 }
 
+/*
+ * The two shared stores count differently.  The server's counts whole segments, of at
+ * least 256kB, so with a smaller work_mem it makes a pass for each block.  Ours counts
+ * only the bytes that it has taken from its area, so its size can exceed work_mem.
+ */
 static size_t
 ts_usage(const Store *store)
 {

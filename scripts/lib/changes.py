@@ -2,7 +2,18 @@
 
 The contenders of one call took turns, so what they share is the machine's doing.  What is
 left is compared with how much that varies among the figures of the same two files.
-All sizes of change here are logarithms.  docs/timing.md has the method.
+A time counts as changed in three cases:
+
+1. It changed against the other contenders of its call.  Their median change is taken to be
+   the machine's.  The rest must exceed both the time's own intervals and the scatter of
+   all such rests.  Where a file has no intervals, the spreads stand in for them.
+2. One contender's times of one kind moved together, in four or more benchmarks.  This
+   finds changes that are too small for the first rule.
+3. It changed against the median of the whole run.  This is for a time that is alone in its
+   call, and for a call that changed as a whole.
+
+Each rule allows for the number of figures that it tests.  With normal noise, the aim is a
+false alarm in only one comparison of 20.  All sizes of change here are logarithms.
 """
 
 from collections import defaultdict

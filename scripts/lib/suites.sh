@@ -1,5 +1,16 @@
 # shellcheck shell=bash
 # The suites of scripts/test: what tests each has, and how one of them is run.
+#
+# To add a test, put a file in its suite's folder: no list names it.  A test of regress,
+# isolation or pgtap gets a new cluster, and a database that has the extension.  If the output
+# of the first two differs from what is expected, it is left in results/ or output_iso/results/.
+# Read it there before you copy it to the suite's expected/ folder.
+#
+# Tests in bash print TAP with test/tap.sh.  These files tell more of the other suites:
+#   server    test/server/lib/vacuum.sh
+#   scan      test/scan/lib/scan.sh
+#   patched   test/patched/lib/patched.sh
+#   unit      test/unit/Makefile
 
 # The default run leaves these out, to stay under five minutes on two cores.
 # shellcheck disable=SC2034

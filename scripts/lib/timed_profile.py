@@ -1,5 +1,8 @@
 """scripts/bench --perf: the functions that the timed stretches spent their time in.
 
+Samples outside those stretches, as of making the input or of a warm-up, are dropped.
+Inlined code counts for its caller.
+
 Usage: perf script ... | timed_profile.py TITLE SERVER_LOG
 """
 

@@ -9,6 +9,11 @@
 #
 # ONLY=text runs the tests whose names contain it.  SEED=n and ROUNDS=n vary and
 # lengthen the random ones.
+#
+# To add a test, write TEST(name) in any .c file of this folder.  TREE_TEST(name)
+# runs on each type of tree, and STORE_TEST(name) on a local and a shared store.
+# If a library starts to use another function of the server, that needs a stand-in
+# in fake/, with the limits of the real one.
 
 TOP = ../..
 CC = gcc
@@ -40,6 +45,7 @@ stepped_TESTS = rig/main.c $(wildcard fake/*.c stepped/*.c) $(CONCURRENT_TYPES:%
 build/stepped/types/%.o: COMMON += -fsanitize=thread --param=tsan-instrument-func-entry-exit=0 \
 	-U_FORTIFY_SOURCE $(foreach f,memcpy memmove memset,-D$f=stepped_$f)
 
+# qemu does not reorder memory as real aarch64 does.  For that, see test/model/.
 CROSS_BUILDS = aarch64 i686 sse2 s390x pages32k
 aarch64_CC = aarch64-linux-gnu-gcc
 aarch64_FLAGS = $(EMULATED) $(call simd,NEON)
@@ -117,7 +123,8 @@ $(FUZZERS:%=build/fuzz/%): build/fuzz/%: ../fuzz/%.c $(call objects,fuzz,$(RIG))
 	$(call compiler,fuzz) -fsanitize=fuzzer $^ -lm -o $@
 
 # A brief run starts from nothing, so that it repeats.  Longer ones build on a
-# corpus.  An input that fails is kept as build/fuzz/FUZZER-crash-HASH.
+# corpus.  An input that fails is kept as build/fuzz/FUZZER-crash-HASH, and
+# "build/fuzz/FUZZER FILE" replays it.
 FUZZ_RUNS = 5000
 fuzz-bitmap: FUZZ_RUNS = 1000
 FUZZ_LENGTH = $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS) $<-corpus,\

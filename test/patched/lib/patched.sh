@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # For the tests of the patched server, whose programs are on PATH.  STOCK_SERVER and
 # PATCHED_SERVER are the two installations, each with its built tree in source/.
+# Write one like a test of test/server/, but read this file.
 
 # shellcheck source=test/server/lib/vacuum.sh
 . test/server/lib/vacuum.sh

@@ -1,5 +1,8 @@
 # shellcheck shell=bash
 # For the tests of radix_scan.  Most of them hold it to what the server's own scan does.
+#
+# Write one like a test of test/server/, but read this file and call create_scan_cluster.
+# "agrees" then runs a command with each of the two scans, and compares the output.
 
 # shellcheck source=test/server/lib/vacuum.sh
 . test/server/lib/vacuum.sh

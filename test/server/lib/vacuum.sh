@@ -1,6 +1,13 @@
 # shellcheck shell=bash
 # For the tests that need a server: clusters of their own, sessions that stay open,
 # and a reader of VACUUM's report.
+#
+# A test in test/server/ is a bash script that reads this file, calls create_cluster, and ends
+# with done_testing.  It runs as an ordinary user, at the top of a copy of the checkout that it
+# must not write to, with the server's programs on PATH.  Its own files go in $work.
+#
+# C for a test goes in modules/, and lib/module.sh builds it.  modules/pause.c holds a process
+# in a phase that is too short to poll for.
 
 # shellcheck source=test/tap.sh
 . test/tap.sh
