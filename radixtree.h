@@ -51,8 +51,8 @@
  * find(tree, key)
  *     Returns a pointer to the key's value, or NULL.  See "Pointers to values".
  * find_batch(tree, keys, n, results)
- *     Finds n keys at once.  That is faster if the tree is too large for the
- *     CPU's cache, and slower if it is not.
+ *     Finds n keys at once.  It overlaps their cache misses, so it is meant for
+ *     a tree that is too large for the CPU's cache.
  * begin_iterate(tree), begin_iterate_range(tree, first, last)
  *     Returns an iterator, allocated in CurrentMemoryContext.  A range includes
  *     both its ends.
@@ -100,8 +100,8 @@
  *     Replaces the create above.  Like attach, it keeps this process's own state
  *     in a child of CurrentMemoryContext.
  * get_handle(tree), attach(area, handle), detach(tree)
- *     Let another process use the tree.  attach raises an error if the tree was
- *     created with other sizes of key or value, or another RT_CONCURRENT.
+ *     Let another process use the tree.  All processes must define the same
+ *     parameters.  attach detects most mismatches, and raises an error.
  * lock_exclusive(tree), lock_share(tree), unlock(tree)
  *     The functions above do not take the tree's lock.  While any process may
  *     change the tree, hold the lock exclusively to change it, and shared to
@@ -115,7 +115,8 @@
  *     key had none, it returns false and leaves your variable alone.
  * write(tree, key, &value)
  *     Stores a copy of the value, and returns ART_ADDED or ART_REPLACED.  If the
- *     area's size limit leaves no room for a new key, it returns ART_FULL.
+ *     area's size limit leaves no room for a new key, it returns ART_FULL.  If
+ *     the system has no more memory, it raises an error.
  * erase(tree, key)
  *     Returns true if the key was there.  It also needs RT_USE_DELETE.
  *
@@ -125,14 +126,16 @@
  * write and erase wait while another process holds the tree's lock, and raise an
  * error if the caller holds it.  They also wait while more than 32 processes are
  * writing, and while one of them compacts the tree, which happens after many
- * changes and whenever a write finds the area full.
+ * changes and whenever a write finds the area full.  These waits cannot be
+ * cancelled.
  *
  * read does not wait for the tree's lock.  So it can see a half-done
  * delete_range, or the zeros of a new find_or_insert.  For the same reason, never
  * change a value through a pointer.
  *
- * A wait for another process's change can be cancelled.  No error, cancel or
- * termination leaves a node locked or a value half written.
+ * All three wait while another process changes a node on their way, and that
+ * wait can be cancelled.  No error, cancel or termination leaves a node locked or
+ * a value half written.
  *
  * Memory that deletes have freed serves later keys, but the area keeps its
  * segments until the tree is freed.  No process may be using the tree then.
@@ -170,7 +173,9 @@
  * - There, find only reads.  Ours remembers the last node that it visited, so
  *   threads cannot share one foo_radix_tree.
  * - The tree's fields differ, though tree->ctl->num_keys still works.
- * - We also use names that start with art_, Art, ART_ and foo_art_.
+ * - We use names that start with art_, Art, ART_ and foo_art_.  We also
+ *   define RadixTreeStats, foo_find_batch, foo_begin_iterate_range, foo_num_keys,
+ *   foo_get_stats and foo_verify.
  *
  *-------------------------------------------------------------------------
  */
@@ -194,7 +199,8 @@
 
 /*
  * The algorithms, which all the trees of a source file have in common.  Each part uses
- * only those before it, and this guard serves them all.
+ * only those before it, and this guard serves them all.  radixtree/node.h has a map of
+ * the files.
  */
 #ifndef ART_RADIXTREE_H
 #define ART_RADIXTREE_H

@@ -134,8 +134,8 @@ extern bool art_tbm_is_empty(const ArtTIDBitmap *tbm);
 
 /*
  * Is the TID in the bitmap?  It need not be a valid one.  For many TIDs, one batch
- * is faster than single calls.  The first test after an add takes microseconds or
- * more, so avoid switching between adds and tests.
+ * is usually faster than single calls.  The first test after an add takes
+ * microseconds or more, so avoid switching between adds and tests.
  */
 extern ArtTBMMatch art_tbm_test(const ArtTIDBitmap *tbm,
 								const ItemPointerData *tid);
@@ -161,8 +161,8 @@ extern void art_tbm_end_private_iterate(ArtTBMPrivateIterator *iterator);
  * all remaining pages.
  *
  * Each call prepares a new iteration over all pages.  The first call moves the
- * bitmap's data to the DSA area, and ends its private iterators.  You can still
- * read the bitmap until its last shared iteration is freed.
+ * bitmap's data to the DSA area, after which its private iterators cannot be used.
+ * You can still read the bitmap until its last shared iteration is freed.
  */
 extern dsa_pointer art_tbm_prepare_shared_iterate(ArtTIDBitmap *tbm);
 extern ArtTBMSharedIterator *art_tbm_attach_shared_iterate(dsa_area *dsa,

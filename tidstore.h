@@ -71,9 +71,11 @@ typedef struct ArtTidStoreIterResult
  * in such a child.
  *
  * The store does not enforce max_bytes: compare ArtTidStoreMemoryUsage with your
- * limit yourself.  It uses max_bytes as a hint.  While it is far below that size,
- * it prefers speed to compression, so its usage can drop as it grows.  A shared
- * store also sizes its DSA segments by it.
+ * limit yourself.  It uses max_bytes as a hint.  While it holds under 768kB and is
+ * well below max_bytes, it prefers speed to compression.  So its usage can drop as
+ * it grows.  A shared store also sizes its DSA segments by max_bytes.  Each segment
+ * takes one of the server's slots for dynamic shared memory: from PostgreSQL 17
+ * on, a store of 1GB takes 28.
  *
  * insert_only is ignored, since a block can always be set again.
  */
@@ -83,7 +85,8 @@ extern void ArtTidStoreDestroy(ArtTidStore *ts);
 
 /*
  * For shared stores only.  To attach, another process needs the handle of the
- * store's area, from dsa_get_handle, and the store's own handle.
+ * store's area, from dsa_get_handle, and the store's own handle.  All others
+ * must detach before the store is destroyed.
  */
 extern dsa_area *ArtTidStoreGetDSA(ArtTidStore *ts);
 extern dsa_pointer ArtTidStoreGetHandle(ArtTidStore *ts);
@@ -121,9 +124,9 @@ extern bool ArtTidStoreRemove(ArtTidStore *ts, const ItemPointerData *tid);
  * a flush.  So treat each of these calls as a change to the store.
  *
  * A writer belongs to one process, and a store can have many.  They are fastest
- * if each has its own ascending range of blocks.  A writer takes the store's lock
- * by itself, so do not hold that lock in these calls.  End a writer before you
- * destroy its store, or detach from it.
+ * if each has ascending ranges of its own, in multiples of 256 blocks.  A writer
+ * takes the store's lock by itself, so do not hold that lock in these calls.  End a
+ * writer before you destroy its store, or detach from it.
  *
  * TIDs that come out of order go to a buffer, which grows up to buffer_bytes, but
  * at least 8kB and at most 64MB.  A full buffer is compressed to 3 to 7 bytes a
@@ -204,7 +207,8 @@ extern uint64 ArtTidStoreNumTids(ArtTidStore *ts);
 /*
  * The bytes in use.  For a local store that includes its writers.  For a shared
  * store it is what the store has taken from its area, whose segments can be half
- * as large again.  This needs no lock, and is cheap enough to call for each block.
+ * as large again, or more while it is small.  This needs no lock, and is cheap
+ * enough to call for each block.
  */
 extern size_t ArtTidStoreMemoryUsage(ArtTidStore *ts);
 
