@@ -36,10 +36,10 @@ def chart(page: str) -> list[str]:
     script: list[str] = charts.begin(900, height)
     script += [
         "set multiplot",
-        "set lmargin at screen 0.44",
+        "set lmargin at screen 0.38",
         "set rmargin at screen 0.98",
         "set logscale x 2",
-        f"set xrange [0.7:{highest * 3.5}]",
+        f"set xrange [0.7:{highest * 4.5}]",
         "set xtics 1, 2",
         "set format x ''",
         "set grid noytics",

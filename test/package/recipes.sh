@@ -13,6 +13,7 @@ page=docs/embedding.md
 dir=$WORK/my_extension
 mkdir "$dir"
 code meson $page >"$dir/meson.build"
+touch "$dir/xlocale.h"
 cat >"$dir/Makefile" <<MAKE
 MODULE_big = my_extension
 $(code make $page)
