@@ -131,8 +131,7 @@ fill_bitmap(const TableScan *scan, PlanState *node)
 
 	combining_ns = watch.total.ns * share_of_combining(scan, input);
 	add_time(turn->watches[PHASE_BUILD], watch.total.ns - combining_ns);
-	add_time(turn->watches[PHASE_COMBINE],
-			 Max(combining_ns, list_length(scan->texts) > 1));
+	add_time(turn->watches[PHASE_COMBINE], combining_ns);
 	turn->counts.input_tids += count_tids(input);
 	turn->counts.has_lossy_index |= uses_brin(input);
 	return bitmap;
@@ -213,8 +212,10 @@ whole_scan_step(void *arg)
 
 	for (int phase = 0; phase < PHASE_HEAP; phase++)
 		bitmap_ns += watches[phase]->total.ns;
-	add_time(watches[PHASE_HEAP],
-			 Max(whole.total.ns, bitmap_ns + 1) - bitmap_ns);
+
+	/* In a small scan the difference can be lost in the noise, and the round then has no time. */
+	if (whole.total.ns > bitmap_ns)
+		add_time(watches[PHASE_HEAP], whole.total.ns - bitmap_ns);
 }
 
 static void

@@ -96,8 +96,11 @@ SELECT cmp_ok(min(peak_bytes) FILTER (WHERE store = 'tidstore'), '>', min(peak_b
 FROM bench_bitmap_scan('"odd name"', ARRAY['tags && ''{2, 3}''']);
 SELECT results_eq($$SELECT lossy_pages > 0 FROM bench_bitmap_scan('"odd name"', '{a < 3}', work_mem => '64kB')$$,
                   'VALUES (true), (false)', 'ours stays exact where the server''s cannot');
-SELECT results_eq($$SELECT phase FROM bench_ratios() WHERE contender = 'tidstore'$$,
+SELECT results_eq($$SELECT phase FROM bench_ratios() WHERE contender = 'tidbitmap'$$,
                   ARRAY['build', 'iterate', 'heap', 'total'], 'the phases');
+-- A real difference of one nanosecond is too rare to come twice.
+SELECT cmp_ok(count(*)::int, '<', 2, 'a time in the heap that is lost in the noise is not given as a nanosecond')
+FROM generate_series(1, 10) n, bench_bitmap_scan('large', ARRAY['a = ' || -n]) WHERE heap_ms > 0 AND heap_ms < 1.5e-6;
 SET bench_radix_tree.memory_limit = '200kB';
 SELECT results_eq($$SELECT pages IS NULL, note FROM bench_bitmap_scan('doc', '{a < 9}')$$,
                   $$VALUES (true, 'does not fit in bench_radix_tree.memory_limit'), (false, NULL)$$,
