@@ -19,7 +19,7 @@
  * RT_SCOPE        Goes before each function: static, extern, or nothing.
  * RT_VALUE_TYPE   The type of the values.  Its alignment is at most 8 bytes.
  * RT_DECLARE      Generates the types and the prototypes.
- * RT_DEFINE       Generates the functions.  Define this, RT_DECLARE, or both.
+ * RT_DEFINE       Generates the functions.  One of these two is enough.
  *
  * Optional parameters
  * -------------------
@@ -29,12 +29,14 @@
  * RT_KEY_SIZE     Makes a key a string of so many bytes, from 1 to 64, in place
  *                 of a uint64.  See "Keys of other sizes".
  * RT_VARLEN_VALUE_SIZE(value_p)
- *                 Makes the values variable-length.  It gives a value's size.
+ *                 Makes the values variable-length.  Define it as the whole size
+ *                 of *value_p, in bytes.
  * RT_RUNTIME_EMBEDDABLE_VALUE
  *                 Saves an allocation for each variable-length value that is no
- *                 larger than a pointer.  The tree marks such a value by setting
- *                 the lowest bit of that pointer-sized word, so the value must
- *                 not use that bit.
+ *                 larger than a pointer.  The tree reads such a value as a
+ *                 uintptr_t and sets its lowest bit, which you then see in what
+ *                 find returns.  So leave that bit unused: it is in the value's
+ *                 first byte on a little-endian CPU.
  *
  * Functions
  * ---------
@@ -44,15 +46,17 @@
  * create(context)
  *     Makes an empty tree, in a new child of that memory context.
  * free(tree)
- *     Frees the tree.  The context or DSA area that you gave it stays.
+ *     Frees the tree.  The context or DSA area that you gave it stays.  All other
+ *     processes must have detached.
  * set(tree, key, &value)
  *     Stores a copy of the value.  Returns true if the key had a value already.
  *     If memory runs out, it raises an error and leaves the tree as it was.
  * find(tree, key)
  *     Returns a pointer to the key's value, or NULL.  See "Pointers to values".
  * find_batch(tree, keys, n, results)
- *     Finds n keys at once.  It overlaps their cache misses, so it is meant for
- *     a tree that is too large for the CPU's cache.
+ *     Sets results[i] to what find would return for keys[i].  It overlaps their
+ *     cache misses, so it is meant for a tree that is too large for the CPU's
+ *     cache.
  * begin_iterate(tree), begin_iterate_range(tree, first, last)
  *     Returns an iterator, allocated in CurrentMemoryContext.  A range includes
  *     both its ends.
@@ -80,8 +84,9 @@
  *     Returns a pointer to the key's value.  If the key was not there, it is
  *     added with a value of all zeros.  Not for variable-length values.
  * find_ge(tree, key, &found_key), find_le(tree, key, &found_key)
- *     Finds the lowest key at or above this one, or the highest at or below it.
- *     Returns a pointer to its value, or NULL if there is no such key.
+ *     find_ge finds the lowest key at or above this one.  find_le finds the
+ *     highest at or below it.  Each sets found_key and returns a pointer to its
+ *     value, or NULL if there is no such key.
  * delete_range(tree, first, last)
  *     Deletes those keys, both ends included, and returns how many there were.
  *     It also needs RT_USE_DELETE.
@@ -89,7 +94,7 @@
  * With RT_DEBUG:
  *
  * stats(tree)
- *     Prints what get_stats gives to stderr.
+ *     Prints those statistics to stderr.
  * verify(tree, &reason)
  *     Checks every invariant.  If one is broken, it sets the reason and returns
  *     false.
@@ -101,11 +106,13 @@
  *     in a child of CurrentMemoryContext.
  * get_handle(tree), attach(area, handle), detach(tree)
  *     Let another process use the tree.  All processes must define the same
- *     parameters.  attach detects most mismatches, and raises an error.
+ *     parameters.  attach raises an error for another key size or RT_CONCURRENT,
+ *     but may not notice another type of value.
  * lock_exclusive(tree), lock_share(tree), unlock(tree)
  *     The functions above do not take the tree's lock.  While any process may
- *     change the tree, hold the lock exclusively to change it, and shared to
- *     read it.  It is an LWLock, so a cancel waits while you hold it.
+ *     change the tree, hold the lock exclusively to change it, and shared to read
+ *     it.  You may release it between two calls of iterate_next.  It is an
+ *     LWLock, so your query cannot be cancelled while you hold it.
  *
  * RT_CONCURRENT needs RT_SHMEM, and values of a fixed size.  It adds three
  * functions, which any number of processes may call at once without the lock:
@@ -125,29 +132,30 @@
  *
  * write and erase wait while another process holds the tree's lock, and raise an
  * error if the caller holds it.  They also wait while more than 32 processes are
- * writing, and while one of them compacts the tree, which happens after many
- * changes and whenever a write finds the area full.  These waits cannot be
- * cancelled.
+ * writing.  And they wait while a writer compacts the tree, by moving nodes into
+ * the holes that others have left.  That happens after many changes, and whenever
+ * a write finds the area full.  These waits cannot be cancelled.
  *
  * read does not wait for the tree's lock.  So it can see a half-done
- * delete_range, or the zeros of a new find_or_insert.  For the same reason, never
- * change a value through a pointer.
+ * delete_range, or the zeros of a new find_or_insert.  For its sake, change the
+ * values of a concurrent tree only with set or write, and never through a
+ * pointer.
  *
  * All three wait while another process changes a node on their way, and that
  * wait can be cancelled.  No error, cancel or termination leaves a node locked or
  * a value half written.
  *
  * Memory that deletes have freed serves later keys, but the area keeps its
- * segments until the tree is freed.  No process may be using the tree then.
+ * segments until the tree is freed.
  *
  * Pointers to values
  * ------------------
  *
  * A value of up to 8 bytes lives inside a node, and nodes move.  A pointer to it
- * is valid only until any process adds or deletes any key, or a write returns
- * ART_FULL.  A pointer to a larger value is valid until its own key is set or
- * deleted.  Since those values never move, deleting keys at random gives little
- * of their memory back until nearly all are gone.
+ * is valid only until any process adds or deletes any key, or a write compacts
+ * the tree and returns ART_FULL.  A pointer to a larger value is valid until its
+ * own key is set or deleted.  Since those values never move, deleting keys at
+ * random gives little of their memory back until nearly all are gone.
  *
  * Keys of other sizes
  * -------------------
@@ -158,7 +166,8 @@
  *
  * Keys are in the order of memcmp, so store numbers big-endian if their order
  * matters.  Pad a shorter string with zeros.  If your strings can end in zeros
- * themselves, keep the length in the key's last byte.  Zero a struct's padding.
+ * themselves, keep the length in the key's last byte, so that they stay distinct.
+ * Zero a struct's padding.
  *
  * Differences from lib/radixtree.h
  * --------------------------------
@@ -166,12 +175,12 @@
  * Code that was written for that header needs only its #include changed, unless
  * it depends on one of these:
  *
- * - There, a pointer to a small value lasts until its own node changes.  On a
- *   32-bit CPU it also treats a value of 8 bytes as a large one.
- * - There, free resets the context that the tree was given.  memory_usage counts
- *   that whole context, or all segments of the area.
- * - There, find only reads.  Ours remembers the last node that it visited, so
- *   threads cannot share one foo_radix_tree.
+ * - PostgreSQL's small values move only when their own node changes, and on a
+ *   32-bit CPU its 8-byte values never move.  Ours move more often: see above.
+ * - PostgreSQL's free resets your context, and its memory_usage counts that whole
+ *   context or area.  Ours touch and count only the tree's own memory.
+ * - PostgreSQL's find only reads.  Ours remembers the last node that it visited,
+ *   so threads cannot share one foo_radix_tree.
  * - The tree's fields differ, though tree->ctl->num_keys still works.
  * - We use names that start with art_, Art, ART_ and foo_art_.  We also
  *   define RadixTreeStats, foo_find_batch, foo_begin_iterate_range, foo_num_keys,
@@ -216,7 +225,7 @@ typedef struct RadixTreeStats
 		const char *name;
 		uint64 count;
 	} classes[16];	   /* the nodes of each kind and size */
-	uint64 num_leaves; /* the values that are too large for a slot */
+	uint64 num_leaves; /* the values that are larger than 8 bytes */
 } RadixTreeStats;
 
 typedef enum ArtWriteResult

@@ -16,9 +16,9 @@
  * First fill a bitmap, and then iterate over it.  Once an iteration has begun, any
  * attempt to change the bitmap raises an error.
  *
- * The bitmap puts some of its work off until later.  So any call that takes a
- * bitmap can be cancelled, or run out of memory.  After such an error the bitmap
- * still has every row that earlier calls gave it, and you can use it or free it.
+ * Any call, even on a const bitmap, can be cancelled, or run out of memory.
+ * After such an error the bitmap still has every row that earlier calls gave it,
+ * and you can use it or free it.
  *
  *-------------------------------------------------------------------------
  */
@@ -86,20 +86,21 @@ typedef enum ArtTBMMatch
  * Create an empty bitmap in CurrentMemoryContext.  Give a DSA area if several
  * processes may iterate over it, and otherwise NULL.
  *
- * The bitmap keeps within maxbytes, or 64kB if that is more.  When memory runs
- * short, it makes pages lossy, starting with the parts of the table that have the
- * most TIDs.  If many pages are marked "recheck", it may also mark all the others.
+ * The bitmap keeps within maxbytes, which is raised to at least 64kB.  When
+ * memory runs short, it makes pages lossy, starting with the parts of the table
+ * that have the most TIDs.  If many pages are marked "recheck", it may also mark
+ * all the others.
  *
- * A lossy page still takes a little memory.  If even those do not fit, the bitmap
- * goes over its limit, as the server's does.  That cannot happen while the table
- * has at most five pages for each byte of maxbytes, which at 4MB is a table of
- * 160GB.  With a DSA area, it is two pages for each byte.
+ * A lossy page still takes a little memory.  If the lossy pages alone do not fit,
+ * the bitmap goes over its limit, as the server's does.  With 4MB, that takes a
+ * table of over 160GB, or 64GB with a DSA area.  Those sizes grow in proportion
+ * to maxbytes.
  */
 extern ArtTIDBitmap *art_tbm_create(Size maxbytes, dsa_area *dsa);
 
 /*
- * End the private iterators first.  Shared iterations can go on afterwards, since
- * this frees nothing in the DSA area.
+ * Free the bitmap.  End its private iterators first.  Shared iterations can go on
+ * afterwards, since this frees nothing in the DSA area.
  */
 extern void art_tbm_free(ArtTIDBitmap *tbm);
 
@@ -115,14 +116,14 @@ extern void art_tbm_add_tuples(ArtTIDBitmap *tbm, const ItemPointerData *tids,
 extern void art_tbm_add_page(ArtTIDBitmap *tbm, BlockNumber pageno);
 
 /*
- * Add the contents of one of the server's bitmaps, such as a GIN or BRIN index
- * fills.  That bitmap cannot be changed afterwards.
+ * Add the contents of one of the server's bitmaps, such as one from a GIN or BRIN
+ * index.  "theirs" becomes read-only, and you still have to free it.
  */
 extern void art_tbm_add_server_bitmap(ArtTIDBitmap *tbm, TIDBitmap *theirs);
 
 /*
- * These change "a", and only read "b".  Both may be the same.  After an error, the
- * operation may be partly done.
+ * These change "a", and only read "b".  They may be the same bitmap.  After an
+ * error, the operation may be partly done.
  *
  * In an intersection, a page that is lossy in "a" stays lossy if "b" has that page.
  * A page that is lossy only in "b" keeps its offsets, and is marked "recheck".
@@ -133,9 +134,11 @@ extern void art_tbm_intersect(ArtTIDBitmap *a, const ArtTIDBitmap *b);
 extern bool art_tbm_is_empty(const ArtTIDBitmap *tbm);
 
 /*
- * Is the TID in the bitmap?  It need not be a valid one.  For many TIDs, one batch
- * is usually faster than single calls.  The first test after an add takes
- * microseconds or more, so avoid switching between adds and tests.
+ * Is the TID in the bitmap?  Any TID may be given, even an invalid one.  One that
+ * an exact page does not list gives ART_TBM_NO, even if the page is marked
+ * "recheck".  For many TIDs, one batch is usually faster than single calls.  The
+ * first test after an add takes microseconds or more, so avoid switching between
+ * adds and tests.
  */
 extern ArtTBMMatch art_tbm_test(const ArtTIDBitmap *tbm,
 								const ItemPointerData *tid);
@@ -171,13 +174,16 @@ extern bool art_tbm_shared_iterate(ArtTBMSharedIterator *iterator,
 								   ArtTBMIterateResult *tbmres);
 
 /*
- * Let this process claim many neighbouring pages at a time.  That is faster, above
- * all in a new worker, which then has to map only its own part of shared buffers.
- * But if the process stops early, nobody gets the pages that it has claimed.
+ * Let this process claim many neighbouring pages at a time.  That makes a
+ * parallel scan of the table faster.  But if the process stops early, nobody gets
+ * the pages that it has claimed.
  */
 extern void art_tbm_shared_take_runs(ArtTBMSharedIterator *iterator);
 
-/* End this process's iterator.  It may follow art_tbm_free_shared_area. */
+/*
+ * End this process's iterator.  You may call this after
+ * art_tbm_free_shared_area.
+ */
 extern void art_tbm_end_shared_iterate(ArtTBMSharedIterator *iterator);
 
 /*
@@ -201,16 +207,16 @@ extern void art_tbm_end_iterate(ArtTBMIterator *iterator);
 /*
  * Copy up to max_offsets of an exact page's offsets to the array, in ascending
  * order.  Returns how many the page has, which can be more than were copied.  The
- * array's unused entries may be overwritten.
+ * array's unused entries may be overwritten.  A lossy page raises an error.
  */
 extern int art_tbm_extract_page_tuple(ArtTBMIterateResult *iteritem,
 									  OffsetNumber *offsets,
 									  uint32 max_offsets);
 
 /*
- * The same by a page's number, for a caller that cannot keep whole results.  It
- * must be an exact page that an iterator has already returned.  Use the first
- * function after a private iterator, and the second with that shared iterator.
+ * The same by a page's number, so that you need not keep the result.  It must be
+ * an exact page that an iterator has already returned.  If that was a private
+ * iterator, pass the bitmap.  If it was a shared one, pass that iterator.
  */
 extern int art_tbm_get_page(const ArtTIDBitmap *tbm, BlockNumber pageno,
 							OffsetNumber *offsets, uint32 max_offsets);
@@ -235,8 +241,8 @@ extern double art_tbm_estimate_lossy_share(Size maxbytes, double ntids,
 										   double table_rows);
 
 /*
- * How many neighbouring pages are sure to stay exact in so much memory, even if
- * all their rows match.  Usually far more do.
+ * A lower bound on the number of consecutive pages that stay exact in maxbytes.
+ * Usually far more do.
  */
 extern int art_tbm_calculate_entries(Size maxbytes);
 

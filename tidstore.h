@@ -7,19 +7,19 @@
  * each name, plus a few functions.  The comments here are the reference.
  * docs/embedding.md has examples, and docs/design.md shows how TIDs are stored.
  *
- * Order.  The store packs the TIDs of each 256 neighbouring blocks together.  A
- * change takes nanoseconds if it is in the same such group as the previous
- * change, and microseconds if it is not.  So make changes in ascending order of
- * their blocks, or use a writer, which is described below.
+ * Order.  Blocks are stored in groups of 256.  A change takes nanoseconds if it
+ * is in the same group as the previous change, and microseconds if it is not.  So
+ * make changes in ascending order of their blocks, or use a writer, which is
+ * described below.
  *
  * Locking.  While any process may change a shared store, hold its lock
  * exclusively to change it, and shared for anything else.  The exception is a
- * writer, which takes the lock by itself.  It is an LWLock, so a cancel waits
- * while you hold it.
+ * writer, which takes the lock by itself.  It is an LWLock, so your query cannot
+ * be cancelled while you hold it.
  *
  * Iterators.  Any change to the store, by any process, invalidates all its
- * iterators and their results.  Using such an iterator raises an error.  So does
- * using such a result, unless it is small enough to hold its own offsets.
+ * iterators and their results.  Using such an iterator raises an error.  Using
+ * such a result may raise one too.
  *
  * Stack.  A change can use 200kB of stack.  That is within what the server leaves
  * beyond max_stack_depth, so recursive code need only call check_stack_depth().
@@ -58,7 +58,7 @@ typedef struct ArtTidStoreIterResult
 } ArtTidStoreIterResult;
 
 /*
- * Each library that compiles the store in must run its own copy.  Before 16,
+ * These symbols are hidden, so that each extension runs its own copy.  Before 16,
  * PGXS exports every symbol, and the first library loaded would serve them all.
  */
 #ifdef __GNUC__
@@ -71,13 +71,14 @@ typedef struct ArtTidStoreIterResult
  * in such a child.
  *
  * The store does not enforce max_bytes: compare ArtTidStoreMemoryUsage with your
- * limit yourself.  It uses max_bytes as a hint.  While it holds under 768kB and is
- * well below max_bytes, it prefers speed to compression.  So its usage can drop as
- * it grows.  A shared store also sizes its DSA segments by max_bytes.  Each segment
- * takes one of the server's slots for dynamic shared memory: from PostgreSQL 17
- * on, a store of 1GB takes 28.
+ * limit yourself.  A small store is less compressed, so its usage can drop as it
+ * grows.
  *
- * insert_only is ignored, since a block can always be set again.
+ * A shared store sizes its DSA segments by max_bytes.  From PostgreSQL 17 on, a
+ * store of 1GB has 28 segments.  The server has room for 64, plus 5 for each
+ * backend.
+ *
+ * insert_only is ignored.
  */
 extern ArtTidStore *ArtTidStoreCreateLocal(size_t max_bytes, bool insert_only);
 extern ArtTidStore *ArtTidStoreCreateShared(size_t max_bytes, int tranche_id);
@@ -107,7 +108,10 @@ extern void ArtTidStoreUnlock(ArtTidStore *ts);
 extern void ArtTidStoreSetBlockOffsets(ArtTidStore *ts, BlockNumber blkno,
 									   OffsetNumber *offsets, int num_offsets);
 
-/* The same, but the offsets can be in any order, and can repeat. */
+/*
+ * The same, but the offsets can be in any order, and can repeat.  It is a little
+ * slower.
+ */
 extern void ArtTidStoreSetBlock(ArtTidStore *ts, BlockNumber blkno,
 								const OffsetNumber *offsets, int n);
 
@@ -119,20 +123,22 @@ extern bool ArtTidStoreAdd(ArtTidStore *ts, const ItemPointerData *tid);
 extern bool ArtTidStoreRemove(ArtTidStore *ts, const ItemPointerData *tid);
 
 /*
- * A writer collects TIDs, and adds them to the store in bulk.  They can come in
- * any order, and can repeat.  Some may show in the store early, and all do after
- * a flush.  So treat each of these calls as a change to the store.
+ * A writer collects TIDs, and adds them to the store in bulk.  It never removes
+ * any.  TIDs can come in any order, and can repeat.  Some may show in the store
+ * early, and all do after a flush.  So treat each of these calls as a change to
+ * the store.
  *
  * A writer belongs to one process, and a store can have many.  They are fastest
- * if each has ascending ranges of its own, in multiples of 256 blocks.  A writer
- * takes the store's lock by itself, so do not hold that lock in these calls.  End a
- * writer before you destroy its store, or detach from it.
+ * if each goes in ascending order, and no two write to the same group.  A writer
+ * takes the store's lock by itself, so do not hold that lock in these calls.  A
+ * writer lives in the store's memory context, and ArtTidStoreEndWrite frees it.
+ * End all writers before Destroy or Detach.
  *
- * TIDs that come out of order go to a buffer, which grows up to buffer_bytes, but
- * at least 8kB and at most 64MB.  A full buffer is compressed to 3 to 7 bytes a
- * TID, and usually waits like that for the flush.  That can be three times the
- * memory that those TIDs will take in the store.  To keep within a limit, flush
- * when a local store's memory usage comes near it.
+ * TIDs that come out of order go to a buffer of up to buffer_bytes, which is
+ * clamped to between 8kB and 64MB.  That does not limit the writer's memory:
+ * until the flush, it can also keep 3 to 7 bytes for each such TID.  So to keep
+ * within a limit, flush in time.  ArtTidStoreMemoryUsage includes this memory for
+ * a local store, but not for a shared one.
  *
  * A call with a bad offset raises an error, and adds none of its TIDs.  After any
  * other error, the writer still has all that earlier calls gave it, and you can go
@@ -151,8 +157,9 @@ extern void ArtTidStoreEndWrite(ArtTidStoreWriter *writer); /* flushes */
 
 /*
  * These change "ts", and only read "other".  Either store may be local or shared,
- * and both may be the same.  After an error, each block of "ts" has either its old
- * offsets or its new ones.
+ * and they may be the same store.  Lock "ts" exclusively and "other" shared, in
+ * an order that all your processes agree on.  After an error, each block of "ts"
+ * has either its old offsets or its new ones.
  */
 extern void ArtTidStoreUnion(ArtTidStore *ts, ArtTidStore *other);
 extern void ArtTidStoreIntersect(ArtTidStore *ts, ArtTidStore *other);
@@ -166,8 +173,8 @@ extern void ArtTidStoreRemoveBlocks(ArtTidStore *ts, BlockNumber first,
 									BlockNumber last);
 
 /*
- * Is the TID in the store?  It need not be a valid one.  For many TIDs, one batch
- * is usually faster than single calls, whatever their order.
+ * Is the TID in the store?  Any TID may be given, even an invalid one.  For many
+ * TIDs, one batch is usually faster than single calls, in any order.
  */
 extern bool ArtTidStoreIsMember(ArtTidStore *ts, const ItemPointerData *tid);
 extern void ArtTidStoreIsMemberBatch(ArtTidStore *ts,
@@ -206,9 +213,9 @@ extern uint64 ArtTidStoreNumTids(ArtTidStore *ts);
 
 /*
  * The bytes in use.  For a local store that includes its writers.  For a shared
- * store it is what the store has taken from its area, whose segments can be half
- * as large again, or more while it is small.  This needs no lock, and is cheap
- * enough to call for each block.
+ * store it is what the store has taken from its area, and the area itself can be
+ * 50% larger, or more for a small store.  This needs no lock, and is cheap enough
+ * to call for each block.
  */
 extern size_t ArtTidStoreMemoryUsage(ArtTidStore *ts);
 

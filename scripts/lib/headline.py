@@ -12,12 +12,12 @@ from report import draw
 
 # The heading of a section of that page, and the title of its panel.
 PANELS = {
-    "Whole queries": "Whole serial queries, with radix_scan on a stock server",
-    "Whole VACUUM": "Whole VACUUMs, on our patched server",
+    "Whole queries": "Serial queries with radix_scan: 15 million cached rows, 4MB",
+    "Whole VACUUM": "Whole VACUUMs on our patched server, with one worker",
 }
 ROW = re.compile(r"^\| ([^|*]+) \|.*? (([\d.]+) \[([\d.]+), ([\d.]+)\])", re.MULTILINE)
 
-BAR_HEIGHT, TITLE_HEIGHT, AXIS_HEIGHT = 22, 45, 55
+BAR_HEIGHT, TITLE_HEIGHT, AXIS_HEIGHT = 22, 60, 55
 
 
 def rows_under(heading: str, page: str) -> list[tuple[str, ...]]:
@@ -41,7 +41,6 @@ def chart(page: str) -> list[str]:
         "set logscale x 2",
         f"set xrange [0.7:{highest * 4.5}]",
         "set xtics 1, 2",
-        "set format x ''",
         "set grid noytics",
         "set style fill solid noborder",
     ]
@@ -53,8 +52,7 @@ def chart(page: str) -> list[str]:
         bars = [(y, f'"{row[1]}"', *row[2:]) for y, row in enumerate(rows)]
         if number == len(tables):
             script += [
-                "set format x '%g'",
-                "set xlabel 'times as fast as PostgreSQL 18, with the 95% interval'",
+                "set xlabel 'times as fast as PostgreSQL 18 on two cores (log scale, 95% intervals)'",
             ]
         script += [
             f"set tmargin at screen {(top - TITLE_HEIGHT) / height}",

@@ -12,5 +12,5 @@ DELETE FROM orders WHERE hashint4(id) % 10 = 0;
 CALL run_stores('table', 'orders', blocks_of('orders'), $$bench_vacuum_table('orders', with_user_stores(NULL))$$);
 CALL run_stores('table', 'orders in 1MB', blocks_of('orders'), $$bench_vacuum_table('orders', with_user_stores(NULL), '1MB')$$);
 
-\C 'A real table, with no limit on memory and with one'
+\C 'A real table, with unlimited memory and with 1MB'
 SELECT * FROM show_stores('table');

@@ -14,12 +14,7 @@ dir=$WORK/my_extension
 mkdir "$dir"
 code meson $page >"$dir/meson.build"
 touch "$dir/xlocale.h"
-cat >"$dir/Makefile" <<MAKE
-MODULE_big = my_extension
-$(code make $page)
-PGXS := \$(shell \$(PG_CONFIG) --pgxs)
-include \$(PGXS)
-MAKE
+code make $page >"$dir/Makefile"
 cat >"$dir/my_extension.c" <<C
 #include "postgres.h"
 #include "fmgr.h"
