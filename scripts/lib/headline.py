@@ -17,7 +17,7 @@ PANELS = {
 }
 ROW = re.compile(r"^\| ([^|*]+) \|.*? (([\d.]+) \[([\d.]+), ([\d.]+)\])", re.MULTILINE)
 
-BAR_HEIGHT, TITLE_HEIGHT, AXIS_HEIGHT = 22, 60, 55
+BAR_HEIGHT, TITLE_HEIGHT, AXIS_HEIGHT = 22, 75, 55
 
 
 def rows_under(heading: str, page: str) -> list[tuple[str, ...]]:
