@@ -35,7 +35,7 @@ two_servers=(scripts/vacuum --baseline "$STOCK_SERVER" --candidate "$PATCHED_SER
 output=$("${two_servers[@]}" --setup "$report/my tables.sql" --work-mem 1MB --workers 2 2>&1)
 is "two servers, and the user's tables" "$?" 0
 like 'all of them are vacuumed' "$output" 'All agree: 321 rows and 321 dead items removed'
-like 'it ends with a table for a mail' "$output" "Baseline: PostgreSQL 18.*assertions on.*Candidate: .*my tables.sql.*1MB, up to 2 workers.*
+like 'it ends with a table for a mail' "$output" "Baseline: $("$STOCK_SERVER/bin/pg_config" --version), assertions on.*Candidate: .*my tables.sql.*1MB, up to 2 workers.*
 setup +[0-9.]+ +[0-9.]+  [0-9.]+ \[[0-9.]+, [0-9.]+\] +(faster|slower|same|unclear).*Summary: [^:]*$"
 
 echo 'CREATE TABLE t AS SELECT 1 AS id; BEGIN; DELETE FROM t;' >"$report/open.sql"

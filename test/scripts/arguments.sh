@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=test/tap.sh
 . test/tap.sh
 
-for script in bench costs test lint noise patch-postgres vacuum; do
+for script in bench chart costs test lint noise patch-postgres vacuum; do
 	like "$script --help" "$("scripts/$script" --help)" "Usage: scripts/$script"
 	fails "$script, unknown option" 2 'unknown option "--fast"' "scripts/$script" --fast
 done
@@ -82,7 +82,7 @@ is "--cassert takes the server's suites" "$(cut -d/ -f1 <(scripts/test --cassert
 fails "unknown test" 2 'no suite or test is named "nothing"' scripts/test nothing
 is "a test by name" "$(scripts/test --list server_order)" scripts/server_order
 is "a test by suite and name" "$(scripts/test --list scripts/arguments)" scripts/arguments
-is "a suite" "$(scripts/test --list package)" "$(printf 'package/%s\n' archive build clone debian)"
+is "a suite" "$(scripts/test --list package)" "$(printf 'package/%s\n' archive build clone debian recipes)"
 is "slow suites wait to be named" "$(cut -d/ -f1 <(scripts/test --list) | uniq | xargs)" 'unit module scan server pgtap regress isolation'
 is "or for --all" "$(cut -d/ -f1 <(scripts/test --all --list) | uniq | wc -l)" 15
 fails "no jobs" 2 '--jobs needs a number' scripts/test --jobs 0
