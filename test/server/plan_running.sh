@@ -95,12 +95,13 @@ kill -CONT "$pid"
 wait $vacuum
 is 'VACUUM agrees on the items' "$(read_report | cut -d' ' -f1)" "$items"
 
-# VACUUM gives up truncating after five seconds, so it is run until it succeeds.
+# VACUUM gives up truncating after five seconds, so it is run until it succeeds.  If the plan has
+# a page pinned, its dead items stay.  For so few, later runs would bypass the indexes for ever.
 
 if ((version >= 15)); then
 	setup 'DELETE FROM t'
 	hold 'BEGIN; LOCK t IN ACCESS SHARE MODE'
-	while [[ $(sql 'VACUUM t' "SELECT pg_relation_size('t') > 0") == t ]]; do :; done &
+	while [[ $(sql 'VACUUM (INDEX_CLEANUP ON) t' "SELECT pg_relation_size('t') > 0") == t ]]; do :; done &
 	vacuum=$!
 	ok 'it says that it waits to truncate' wait_for "SELECT count(*) = 1 FROM bench_vacuum_plan('t')
 		WHERE run = 'running' AND note LIKE '%waiting for the lock that it needs to truncate%'"
