@@ -15,7 +15,8 @@
 /*
  * Starting and ending a worker takes some milliseconds, and a cached page can take as little as
  * a microsecond.  So unless PARALLEL asks for workers, a phase needs these multiples of
- * min_parallel_table_scan_size.  At its default, they are where a worker pays on the cheapest pages.
+ * min_parallel_table_scan_size.  At its default, a worker begins to pay near these sizes on the
+ * cheapest pages.  Just above them it can still lose: see "modest" in docs/performance.md.
  */
 #define SCAN_SIZE_FACTOR 8
 #define VACUUM_SIZE_FACTOR 32

@@ -64,7 +64,8 @@ def chart(page: str) -> list[str]:
         clauses = (
             f"using 3:1:(1):3:($1-0.36):($1+0.36) with boxxyerror linecolor rgb '{charts.OURS}'",
             "using 3:1:4:5 with xerrorbars linecolor rgb '#222222' pointtype -1",
-            "using 5:1:2 with labels left offset 0.5,0",
+            # The bar of a loss goes to the left, and its text would lie on it.
+            "using ($5 < 1 ? 1 : $5):1:2 with labels left offset 0.5,0",
         )
         script += charts.plot([(clause, bars) for clause in clauses])
         top = bottom
