@@ -22,7 +22,10 @@ create_table clean 10
 create_table t 1000000
 pages=$(sql "SELECT relpages FROM pg_class WHERE relname = 't'")
 setup 'SELECT FROM bench_vacuum_advice()' 'VACUUM FREEZE'
-ok 'all-visible pages are skipped' test "$(usage "${calls[0]}" 'Shared Hit Blocks' 'Shared Read Blocks')" -lt 50
+
+# From 16 on, a bulk load can leave up to 63 empty pages, and those are never all-visible.
+blocks=$(usage "${calls[0]}" 'Shared Hit Blocks' 'Shared Read Blocks')
+ok "all-visible pages are skipped: it reads $blocks of $pages" test "$blocks" -lt $((63 + 50))
 
 setup 'DELETE FROM t WHERE id % 4 = 0' 'BEGIN' 'INSERT INTO t VALUES (0)' 'ROLLBACK' 'CHECKPOINT'
 file=$work/primary/$(sql "SELECT pg_relation_filepath('t')")

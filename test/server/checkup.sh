@@ -86,8 +86,9 @@ for setting in autovacuum track_counts; do
 	mends "$setting is off" autovacuum_off server warning
 done
 
-create_table large 100000
-setup 'DELETE FROM large WHERE id % 10 = 0'
+# It must still count as large without its dead rows, or any ANALYZE would end the problem.
+create_table large 200000
+setup 'DELETE FROM large WHERE id % 20 = 0'
 wait_for_statistic large 'n_dead_tup = 10000'
 silent 'a large table with its counters is no problem' everything
 setup "SELECT pg_stat_reset_single_table_counters('large'::regclass)"

@@ -21,7 +21,7 @@ resident="PREPARE pin AS SELECT; SELECT substring(pg_read_file('/proc/self/statu
 is 'memory goes back after a call' \
 	"$(session "SELECT nkeys FROM bench_load_random_int(3000000)" "$resident")" '3000000 t'
 is 'and after an error' \
-	"$(session "SET bench_radix_tree.memory_limit = '100MB'" "SELECT FROM bench_load_random_int(3500000)" "$resident")" 'ERROR t'
+	"$(session "SET bench_radix_tree.memory_limit = '100MB'" "SELECT FROM bench_load_random_int(5000000)" "$resident")" 'ERROR t'
 
 if [[ $(sql "SELECT available FROM bench_stores() WHERE store = 'roaring'") == t ]]; then
 	prefix=$(PKG_CONFIG_PATH=${PKG_CONFIG_PATH:-}:$(pg_config --libdir)/pkgconfig pkg-config --variable=prefix roaring)
