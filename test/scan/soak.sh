@@ -10,6 +10,7 @@ rounds=${rounds:-300}
 
 create_random_tables 300000 "'{btree,columns,partial,gist,gin,brin}'"
 ok 'bitmaps that are too large' sql 'CALL compare_lossy()'
+ok 'a whole scan in each worker' sql 'CALL compare_whole_in_worker()'
 ok "seed $seed: $rounds random queries" sql "CALL compare_random($seed, $rounds, '{small,parted}')"
 ok 'and some of the large table' sql "CALL compare_random($seed, $rounds / 10, '{large}')"
 

@@ -16,6 +16,7 @@ setup 'CREATE TABLE t (id int, hashed int) WITH (autovacuum_vacuum_cost_delay = 
 	'CREATE INDEX by_id ON t (id)' 'CREATE INDEX by_hash ON t (hashed)' 'CREATE INDEX by_range ON t USING brin (id)' \
 	'INSERT INTO t SELECT id, hashint4(id) FROM generate_series(1, 40000) id' \
 	'VACUUM t' 'DELETE FROM t WHERE hashed % 3 = 0' CHECKPOINT
+wait_for_statistic t 'n_dead_tup > 0'
 is 'a row for each phase and index' "$(sql "SELECT phase, index, wal_bytes > 0 FROM bench_vacuum_costs('t') WHERE run = 'manual'" | xargs)" \
 	'scan_heap t vacuum_index by_id t vacuum_index by_hash t vacuum_index by_range f vacuum_heap t'
 for arguments in "'t'" "'t', '1MB', scale => 5000" "'t', sample_pages => 0" "'t', dead_fraction => 0.9"; do

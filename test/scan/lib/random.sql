@@ -199,6 +199,17 @@ BEGIN
     END LOOP;
 END $$;
 
+-- Each worker runs the whole scan.  Before 18, a disabled scan of "numbers" costs so much that the
+-- planner sees no gain in workers, so random_settings() cannot lead to this plan.
+CREATE PROCEDURE compare_whole_in_worker() LANGUAGE plpgsql AS $$
+BEGIN
+    COMMIT;
+    SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+    CALL compare('SELECT (count(*), sum(hashtid(t.ctid))) FROM numbers LEFT JOIN small t ON a = x',
+        '{"radix_scan.mode": "always", "enable_seqscan": "on", "enable_bitmapscan": "on",
+        "max_parallel_workers_per_gather": 2, "parallel_leader_participation": "off"}');
+END $$;
+
 CREATE TABLE stop ();
 
 CREATE PROCEDURE write_until_stopped(parity int) LANGUAGE plpgsql AS $$

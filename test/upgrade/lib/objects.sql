@@ -63,4 +63,6 @@ CREATE FUNCTION answers(r anyelement) RETURNS jsonb LANGUAGE sql AS $$
 	WHERE key !~ '_ms$|_ns$|^ns_|spread|speedup|bytes|allocated|_kb$|^value$|description|note|cache_lines'
 		'|_us$|second|pages_read|pages_dirtied|^reason$|^height$|^node_counts$'
 		AND NOT (to_jsonb(r) ? 'contender' AND key NOT IN ('phase', 'contender'))
+		-- On 14 this follows the size of pg_depend, to which these very views add.
+		AND NOT (to_jsonb(r) @> '{"name": "shared_memory"}' AND key = 'recommended')
 $$;
