@@ -64,14 +64,17 @@ for ring in 0 16MB; do
 	judge_cost "a ring of $ring" "SET maintenance_work_mem = $kb; SET vacuum_buffer_usage_limit = '$ring'"
 done
 if ((version >= 17)); then
-	# A worker that starts late leaves its index to the leader, which dirties more.
+	# What a parallel VACUUM dirties depends on which process reaches an index first.  So the
+	# estimate is held between the extremes: each page once, and a leader that gets no worker.
 	table 100000 '(id)' '(hashed)'
 	setup 'DELETE FROM t WHERE hashed % 5 = 0'
 	empty_cache
 	parallel='SET maintenance_work_mem = 400; SET max_parallel_maintenance_workers = 1'
-	dirtied=$(sql "$parallel" "SELECT pages_dirtied FROM bench_vacuum_plan('t') WHERE run = 'manual' AND relation = 't'::regclass")
-	really=$(sql "$parallel" 'VACUUM (VERBOSE, PROCESS_TOAST false) t' 2>&1 | grep -oP '\d+(?= dirtied)')
-	ok "new workers leave their index in the cache: $dirtied pages dirtied, of $really" test $((dirtied * 100 <= really * 115)) = 1
+	read -r dirtied pages < <(sql "$parallel" "SELECT pages_dirtied, pg_total_relation_size('t') / 8192
+		FROM bench_vacuum_plan('t') WHERE run = 'manual' AND relation = 't'::regclass")
+	alone=$(sql "$parallel" 'SET max_parallel_workers = 0' 'VACUUM (VERBOSE, PROCESS_TOAST false) t' 2>&1 | grep -oP '\d+(?= dirtied)')
+	ok "new workers leave their index in the cache: $dirtied pages dirtied, of $pages to $alone" \
+		test $((pages <= dirtied && dirtied * 2 <= alone)) = 1
 fi
 table 200000 '(hashed)'
 setup 'DELETE FROM t WHERE hashed % 3 = 0' CHECKPOINT
