@@ -23,9 +23,10 @@ create_table t 1000000
 pages=$(sql "SELECT relpages FROM pg_class WHERE relname = 't'")
 setup 'SELECT FROM bench_vacuum_advice()' 'VACUUM FREEZE'
 
-# From 16 on, a bulk load can leave up to 63 empty pages, and those are never all-visible.
+# From 16 on, a bulk load can leave empty pages at the end, and those are never all-visible.
+empty=$((pages - $(sql 'SELECT (max(ctid)::text::point)[0] + 1 FROM t')))
 blocks=$(usage "${calls[0]}" 'Shared Hit Blocks' 'Shared Read Blocks')
-ok "all-visible pages are skipped: it reads $blocks of $pages" test "$blocks" -lt $((63 + 50))
+ok "all-visible pages are skipped: it reads $blocks, and $empty are empty" test $((blocks - empty)) -lt 50
 
 setup 'DELETE FROM t WHERE id % 4 = 0' 'BEGIN' 'INSERT INTO t VALUES (0)' 'ROLLBACK' 'CHECKPOINT'
 file=$work/primary/$(sql "SELECT pg_relation_filepath('t')")

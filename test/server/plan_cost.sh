@@ -69,10 +69,9 @@ if ((version >= 17)); then
 	table 100000 '(id)' '(hashed)'
 	setup 'DELETE FROM t WHERE hashed % 5 = 0'
 	empty_cache
-	parallel='SET maintenance_work_mem = 400; SET max_parallel_maintenance_workers = 1'
-	read -r dirtied pages < <(sql "$parallel" "SELECT pages_dirtied, pg_total_relation_size('t') / 8192
-		FROM bench_vacuum_plan('t') WHERE run = 'manual' AND relation = 't'::regclass")
-	alone=$(sql "$parallel" 'SET max_parallel_workers = 0' 'VACUUM (VERBOSE, PROCESS_TOAST false) t' 2>&1 | grep -oP '\d+(?= dirtied)')
+	parallel="$PGOPTIONS -c maintenance_work_mem=400 -c max_parallel_maintenance_workers=1"
+	read -r dirtied pages < <(PGOPTIONS=$parallel planned "pages_dirtied, pg_total_relation_size('t') / 8192" t)
+	alone=$(PGOPTIONS=$parallel sql 'SET max_parallel_workers = 0' 'VACUUM (VERBOSE, PROCESS_TOAST false) t' 2>&1 | grep -oP '\d+(?= dirtied)')
 	ok "new workers leave their index in the cache: $dirtied pages dirtied, of $pages to $alone" \
 		test $((pages <= dirtied && dirtied * 2 <= alone)) = 1
 fi
